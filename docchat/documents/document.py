@@ -1,0 +1,68 @@
+"""Document: a file as pages of lines."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from docchat.errors import DocchatError
+from docchat.workspace import Entry
+
+
+class Unreadable(DocchatError):
+    """A file that gives no text. `reason` is the word or two that coverage notices and the tree show.
+
+    >>> Unreadable("pay.xlsx is locked with a password.", "password").reason
+    'password'
+    """
+
+    def __init__(self, message: str, reason: str) -> None:
+        """Keep both the sentence and its short form."""
+        super().__init__(message)
+        self.reason = reason
+
+
+class Block(NamedTuple):
+    r"""Whole lines of one page, in NFC, joined by "\n" with none at the end. `page` is None without pages.
+
+    >>> Block(None, 1, "first\nsecond").text.split("\n")
+    ['first', 'second']
+    """
+
+    page: int | None
+    first_line: int
+    text: str
+
+
+class Document:
+    r"""The text of one version of a file. `gaps` names parts that gave no text, such as "p.2 has no text".
+
+    >>> document = Document(workspace.file("notes.md"), "pdf", ["one\ntwo", "three"], paged=True)
+    >>> document.page_count, document.line_count(1), list(document.lines(1, start=2))
+    (2, 2, [(2, 'two')])
+    """
+
+    def __init__(self, entry: Entry, kind: str, pages: Sequence[str], paged: bool = False,
+                 gaps: Sequence[str] = ()) -> None:
+        """Hold the pages; `kind` is "text", "html", "pdf", "sheets", "slides" or another format's name."""
+        self.entry, self.kind, self.paged, self.gaps = entry, kind, paged, tuple(gaps)
+        self.path = entry.path
+        self._pages = pages
+
+    @property
+    def page_count(self) -> int:
+        """The number of pages, slides or sheets; 1 without pages."""
+        return len(self._pages)
+
+    def blocks(self, page: int | None = None) -> Iterator[Block]:
+        """Yield all the text, or one page's, in pieces of bounded size."""
+        for number in [page] if page else range(1, self.page_count + 1):
+            yield Block(number if self.paged else None, 1, self._pages[number - 1])
+
+    def lines(self, page: int | None = None, start: int = 1) -> Iterator[tuple[int, str]]:
+        """Yield one page's numbered lines from `start` on."""
+        for block in self.blocks(page or 1):
+            skip = max(0, start - block.first_line)
+            yield from enumerate(block.text.split("\n")[skip:], block.first_line + skip)
+
+    def line_count(self, page: int | None = None) -> int:
+        """Count one page's lines."""
+        return sum(block.text.count("\n") + 1 for block in self.blocks(page or 1))
