@@ -1,10 +1,13 @@
 """Document: a file as pages of lines."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from docchat.errors import DocchatError
 from docchat.workspace import Entry
+
+BLOCK_SIZE = 1 << 18
 
 
 class Unreadable(DocchatError):
@@ -41,10 +44,10 @@ class Document:
     """
 
     def __init__(self, entry: Entry, kind: str, pages: Sequence[str], paged: bool = False,
-                 gaps: Sequence[str] = ()) -> None:
+                 gaps: Sequence[str] = (), titles: Sequence[str] = ()) -> None:
         """Hold the pages; `kind` is "text", "html", "pdf", "sheets", "slides" or another format's name."""
         self.entry, self.kind, self.paged, self.gaps = entry, kind, paged, tuple(gaps)
-        self.path = entry.path
+        self.path, self.titles = entry.path, tuple(titles)
         self._pages = pages
 
     @property
@@ -52,17 +55,29 @@ class Document:
         """The number of pages, slides or sheets; 1 without pages."""
         return len(self._pages)
 
-    def blocks(self, page: int | None = None) -> Iterator[Block]:
-        """Yield all the text, or one page's, in pieces of bounded size."""
+    def blocks(self, page: int | None = None, start: int = 1) -> Iterator[Block]:
+        """Yield all the text, or one page's from line `start` on, in pieces of bounded size."""
         for number in [page] if page else range(1, self.page_count + 1):
-            yield Block(number if self.paged else None, 1, self._pages[number - 1])
+            for line, text in self._pieces(number, start):
+                if line < start:
+                    *passed, text = text.split("\n", start - line)
+                    if (line := line + len(passed)) < start:
+                        continue
+                yield Block(number if self.paged else None, line, text)
 
     def lines(self, page: int | None = None, start: int = 1) -> Iterator[tuple[int, str]]:
         """Yield one page's numbered lines from `start` on."""
-        for block in self.blocks(page or 1):
-            skip = max(0, start - block.first_line)
-            yield from enumerate(block.text.split("\n")[skip:], block.first_line + skip)
+        for block in self.blocks(page or 1, start):
+            yield from enumerate(block.text.split("\n"), block.first_line)
 
     def line_count(self, page: int | None = None) -> int:
         """Count one page's lines."""
-        return sum(block.text.count("\n") + 1 for block in self.blocks(page or 1))
+        return max(line + text.count("\n") for line, text in self._pieces(page or 1, sys.maxsize))
+
+    def _pieces(self, page: int, start: int) -> Iterator[tuple[int, str]]:
+        """Yield a page's pieces with their first lines' numbers, beginning no later than line `start`."""
+        text, line, at = self._pages[page - 1], 1, 0
+        while (cut := text.find("\n", at + BLOCK_SIZE)) >= 0:
+            yield line, text[at:cut]
+            line, at = line + text.count("\n", at, cut) + 1, cut + 1
+        yield line, text[at:]

@@ -1,0 +1,97 @@
+"""Finding the lines that match a regular expression, quickly and within a time allowance."""
+
+import math
+import re
+import time
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+from docchat.documents.document import Block
+from docchat.errors import DocchatError
+
+PATIENCE_SECONDS = 2.0
+SLOWEST_CHARACTERS_A_SECOND = 1_000_000
+MOST_REPEATS = 100_000
+_SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()\n]")
+_SEES_PAST_LINE = re.compile(r"\\[AZzGKD]|\(\?<?[=!]|\(\?[a-zA-Z]*[s-]|\[\^|\\s\\S|\\S\\s")
+
+
+class Matcher:
+    r"""One pattern, run over whole blocks because that is many times faster than line by line.
+
+    Its allowance of time refills as text is covered, so a long search goes on and a runaway pattern stops.
+
+    >>> block = Block(None, 7, "Pay 30\ndays late\nor 60 days")
+    >>> [list(Matcher(pattern).lines(block)) for pattern in ("late", r"\d+\s+days", r"0(?!\s)")]
+    [[(8, 'days late', 5, 9)], [(9, 'or 60 days', 3, 10)], [(7, 'Pay 30', 5, 6)]]
+    >>> Matcher("total(")
+    Traceback (most recent call last):
+    docchat.errors.DocchatError: The pattern is not a valid regular expression: missing ) at position 6. ...
+    """
+
+    def __init__(self, pattern: str) -> None:
+        """Compile the pattern, unless it is plain text."""
+        self._pattern = unicodedata.normalize("NFC", pattern)
+        self._regex = _compile(self._pattern) if _SPECIAL.search(pattern) else None
+        self._by_line = bool(_SEES_PAST_LINE.search(pattern))
+        self._allowance = PATIENCE_SECONDS
+
+    def lines(self, block: Block) -> list[tuple[int, str, int, int]]:
+        """List each matching line's number and text, with the start and end of its first match."""
+        if self._regex is None:
+            return list(self._scan(block)) if self._pattern in block.text else []
+        earned = len(block.text) / SLOWEST_CHARACTERS_A_SECOND
+        self._allowance = min(self._allowance + earned, PATIENCE_SECONDS)
+        try:
+            return list(self._scan(block))
+        except (TimeoutError, MemoryError):
+            raise DocchatError("The pattern takes too long to match: simplify it, and avoid nested repeats "
+                               "such as (a+)+.") from None
+
+    def _scan(self, block: Block) -> Iterator[tuple[int, str, int, int]]:
+        """Jump from match to match, checking on its own line any match that ran over a line end."""
+        text, number, at = block.text, block.first_line, 0
+        while at <= len(text) and (span := (at, at) if self._by_line else self._find(text, at)):
+            start = max(text.rfind("\n", at, span[0]) + 1, at)
+            end = text.find("\n", span[0])
+            end = len(text) if end < 0 else end
+            number += text.count("\n", at, start)
+            line = text[start:end]
+            if self._by_line or span[1] > end:
+                if span := self._find(line, 0):
+                    yield number, line, *span
+            else:
+                yield number, line, span[0] - start, span[1] - start
+            number, at = number + 1, end + 1
+
+    def _find(self, text: str, at: int) -> tuple[int, int] | None:
+        """Find the next match, and charge the time that it took."""
+        if self._regex is None:
+            start = text.find(self._pattern, at)
+            return None if start < 0 else (start, start + len(self._pattern))
+        if self._allowance <= 0:
+            raise TimeoutError
+        began = time.perf_counter()
+        found = self._regex.search(text, at, concurrent=True, timeout=PATIENCE_SECONDS)
+        self._allowance -= time.perf_counter() - began
+        return found.span() if found else None
+
+
+def _compile(pattern: str) -> Any:
+    """Compile a pattern, refusing counted repeats that would fill memory as they are unrolled.
+
+    >>> _compile("((a{999}){999}){999}")
+    Traceback (most recent call last):
+    docchat.errors.DocchatError: The pattern's repeat counts are too large.
+    """
+    import regex
+    counts = re.findall(r"(.)\{(\d{1,12})[,}]", pattern)
+    nested = math.prod(int(times) or 1 for before, times in counts if before == ")")
+    if nested * max((int(times) or 1 for before, times in counts if before != ")"), default=1) > MOST_REPEATS:
+        raise DocchatError("The pattern's repeat counts are too large.")
+    try:
+        return regex.compile(pattern, regex.MULTILINE)
+    except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
+        raise DocchatError(f"The pattern is not a valid regular expression: {error}. "
+                           "Put a backslash before a symbol to match it as it stands.") from None
