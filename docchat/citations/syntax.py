@@ -1,0 +1,89 @@
+"""Finding citations in Markdown, and writing them. Nothing here opens a file."""
+
+import json
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from docchat.citations.folding import WORD
+from docchat.citations.grammar import read_bracket
+from docchat.places import Place
+
+_LANDMARK = re.compile(
+    r"^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+)"
+    r"|\\`|(?P<ticks>`++)|(?P<bracket>[\[【(（])", re.MULTILINE)
+_CODE_SPAN = re.compile(r"(`++)(?:[^`\n]++|(?!\1(?!`))`++)*+\1")
+_LINK_TARGET = re.compile(r"\((?:[^\s()]++|<[^<>\n]*+>)?(?: \"[^\"\n]*+\")?\)|: ++<?https?://")
+_QUOTATION = re.compile(
+    r"""(?:(?<![A-Za-z0-9.,])"(?=\S)([^"\n]++)"|“([^“”\n]++)”|„([^„“\n]++)“|«([^«»\n]++)»|「([^「」\n]++)」)
+        (?:[*_.,。]|[^\S\n]){0,6}+\Z""", re.VERBOSE)
+_LONGEST_QUOTATION = 2_000
+
+
+class Mention(NamedTuple):
+    """A citation as written: `text[start:end]` names `place`. Several in one bracket share it out.
+
+    >>> find("Due in March [notes.md:3].")
+    [Mention(start=13, end=25, place=Place(path='notes.md', page=None, line=3, end_line=3, quote=None))]
+    """
+
+    start: int
+    end: int
+    place: Place
+
+
+def find(text: str) -> list[Mention]:
+    r"""List the citations in an answer, in order, passing over code and links.
+
+    >>> answer = "See 【a.md†L3-L5】 (b.pdf, page 2), not `[c.md:1]`, [d.md:1](d.md), x[1:2]\n```\n[e.md:1]"
+    >>> [str(mention.place) for mention in find(answer)]
+    ['a.md:3-5', 'b.pdf p.2']
+    """
+    mentions: list[Mention] = []
+    at = 0
+    while landmark := _LANDMARK.search(text, at):
+        start, at = landmark.span()
+        if fence := landmark["fence"]:
+            closing = re.compile(rf"\n[ \t>]*+{fence}{fence[0]}*+[ \t\r]*+$", re.MULTILINE).search(text, at)
+            at = closing.end() if closing else len(text)
+        elif landmark["ticks"] and (span := _CODE_SPAN.match(text, start)):
+            at = span.end()
+        elif landmark["bracket"] and (places := read_bracket(text, start)):
+            at = places[-1][0]
+            if text[start] == "[" and _LINK_TARGET.match(text, at):
+                continue
+            earliest = mentions[-1].end if mentions else 0
+            start -= start > earliest and text[start - 1] == "\\"
+            quotation = _quotation_before(text, earliest, start)
+            for end, place in places:
+                mentions.append(Mention(start, end, replace(place, quote=place.quote or quotation)))
+                start, quotation = end, None
+    return mentions
+
+
+def _quotation_before(text: str, earliest: int, end: int) -> str | None:
+    """Give the quotation of three or more words that ends at `end`, if there is one.
+
+    >>> [mention.place.quote for mention in find('“on 4 March” [a.md:3], the "launch" [a.md:3]')]
+    ['on 4 March', None]
+    """
+    found = _QUOTATION.search(text, max(earliest, end - _LONGEST_QUOTATION), end)
+    words = "".join(found.groups("")) if found else ""
+    return words if len(WORD.findall(words)) >= 3 else None
+
+
+def write(place: Place) -> str:
+    r"""Write a citation on one line that `find` reads back; an awkward one gets JSON strings.
+
+    >>> print(write(Place("Acme MSA.pdf", 3, quote="ninety\ndays")), write(Place("a.py", line=1, quote='a"] b')))
+    [Acme MSA.pdf p.3 "ninety days"] ["a.py":1 "a\"] b"]
+    """
+    quote = re.sub(r"[^\S\n]*\n\s*", " ", place.quote) if place.quote else None
+    plain = f'[{place} "{quote}"]' if quote else f"[{place}]"
+    read = [(each.end, each.place.path, each.place.quote) for each in find(plain)]
+    if read == [(len(plain), place.path, quote)]:
+        return plain
+    exact = replace(place, path=json.dumps(place.path, ensure_ascii=False))
+    if quote or not (place.page or place.line):
+        return f"[{exact} {json.dumps(quote or '', ensure_ascii=False)}]"
+    return f"[{exact}]"
