@@ -2,16 +2,23 @@
 
 import codecs
 import os
+import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 
 SAMPLE_BYTES = 1 << 16
+UNSURE = 0.15
 MARKS = {codecs.BOM_UTF32_LE: "utf-32-le", codecs.BOM_UTF32_BE: "utf-32-be", codecs.BOM_UTF8: "utf-8",
          codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _MARKS = tuple(MARKS)
 _ASCII = bytes(range(128))
 _SUPERSETS = {"iso8859-1": "cp1252", "ascii": "cp1252", "shift_jis": "cp932", "shift_jis_2004": "cp932",
               "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
+_COMMON = [*(f"cp{page}" for page in (*range(1250, 1258), 850, 866, 874, 932, 949)), "gb18030", "big5",
+           "euc-jp", "koi8-r", "koi8-u", "iso8859-2", "iso8859-5", "iso8859-7", "mac-roman"]
+_NOT_WESTERN = re.compile(r"[À-ÿ]{4}|[^\0-\x7f]{2}[¡-ª¬¯-³¶-º¼-¿]|[^\W\d][¡£¥¦¯³¹¼¾¿ˆ‰‹›ŽŸ†‡ƒ„][a-zß-ÿ]|\ufffd")
 
 
 def unicode_form(data: bytes) -> tuple[str | None, int]:
@@ -50,17 +57,34 @@ def byte_encoding(data: bytes) -> str:
     bad = text.count("\ufffd") - data.count("\ufffd".encode())
     if len(text) - len(text.encode("ascii", "ignore")) >= 3 * bad:
         return "utf-8"
-    import chardet
     start = max(0, len(data) - len(data.lstrip(_ASCII)) - 1024)
     sample = data[start:start + SAMPLE_BYTES]
-    guess = codecs.lookup(chardet.detect(sample)["encoding"] or "cp1252").name
-    for codec in (_SUPERSETS.get(guess, guess), guess, "cp1252"):
-        try:
-            codecs.getincrementaldecoder(codec)().decode(sample)
-        except UnicodeError:
-            continue
-        return codec
+    for guess in _guesses(data[:2048], sample):
+        with suppress(LookupError, UnicodeError):
+            codec = codecs.lookup(guess).name
+            codec = _SUPERSETS.get(codec, codec)
+            if b"ok\n".decode(codec) == "ok\n" and codecs.getincrementaldecoder(codec)().decode(sample):
+                return codec
     return "latin-1"
+
+
+def _guesses(opening: bytes, sample: bytes) -> Iterator[str]:
+    """Yield likely encodings: one that the file declares, then chardet's, with the commonest favoured.
+
+    >>> next(_guesses(b'<meta charset="koi8-r">', b"")), next(_guesses(b"", "price £5".encode("cp1252")))
+    ('koi8-r', 'cp1252')
+    """
+    if declared := re.search(rb"""(?i)(?:charset|coding)[=:] ?["']?((?:iso|win|cp|koi|gb|big|shi|euc)[\w-]+)""",
+                             opening):
+        yield declared[1].decode()
+    import chardet
+    ranked = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_COMMON)
+    best = ranked[0]["confidence"]
+    western = max((each["confidence"] for each in ranked if each["encoding"] == "Windows-1252"), default=0)
+    # On a few accents chardet is all but guessing, and such files are mostly from Western Windows.
+    if (best < UNSURE or western > 0.9 * best) and not _NOT_WESTERN.search(sample.decode("cp1252", "replace")):
+        yield "cp1252"
+    yield from (each["encoding"] or "cp1252" for each in ranked)
 
 
 def decode(data: bytes) -> tuple[str, str]:

@@ -23,6 +23,17 @@ class Unreadable(DocchatError):
         self.reason = reason
 
 
+def cannot_open(path: str, error: OSError) -> Unreadable:
+    """Explain why the system would not give a file's bytes.
+
+    >>> error = cannot_open("a.txt", PermissionError(13, "Permission denied"))
+    >>> str(error), error.reason
+    ('a.txt cannot be read: Permission denied.', 'no permission')
+    """
+    reasons = {PermissionError: "no permission", FileNotFoundError: "missing"}
+    return Unreadable(f"{path} cannot be read: {error.strerror}.", reasons.get(type(error), "damaged"))
+
+
 class Block(NamedTuple):
     r"""Whole lines of one page, in NFC, joined by "\n" with none at the end. `page` is None without pages.
 
@@ -45,7 +56,10 @@ class Document:
 
     def __init__(self, entry: Entry, kind: str, pages: Sequence[str], paged: bool = False,
                  gaps: Sequence[str] = (), titles: Sequence[str] = ()) -> None:
-        """Hold the pages; `kind` is "text", "html", "pdf", "sheets", "slides" or another format's name."""
+        """Hold the pages; `kind` is "text", "html", "pdf", "sheets", "slides" or another format's name.
+
+        `titles` names the pages, where they are sheets.
+        """
         self.entry, self.kind, self.paged, self.gaps = entry, kind, paged, tuple(gaps)
         self.path, self.titles = entry.path, tuple(titles)
         self._pages = pages
@@ -72,7 +86,8 @@ class Document:
 
     def line_count(self, page: int | None = None) -> int:
         """Count one page's lines."""
-        return max(line + text.count("\n") for line, text in self._pieces(page or 1, sys.maxsize))
+        pieces = self._pieces(page or 1, sys.maxsize)
+        return max((line + text.count("\n") for line, text in pieces), default=0)
 
     def _pieces(self, page: int, start: int) -> Iterator[tuple[int, str]]:
         """Yield a page's pieces with their first lines' numbers, beginning no later than line `start`."""

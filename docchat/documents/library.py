@@ -1,55 +1,186 @@
 """Library: opens a folder's files as documents."""
 
-import unicodedata
-from collections.abc import Iterable, Iterator
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
-from docchat.documents.document import Document, Unreadable
+from docchat.display import count
+from docchat.documents.document import BLOCK_SIZE, Document, Unreadable, cannot_open
+from docchat.documents.sniffing import refusal, sniff
+from docchat.documents.textfile import StreamedText, whole_text
+from docchat.errors import DocchatError
 from docchat.job import Job
 from docchat.workspace import Entry, Workspace
-from docchat.workspace.secrets import holds_private_key
+
+if TYPE_CHECKING:
+    from docchat.documents.extractor import Extractor
+
+LARGEST_DOCUMENT = 200_000_000
+MOST_IMAGES_UNASKED = 20
+READ_AHEAD = 64
+WORKERS = min(os.cpu_count() or 1, 4)
+_IMAGE_NAMES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".webp", ".heic", ".avif")
+# O_NONBLOCK keeps a file that has just become a pipe from hanging the open.
+_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
 class Library:
-    """Gives every tool the same text of a file. It is safe to use from several threads.
+    r"""Gives every tool the same text of a file. It is safe to use from several threads.
 
-    >>> next(Library(workspace).open("notes.md").lines())
-    (1, '# Notes')
+    >>> next(library.open("notes.md").lines()), library.peek("sales.csv")[0]
+    ((1, '# Notes'), 1)
+    >>> import tests.samples
+    >>> _ = Path("a.pdf").write_bytes(tests.samples.pdf("one", "two"))
+    >>> _ = Path("b.pdf").write_bytes(b"%PDF-1.4"), Path("c.bin").write_bytes(b"\0\1")
+    >>> library.peek("a.pdf", 2)
+    (2, 'two')
+    >>> for entry, read in library.read_all(map(workspace.file, ["a.pdf", "b.pdf", "c.bin", "notes.md"])):
+    ...     print(read if isinstance(read, Unreadable) else read.kind)
+    pdf
+    b.pdf is damaged or cut short, so it cannot be read.
+    c.bin is a binary file, not a document that docchat can read.
+    text
+    >>> library.unreadable()
+    {'b.pdf': 'damaged', 'c.bin': 'binary'}
     """
 
     def __init__(self, workspace: Workspace) -> None:
         """Serve the files of one workspace."""
         self.workspace = workspace
-        self._refused: dict[str, str] = {}
+        self._refused: dict[str, tuple[Entry, str]] = {}
+        self._streamed = lru_cache(maxsize=16)(StreamedText)
+        self._extractor: "Extractor | None" = None
+        self._lock = threading.Lock()
 
     def open(self, path: str, job: Job | None = None) -> Document:
-        """Open a file by name, or raise PathError or Unreadable."""
-        return self.read(self.workspace.file(path), job)
+        """Open a file by name, trying again if it once crashed or timed out; raise PathError or Unreadable."""
+        return self.read(self.workspace.file(path), job, retry=True)
 
-    def read(self, entry: Entry, job: Job | None = None) -> Document:
+    def read(self, entry: Entry, job: Job | None = None, retry: bool = False) -> Document:
         """Read a listed file, or raise Unreadable."""
-        with open(entry.real, "rb") as file:
-            data = file.read()
-        if holds_private_key(data):
-            raise Unreadable(f"{entry.path} holds a private key, so docchat does not read it.", "secret")
-        if b"\0" in data:
-            self._refused[entry.path] = "binary"
-            raise Unreadable(f"{entry.path} is a binary file.", "binary")
-        text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").removesuffix("\n")
-        return Document(entry, "text", [unicodedata.normalize("NFC", text)])
+        found = self._at_hand(entry, retry)
+        outcome = self._extract(entry, job or Job(), retry) if isinstance(found, str) else found
+        if isinstance(outcome, Unreadable):
+            raise outcome
+        return outcome
+
+    def peek(self, path: str, page: int = 1, job: Job | None = None) -> tuple[int, str]:
+        """Return the page count and one page's text, without waiting for the rest of a long PDF."""
+        entry = self.workspace.file(path)
+        if self._at_hand(entry, retry=True) == "pdf":
+            pages, text = self._extraction().one_page(entry, page, job or Job())
+        else:
+            document = self.read(entry, job, retry=True)
+            pages = document.page_count
+            text = "\n".join(block.text for block in document.blocks(page)) if 1 <= page <= pages else ""
+        if not 1 <= page <= pages:
+            raise DocchatError(f"{entry.path} has {count(pages, 'page')}, so there is no p.{page}.")
+        return pages, text
 
     def read_all(self, entries: Iterable[Entry], job: Job | None = None,
                  ) -> Iterator[tuple[Entry, Document | Unreadable]]:
-        """Read many files, in the order given, with each failure in its file's place."""
-        for entry in entries:
-            try:
-                yield entry, self.read(entry, job)
-            except Unreadable as error:
-                yield entry, error
+        """Read many files, in the order given, with each failure in its file's place.
+
+        Several are extracted at once. Where there are many images, OCR leaves them alone.
+        """
+        files, job = list(entries), job or Job()
+        few_images: Callable[[], bool] = cache(
+            lambda: sum(each.path.lower().endswith(_IMAGE_NAMES) for each in files) <= MOST_IMAGES_UNASKED)
+        ahead: deque[tuple[Entry, Document | Unreadable | Future[Document | Unreadable]]] = deque()
+        extractions, threads = Job(job.progress), ThreadPoolExecutor(WORKERS, "docchat-reader")
+        try:
+            for done, entry in enumerate(files, 1):
+                if not done % 256:
+                    job.progress("reading files", done, len(files))
+                found = self._at_hand(entry)
+                if found == "image" and not few_images():
+                    found = Unreadable(f"{entry.path} is one of many images: name it to read it.", "image")
+                if isinstance(found, str):
+                    ahead.append((entry, threads.submit(self._extract, entry, extractions)))
+                elif ahead:
+                    ahead.append((entry, found))
+                else:
+                    yield entry, found
+                while ahead and (len(ahead) > READ_AHEAD or done == len(files)
+                                 or not isinstance(ahead[0][1], Future)):
+                    first, outcome = ahead.popleft()
+                    while isinstance(outcome, Future):
+                        job.check()
+                        outcome = outcome.result() if wait([outcome], 0.05).done else outcome
+                    yield first, outcome
+        finally:
+            extractions.cancel()
+            threads.shutdown(wait=False, cancel_futures=True)
 
     def unreadable(self) -> dict[str, str]:
-        """Map each path known to be unreadable to its short reason, without reading anything."""
-        return dict(self._refused)
+        """Map each path known to be unreadable to its short reason, without reading any of the files."""
+        from docchat.documents.cache import is_current
+        refused = self._refused.copy().values()
+        return self._extraction().failures() | {
+            entry.path: reason for entry, reason in refused if is_current(entry.real, entry.version)}
 
     def close(self) -> None:
-        """Release what the library holds."""
-        self._refused.clear()
+        """Stop the workers."""
+        if self._extractor:
+            self._extractor.workers.close()
+
+    def _at_hand(self, entry: Entry, retry: bool = False) -> Document | Unreadable | str:
+        """Give a file's document or failure if that takes no worker, and else the name of its container."""
+        try:
+            opening = _opening(entry)
+            kind = sniff(opening, entry.path)
+            if kind == "text" or kind == "html":
+                text = whole_text(opening, entry.path)
+                if len(opening) > BLOCK_SIZE:
+                    return self._streamed(entry, kind, opening[:4096])
+                return Document(entry, kind, [text])
+            from docchat.documents.extractor import has_ocr
+            if kind in ("binary", "damaged") or (kind == "image" and not has_ocr()):
+                raise refusal(kind, entry.path)
+            if entry.size > LARGEST_DOCUMENT:
+                raise Unreadable(f"{entry.path} is over the limit of 200 MB for a document.", "too large")
+            return self._extraction().cached(entry, retry) or kind
+        except OSError as error:
+            return self._noted(entry, cannot_open(entry.path, error))
+        except Unreadable as error:
+            return self._noted(entry, error)
+
+    def _extract(self, entry: Entry, job: Job, retry: bool = False) -> Document | Unreadable:
+        """Have a file extracted."""
+        self._refused.pop(entry.path, None)
+        try:
+            return self._extraction().extract(entry, job, retry)
+        except Unreadable as error:
+            return self._noted(entry, error)
+
+    def _noted(self, entry: Entry, error: Unreadable) -> Unreadable:
+        """Remember a failure for the tree."""
+        self._refused[entry.path] = entry, error.reason
+        return error
+
+    def _extraction(self) -> "Extractor":
+        """Load the machinery that a folder of plain text never needs."""
+        from docchat.documents.extractor import Extractor
+        with self._lock:
+            self._extractor = self._extractor or Extractor(self.workspace.root)
+            return self._extractor
+
+
+def _opening(entry: Entry) -> bytes:
+    """Read all of a small file, or just over a block of a large one, in the fewest system calls.
+
+    >>> _opening(workspace.file("sales.csv")._replace(size=3))[-11:]
+    b'South,4.25\\n'
+    """
+    file = os.open(entry.real, _READ_ONLY)
+    try:
+        data = os.read(file, min(entry.size, BLOCK_SIZE) + 1)
+        while len(data) != entry.size and (more := os.read(file, BLOCK_SIZE + 1 - len(data))):
+            data += more
+        return data
+    finally:
+        os.close(file)

@@ -14,6 +14,7 @@ _MARKUP = re.compile(
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 _ENTITY = re.compile(r"&#?\w{1,32};?")
+_BREAK = re.compile(r"(?=</?(?:p|div|br|tr|li|h[1-6]|table|blockquote|pre)\b)", re.IGNORECASE)
 
 
 def visible_text(source: str) -> str:
@@ -26,3 +27,13 @@ def visible_text(source: str) -> str:
         lambda tag: "\n" * tag[0].count("\n") or ("" if (tag[2] or "").lower() in _INLINE else " "), source)
     text = _ENTITY.sub(lambda entity: re.sub("[\r\n]", " ", html.unescape(entity[0])), text)
     return unicodedata.normalize("NFC", text)
+
+
+def flowed_text(source: str) -> str:
+    r"""Lay HTML out afresh, a line for each paragraph or table row, where its own lines do not matter.
+
+    >>> flowed_text("<p>Fees are\ndue</p><table><tr><td>May</td><td>$5</td></tr></table>")
+    'Fees are due\nMay $5'
+    """
+    lines = visible_text(_BREAK.sub("\n", " ".join(source.split()))).split("\n")
+    return "\n".join(" ".join(words) for line in lines if (words := line.split()))

@@ -1,0 +1,67 @@
+"""Text from pictures, by the RapidOCR models that come with the ocr extra."""
+
+import io
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+
+from docchat.documents.document import Unreadable
+from docchat.documents.readers.reading import Reading, Text
+
+SMALLEST_SIDE = 16
+
+
+def read_image(data: bytes, reading: Reading) -> Text:
+    """Read the text in a picture, or in each page of a TIFF.
+
+    >>> from tests.samples import picture
+    >>> read_image(picture(size=(8, 8)), Reading(ocr=True))
+    Traceback (most recent call last):
+    docchat.documents.document.Unreadable: is an image in which OCR found no text: /load_image shows it ...
+    """
+    pages: list[str] = []
+    try:
+        image = Image.open(io.BytesIO(data))
+    except UnidentifiedImageError:
+        raise Unreadable("is an image that OCR cannot open: try /load_image.", "image") from None
+    is_tiff = image.format == "TIFF"
+    for frame in ImageSequence.Iterator(image) if is_tiff else [image]:
+        reading.report(len(pages), getattr(image, "n_frames", 1) if is_tiff else 1, True)
+        upright = ImageOps.exif_transpose(frame).convert("RGBA")
+        on_paper = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
+        pages.append(recognise(on_paper) if min(upright.size) >= SMALLEST_SIDE else "")
+    if not any(pages):
+        raise Unreadable("is an image in which OCR found no text: /load_image shows it to the model.", "image")
+    return Text("image", pages, paged=len(pages) > 1)
+
+
+def recognise(image: Image.Image) -> str:  # pragma: no cover (needs the extra; see tests/test_documents_ocr.py)
+    """Run OCR on a picture."""
+    found = _engine()(image.convert("RGB"))
+    return in_lines(zip(found.boxes, found.txts)) if getattr(found, "txts", None) else ""
+
+
+@cache
+def _engine() -> Any:  # pragma: no cover (as above)
+    """Load the models, once in a worker's life."""
+    from rapidocr import RapidOCR
+    return RapidOCR(params={"Global.log_level": "critical"})
+
+
+def in_lines(found: Iterable[tuple[Sequence[Sequence[float]], str]]) -> str:
+    r"""Join pieces of text that stand side by side; each comes with its box's corners, from the top left.
+
+    >>> box = lambda x, y: [(x, y), (x + 40, y), (x + 40, y + 10), (x, y + 10)]
+    >>> in_lines([(box(90, 0), "$40"), (box(0, 2), "Total"), (box(0, 20), "Paid")])
+    'Total $40\nPaid'
+    """
+    lines: list[list[tuple[float, str]]] = []
+    floor = float("-inf")
+    for box, text in found:
+        if (box[0][1] + box[3][1]) / 2 > floor:
+            lines.append([])
+            floor = box[3][1]
+        lines[-1].append((box[0][0], text))
+    return "\n".join(" ".join(text for _, text in sorted(line)) for line in lines)

@@ -1,0 +1,153 @@
+"""Word, OpenDocument, RTF and EPUB text: anydoc's model as plain lines, and the parts that it leaves out."""
+
+from collections.abc import Iterator, Sequence
+
+import anydoc
+
+from docchat.documents.document import Unreadable
+from docchat.documents.readers.package import Package, attribute, paragraphs
+from docchat.documents.readers.reading import Text, table_row
+from docchat.documents.sniffing import refusal
+
+_NUMERALS = (("m", 1000), ("cm", 900), ("d", 500), ("cd", 400), ("c", 100), ("xc", 90), ("l", 50), ("xl", 40),
+             ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))
+
+
+def read_prose(data: bytes, kind: anydoc.Format, package: Package | None) -> Text:
+    """Read a document with tracked changes accepted, followed by its notes, headers, footers and comments.
+
+    >>> from tests.samples import docx
+    >>> data = docx("Notice is [-30-][+90+] days", [["Fee", "$5"]], footnote="In writing", comment="Agreed")
+    >>> print(*read_prose(data, "docx", Package(data)).pages)
+    Notice is 90 days[^1]
+    <BLANKLINE>
+    Fee | $5
+    <BLANKLINE>
+    [^1]: In writing
+    <BLANKLINE>
+    Comment by Maria: Agreed
+    """
+    try:
+        document = anydoc.to_document(data, kind)
+    except anydoc.EncryptedError:
+        raise refusal("password") from None
+    except anydoc.ResourceLimitError:
+        raise Unreadable("is too large or too deeply nested to read safely.", "too large") from None
+    writer = Writer(document.notes)
+    pieces = list(writer.blocks(document.blocks))
+    pieces += [f"[^{writer.notes[note.id]}]: {' '.join(writer.blocks(note.blocks))}" for note in document.notes]
+    if package:
+        pieces += dict.fromkeys(_word_margins(package) if kind == "docx" else _open_margins(package))
+    if not pieces and document.assets:
+        raise Unreadable("holds pictures and no text: export it as a PDF for OCR to read.", "no text")
+    return Text(kind, ["\n\n".join(pieces)])
+
+
+class Writer:
+    r"""Writes anydoc's blocks with no emphasis marks or escapes, which would stand in a search's way.
+
+    >>> from tests.samples import epub
+    >>> book = epub("<h2>Fees</h2><ol type='i' start='4'><li>a_b <b>c</b>d<ul><li>e</li></ul></li></ol>"
+    ...             "<blockquote><p>f<br/><a href='https://example.org/'>g</a></p></blockquote><pre>h</pre>")
+    >>> list(Writer([]).blocks(anydoc.to_document(book).blocks))[-4:]
+    ['## Fees', 'iv. a_b cd\n  - e', 'f\ng', 'h']
+    """
+
+    def __init__(self, notes: Sequence[anydoc.Note]) -> None:
+        """Number the footnotes and endnotes."""
+        self.notes = {note.id: number for number, note in enumerate(notes, 1)}
+
+    def blocks(self, blocks: Sequence[anydoc.Block]) -> Iterator[str]:
+        """Yield the text of each block that has any."""
+        for block in blocks:
+            if block.table:
+                text = "\n".join(self._rows(block.table))
+            elif block.list:
+                text = "\n".join(self._items(block.list))
+            elif block.blocks:
+                text = "\n".join(self.blocks(block.blocks))
+            else:
+                text = block.text or self._inlines(block.content or []).strip()
+            if text.strip():
+                yield f"{'#' * block.level} {text}" if block.level else text
+
+    def _rows(self, table: anydoc.Table) -> Iterator[str]:
+        """Yield a table's rows; one that only lays out a page keeps its cells' lines."""
+        for row in table.grid:
+            cells = ["\n".join(self.blocks(slot.cell.blocks)) if slot.cell else "" for slot in row]
+            yield from filter(None, cells if table.kind == "layout" or len(row) == 1 else [table_row(cells)])
+
+    def _items(self, items: anydoc.List) -> Iterator[str]:
+        """Yield a list's items under the numbers that the document shows, since clauses are cited by them."""
+        for number, item in enumerate(items.items, items.start):
+            if text := "\n".join(self.blocks(item.blocks)):
+                yield f"{item.marker_label or marker(items.marker, number)} " + text.replace("\n", "\n  ")
+
+    def _inlines(self, inlines: Sequence[anydoc.Inline]) -> str:
+        """Join a paragraph's pieces."""
+        return "".join(map(self._inline, inlines))
+
+    def _inline(self, inline: anydoc.Inline) -> str:
+        """Write one piece of a paragraph."""
+        if inline.kind == "note_ref":
+            return f"[^{self.notes.get(inline.note_id or '', '?')}]"
+        if inline.kind == "checkbox":
+            return "[x] " if inline.checked else "[ ] "
+        if inline.kind == "line_break":
+            return "\n"
+        return inline.text or (f"[image: {inline.alt}]" if inline.alt else self._inlines(inline.content or []))
+
+
+def marker(style: str, number: int) -> str:
+    """Write a list item's bullet, number, letter or numeral.
+
+    >>> marker("bullet", 1), marker("decimal", 3), marker("upper_alpha", 28), marker("lower_roman", 14)
+    ('-', '3.', 'BB.', 'xiv.')
+    """
+    if style == "bullet":
+        return "-"
+    if style == "decimal" or not 0 < number < 4000:
+        return f"{number}."
+    label = ""
+    if style.endswith("alpha"):
+        label = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
+    else:
+        for numeral, worth in _NUMERALS:
+            times, number = divmod(number, worth)
+            label += numeral * times
+    return f"{label.upper() if style.startswith('upper') else label}."
+
+
+def _word_margins(package: Package) -> Iterator[str]:
+    """Yield a Word file's headers, footers and comments.
+
+    >>> from tests.samples import docx
+    >>> list(_word_margins(Package(docx("Terms", header="Draft"))))
+    ['Header: Draft']
+    """
+    main = package.main_part()
+    for kind in ("header", "footer"):
+        for part in sorted(package.related(main, kind).values()):
+            if text := "\n".join(paragraphs(package.xml(part))):
+                yield f"{kind.title()}: {text}"
+    for part in package.related(main, "comments").values():
+        for comment in package.xml(part):
+            yield f"Comment by {attribute(comment, 'author') or 'someone'}: {' '.join(paragraphs(comment))}"
+
+
+def _open_margins(package: Package) -> Iterator[str]:
+    """Yield an OpenDocument file's headers, footers and comments.
+
+    >>> from tests.samples import odt
+    >>> list(_open_margins(Package(odt("Terms", footer="Draft", comment="Agreed"))))
+    ['Footer: Draft', 'Comment: Agreed']
+    """
+    styles, content = package.xml("styles.xml"), package.xml("content.xml")
+    for label, root, tags in (("Header", styles, ("header", "header-first", "header-left")),
+                              ("Footer", styles, ("footer", "footer-first", "footer-left")),
+                              ("Comment", content, ("annotation",))):
+        for element in (found for tag in tags for found in root.iterfind(f".//{{*}}{tag}")):
+            for space in (*element.iterfind(".//{*}s"), *element.iterfind(".//{*}tab")):
+                space.text = " "
+            if text := " ".join("".join(each.itertext()) for each in element.iterfind(".//{*}p")).strip():
+                yield f"{label}: {text}"

@@ -1,0 +1,66 @@
+"""PowerPoint: a page for each slide in the order shown, with its charts, diagrams, notes and comments."""
+
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from docchat.documents.document import Unreadable
+from docchat.documents.readers.package import Package, attribute, paragraphs
+from docchat.documents.readers.reading import Text, table_row
+
+
+def read_slides(package: Package) -> Text:
+    r"""Read a presentation.
+
+    >>> from tests.samples import pptx
+    >>> read_slides(Package(pptx(["Plan", [["Q1", "40"]]], ["Risks"], notes={2: "Be brief"}))).pages
+    ['Plan\nQ1 | 40', 'Risks\nNotes: Be brief']
+    """
+    main = package.main_part()
+    parts = package.related(main, "slide")
+    order = package.xml(main).iterfind("{*}sldIdLst/{*}sldId")
+    slides = [parts.get(attribute(slide, "id"), "") for slide in order]
+    pages = ["\n".join(_slide_lines(package, part)) for part in slides]
+    gaps = [f"p.{number} has no text" for number, (part, text) in enumerate(zip(slides, pages), 1)
+            if not text and (package.related(part, "image") or not package.read(part))]
+    if gaps and not any(pages):
+        raise Unreadable("has no text on its slides: export it as a PDF for OCR to read.", "no text")
+    return Text("slides", pages, True, gaps)
+
+
+def _slide_lines(package: Package, part: str) -> Iterator[str]:
+    """Yield all that belongs to one slide.
+
+    >>> from tests.samples import pptx
+    >>> list(_slide_lines(Package(pptx(["Plan"], notes={1: "Smile"})), "ppt/slides/slide1.xml"))
+    ['Plan', 'Notes: Smile']
+    """
+    yield from paragraphs(package.xml(part))
+    for drawing in map(package.xml, package.related(part, "diagramData", "chart").values()):
+        yield from paragraphs(drawing)
+        yield from chart_rows(drawing)
+    for notes in package.related(part, "notesSlide").values():
+        shapes = [shape for shape in package.xml(notes).iterfind(".//{*}sp")
+                  if all(ph.get("type", "body") == "body" for ph in shape.iterfind(".//{*}ph"))]
+        if text := "\n".join(line for shape in shapes for line in paragraphs(shape)):
+            yield f"Notes: {text}"
+    for comments in map(package.xml, package.related(part, "comments").values()):
+        for text in (*paragraphs(comments), *(each.text or "" for each in comments.iterfind("*/{*}text"))):
+            yield f"Comment: {text}"
+
+
+def chart_rows(chart: Element) -> Iterator[str]:
+    """Yield a chart's categories, and each series' name and values, as the rows of a table.
+
+    >>> from xml.etree.ElementTree import fromstring
+    >>> list(chart_rows(fromstring(
+    ...     "<c><ser><tx><v>Sales</v></tx><cat><v>Q1</v><v>Q2</v></cat><val><v>4</v><v>6</v></val></ser></c>")))
+    [' | Q1 | Q2', 'Sales | 4 | 6']
+    """
+    heading = None
+    for series in chart.iterfind(".//{*}ser"):
+        name, *columns = ([value.text or "" for value in series.iterfind(f"{{*}}{tag}//{{*}}v")]
+                          for tag in ("tx", "cat", "xVal", "val", "yVal"))
+        if (categories := columns[0] + columns[1]) and categories != heading:
+            heading = categories
+            yield table_row(["", *categories])
+        yield table_row([" ".join(name), *columns[2], *columns[3]])
