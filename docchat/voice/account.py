@@ -1,0 +1,111 @@
+"""What voice needs before it starts, and requests to Groq's audio endpoints with their waits and errors."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from docchat import clock
+from docchat.errors import DocchatError
+from docchat.extras import require_extra
+from docchat.providers.failures import ProviderError, classify, unwrap
+from docchat.voice import child
+
+if TYPE_CHECKING:
+    import groq
+
+ATTEMPTS = 3
+TIMEOUT = 60
+NO_KEY = "Voice uses Groq, so it needs a key in GROQ_API_KEY."
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Account:
+    """The Groq key, address, models and voice to use. Its repr hides the key.
+
+    >>> Account("gsk_sample", None, "orpheus", "hannah", "whisper")
+    Account(base_url=None, speech_model='orpheus', voice='hannah', transcription_model='whisper')
+    """
+
+    key: str | None = field(repr=False)
+    base_url: str | None
+    speech_model: str
+    voice: str
+    transcription_model: str
+
+
+def require(account: Account, *, microphone: bool = False, speaker: bool = False) -> None:
+    """Name the first thing that is missing: the extra, the key, PortAudio or a device.
+
+    >>> require(Account(None, None, "orpheus", "hannah", "whisper"), speaker=True)
+    Traceback (most recent call last):
+    docchat.errors.DocchatError: Voice uses Groq, so it needs a key in GROQ_API_KEY.
+    """
+    require_extra("voice", "sounddevice", "pocketsphinx")
+    if not account.key:
+        raise DocchatError(NO_KEY)
+    if microphone:
+        child.check("record")
+    if speaker:
+        child.check("play")
+
+
+def connect(account: Account) -> "groq.AsyncGroq":
+    """Make a client; this imports the SDK and loads certificates, so call it in a thread.
+
+    >>> connect(Account("gsk_sample", "http://127.0.0.1:9/openai/v1/", "", "", "")).base_url
+    URL('http://127.0.0.1:9')
+    """
+    if not account.key:
+        raise DocchatError(NO_KEY)
+    if not (account.key.isascii() and account.key.isprintable()):
+        raise DocchatError("GROQ_API_KEY holds characters that no key has; paste it again.")
+    import groq.resources.audio
+    url = (account.base_url or "https://api.groq.com").rstrip("/").removesuffix("/openai/v1")
+    return groq.AsyncGroq(api_key=account.key, base_url=url, max_retries=0, timeout=TIMEOUT)
+
+
+async def request(send: Callable[[], Awaitable[Value]], model: str) -> Value:
+    """Send a request, wait out a per-minute limit or a passing fault, and explain any other failure.
+
+    >>> import asyncio
+    >>> from tests.fake_speech import FakeSpeech
+    >>> with FakeSpeech() as fake:
+    ...     asyncio.run(request(connect(fake.account).models.list, "whisper"))
+    Traceback (most recent call last):
+    docchat.providers.failures.ProviderError: Groq refused the request: Unknown request URL
+    """
+    import groq
+    attempt = 0
+    while True:
+        attempt += 1
+        try:
+            return await send()
+        except groq.APIConnectionError as error:
+            raise DocchatError("Groq cannot be reached; check the connection.") from error
+        except groq.APIStatusError as error:
+            problem = refusal(error.status_code, error.body, model, error.response.headers.get("retry-after"))
+            if problem.remedy not in ("wait", "retry") or attempt == ATTEMPTS:
+                raise problem from error
+        await clock.sleep(problem.seconds or attempt)
+
+
+def refusal(status: int, body: Any, model: str, retry_after: str | None = None) -> ProviderError:
+    """Classify an error as for chat, but without advice about chat models.
+
+    >>> print(refusal(400, {"error": {"code": "model_terms_required"}}, "orpheus"))
+    Accept the terms of orpheus in Groq's console first: https://console.groq.com/playground?model=orpheus
+    >>> print(refusal(404, {"error": {"code": "model_not_found"}}, "playai"))
+    Groq has no model playai, which may be retired; name another under [models] in settings.toml.
+    >>> print(refusal(429, "Rate limit reached for model `m` (RPD). Please try again in 14m24s", "m"))
+    Groq's daily limit is used up and resets in 15 min.
+    """
+    code = unwrap(body).get("code")
+    if code == "model_terms_required":
+        return ProviderError(f"Accept the terms of {model} in Groq's console first: "
+                             f"https://console.groq.com/playground?model={model}", "stop")
+    problem = classify(status, body, retry_after or "", model=model)
+    if "/model" not in str(problem) and "/compact" not in str(problem):
+        return problem
+    cure = "; name another under [models] in settings.toml" if "has no model" in str(problem) else ""
+    return ProviderError(f"{str(problem).partition(';')[0]}{cure}.", "stop")

@@ -1,0 +1,94 @@
+"""The process that holds the microphone or the speaker.
+
+It writes `ok` or one sentence after each step, then any audio, and exits when its parent's pipe closes.
+"""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+from docchat.errors import DocchatError
+from docchat.voice.child import OK
+from docchat.voice.sound import BLOCK_BYTES, RATE
+from docchat.voice.wake import Detector
+
+
+def load(role: str) -> Any:
+    """Load PortAudio, and make sure that it has a device for the role."""
+    try:
+        import sounddevice
+    except OSError:
+        raise DocchatError("Voice needs the PortAudio library: install libportaudio2 (Debian, Ubuntu) or "
+                           "your system's portaudio package.") from None
+    try:
+        sounddevice.query_devices(kind="output" if role == "play" else "input")
+    except (sounddevice.PortAudioError, ValueError):
+        raise DocchatError(
+            f"No {name_of(role)} was found; connect one and make it the system's default.") from None
+    return sounddevice
+
+
+def name_of(role: str) -> str:
+    """Name the device that a role uses."""
+    return "speaker" if role == "play" else "microphone"
+
+
+def exit_with_parent() -> None:
+    """Exit as soon as the parent closes the pipe or dies, whatever the device is doing."""
+    def watch() -> None:
+        """Block until the pipe ends."""
+        os.read(0, 1)
+        os._exit(0)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def capture(pipe: BinaryIO, label: Callable[[bytes], bytes]) -> None:
+    """Send the microphone's blocks for ever, each after its label."""
+    exit_with_parent()
+    frames = BLOCK_BYTES // 2
+    with load("record").RawInputStream(samplerate=RATE, channels=1, dtype="int16", latency="high") as stream:
+        pipe.write(OK)
+        while True:
+            block = bytes(stream.read(frames)[0])
+            pipe.write(label(block) + block)
+            pipe.flush()
+
+
+def play(pipe: BinaryIO) -> None:
+    """Play the sound that arrives after a line with its rate, channels and size."""
+    sounddevice = load("play")
+    rate, channels, size = map(int, sys.stdin.buffer.readline().split())
+    samples = sys.stdin.buffer.read(size)
+    exit_with_parent()
+    with sounddevice.RawOutputStream(samplerate=rate, channels=channels, dtype="int16") as stream:
+        # A closing stream drops what the sound server still holds, so that has to be silence.
+        stream.write(samples + bytes(2 * channels * int(rate * (stream.latency + 0.1))))
+    pipe.write(OK)
+
+
+def main(arguments: list[str]) -> None:
+    """Do one job, on a private copy of stdout that no native library can print to."""
+    with open(os.dup(1), "wb") as pipe:
+        os.dup2(2, 1)
+        try:
+            match arguments:
+                case ["check", role]:
+                    load(role)
+                    pipe.write(OK)
+                case ["record"]:
+                    capture(pipe, lambda block: b"")
+                case ["listen", phrase]:
+                    capture(pipe, Detector(phrase).hear)
+                case ["play"]:
+                    play(pipe)
+        except DocchatError as error:
+            pipe.write(f"{error}\n".encode())
+        except Exception as error:
+            pipe.write(f"The {name_of(arguments[-1])} cannot be used: {error}\n".encode())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,70 @@
+"""The words of one line of Markdown, without its marks, code, addresses or citations."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+BULLET = re.compile(r"[\s>]*(?:[-*+]|\d{1,3}[.)])\s+")
+QUOTATION = re.compile(r"\s*>\s*(?=\[.*\]\s*$)")
+_HEADING = re.compile(r"[\s>]*#{1,6}\s")
+_BRACKETED = re.compile(r"\[[^\[\]]*\]|【[^【】]*】|<[a-z ]+>")
+_UNSAID = re.compile(r"\bhttps?://\S*[^\s.,;:)]|[\[\]【】`\x00-\x1f\x7f-\x9f\ud800-\udfff]"
+                     r"|\*+(?=\S)|(?<=\S)\*+|~~|\b_+|_+\b|#+\s*$")
+
+
+def prose(markdown: str, starts_line: bool = True) -> str:
+    """Give what a person would read aloud. No brackets are left, since the model acts out what they hold.
+
+    >>> prose('2. **Notice** is [90 days](https://example.com) [a.pdf p.3 "ninety days"] [laughs]')
+    'Notice is 90 days.'
+    >>> prose('> [notes.md:3 "Maria owns the budget."]')
+    'Maria owns the budget.'
+    >>> prose("| North | 10.50 |"), prose("|---|:-:|"), prose("## Call `shipping` `with(x=1)`")
+    ('North, 10.50.', '', 'Call shipping.')
+    """
+    from docchat.citations import find, mark
+    is_unit = False
+    if starts_line and QUOTATION.match(markdown) and len(cited := find(markdown)) == 1:
+        markdown, is_unit = cited[0].place.quote or "", True
+    markdown = mark(markdown, lambda index, mention: "")
+    if starts_line:
+        if marker := BULLET.match(markdown) or _HEADING.match(markdown):
+            markdown, is_unit = markdown[marker.end():], True
+        elif markdown.lstrip().startswith("|"):
+            markdown, is_unit = ", ".join(filter(None, map(str.strip, markdown.split("|")))), True
+        markdown = markdown.lstrip("> ")
+    text, removed = _inline_text(markdown), 1
+    while removed:
+        text, removed = _BRACKETED.subn(" ", text)
+    text = " ".join(_UNSAID.sub("", " ".join(text.split())).split())
+    text = re.sub(r" ?\([ ,;]*\)|[ ,]+(?=[.,;:!?](?: |$))", "", text).lstrip(",;: ")
+    if not any(map(str.isalnum, text)):
+        return ""
+    return f"{text}." if is_unit and text[-1].isalnum() else text
+
+
+def _inline_text(markdown: str) -> str:
+    """Keep the text of emphasis and links, and of code only where it is one plain name in the sentence.
+
+    >>> _inline_text("_Q&amp;A_ in `notes.md`![chart](a.png)<br>`rm -rf x`")
+    'Q&A in notes.md  '
+    """
+    tokens = _parser().parseInline(markdown)[0].children or []
+    return "".join(
+        token.content if token.type == "text"
+        or (token.type == "code_inline" and re.fullmatch(r"[\w./-]+", token.content))
+        else " " if token.type in ("html_inline", "code_inline") else "" for token in tokens)
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    """Load the Markdown parser at first use.
+
+    >>> _parser().renderInline("*a*")
+    '<em>a</em>'
+    """
+    from markdown_it import MarkdownIt
+    return MarkdownIt()
