@@ -1,11 +1,12 @@
 """A search of many files for a pattern, and its hits as the user and the model see them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from docchat.display import count
-from docchat.documents.document import Unreadable
+from docchat.documents.document import Block, Document, Unreadable
 from docchat.documents.library import Library
 from docchat.documents.parts import blocks_of, find_part
 from docchat.documents.scanning import Matcher
@@ -39,7 +40,7 @@ class Hit(NamedTuple):
     def place(self) -> Place:
         """Where the hit opens."""
         quote = self.text[self.start:min(self.end, self.start + LONGEST_QUOTE)]
-        return Place(self.path, self.page, self.line, self.line, quote or None)
+        return Place(self.path, self.page, self.line or None, self.line or None, quote or None)
 
     def for_user(self, bare: bool) -> str:
         """Write the whole line, after its place unless `bare`."""
@@ -88,8 +89,7 @@ class Sweep:
                     self._gaps.append(f"{entry.path} {gap}")
                 if self.has_enough:
                     continue
-                within = self._within
-                for block in blocks_of(document, find_part(document, within)) if within else document.blocks():
+                for block in self._blocks(document):
                     self._job.check()
                     for found in self._matcher.lines(block):
                         yield Hit(entry.path, block.page, *found)
@@ -99,6 +99,15 @@ class Sweep:
                 if self._listing.is_one_file:
                     raise
                 self._unread.append((entry.path, error.reason))
+
+    def _blocks(self, document: Document) -> Iterable[Block]:
+        """Choose the text to search, in which a sheet's name is its line 0."""
+        if self._within:
+            return blocks_of(document, find_part(document, self._within))
+        if not document.titles:
+            return document.blocks()
+        return (block for page, title in enumerate(document.titles, 1)
+                for block in chain([Block(page, 0, f"# {title}")], document.blocks(page)))
 
     def notices(self) -> list[str]:
         """Word what the pass left out."""
@@ -124,7 +133,7 @@ def model_copy(rows: list[tuple[Place, str]], room: int, bare: bool, is_all: boo
     if rest := [place for place, _ in rows[len(shown):]]:
         total = ("" if is_all else "at least ") + count(len(rows), "matching line")
         if bare:
-            onward = f'go on with path "{Place(rest[0].path, rest[0].page, rest[0].line)}-'
+            onward = f'go on with path "{Place(rest[0].path, rest[0].page, rest[0].line or 1)}-'
             onward += f'p.{rest[-1].page if is_all else 99999}"' if rest[0].page else '"'
         else:
             files = Counter(place.path for place in rest)

@@ -12,7 +12,7 @@ QUICK_TO_COUNT = 8 << 20
 
 
 def bare_text(document: Document, part: Part) -> Iterator[str]:
-    r"""Stream a part's text, with an empty line between pages.
+    r"""Stream a part's text, with an empty line between pages and its name above each whole sheet.
 
     >>> slides = Document(workspace.file("notes.md"), "slides", ["a\nb", "", "c"], paged=True)
     >>> "".join(bare_text(slides, Part(1, 2, 3)))
@@ -20,8 +20,11 @@ def bare_text(document: Document, part: Part) -> Iterator[str]:
     """
     previous = None
     for block in blocks_of(document, part):
-        if block.text or not block.page:
-            yield ("" if not previous else "\n" if block.page == previous.page else "\n\n") + block.text
+        text = block.text
+        if document.titles and block.page and block.first_line == 1 and not part.line:
+            text = f"# {document.titles[block.page - 1]}\n{text}".removesuffix("\n")
+        if text or not block.page:
+            yield ("" if not previous else "\n" if block.page == previous.page else "\n\n") + text
             previous = block
 
 

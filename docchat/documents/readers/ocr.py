@@ -1,6 +1,7 @@
 """Text from pictures, by the RapidOCR models that come with the ocr extra."""
 
 import io
+import os
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
@@ -37,7 +38,7 @@ def read_image(data: bytes, reading: Reading) -> Text:
     return Text("image", pages, paged=len(pages) > 1)
 
 
-def recognise(image: Image.Image) -> str:  # pragma: no cover (needs the extra; see tests/test_documents_ocr.py)
+def recognise(image: Image.Image) -> str:  # pragma: no cover (it needs the extra, so tests/ runs it)
     """Run OCR on a picture."""
     found = _engine()(image.convert("RGB"))
     return in_lines(zip(found.boxes, found.txts)) if getattr(found, "txts", None) else ""
@@ -47,7 +48,9 @@ def recognise(image: Image.Image) -> str:  # pragma: no cover (needs the extra; 
 def _engine() -> Any:  # pragma: no cover (as above)
     """Load the models, once in a worker's life."""
     from rapidocr import RapidOCR
-    return RapidOCR(params={"Global.log_level": "critical"})
+    return RapidOCR(params={
+        "Global.log_level": "critical", "Rec.rec_batch_num": 1,  # A batch pads each line to its longest.
+        "EngineConfig.onnxruntime.intra_op_num_threads": max(1, (os.cpu_count() or 1) // 2)})
 
 
 def in_lines(found: Iterable[tuple[Sequence[Sequence[float]], str]]) -> str:

@@ -83,7 +83,8 @@ def paragraphs(element: Element) -> Iterator[str]:
     for child in element:
         tag = local(child.tag)
         if tag == "tr":
-            text = table_row([" ".join(paragraphs(cell)) for cell in child.iterfind(".//{*}tc")])
+            cells = (cell for cell in child if local(cell.tag) in ("tc", "sdt"))
+            text = table_row([" ".join(paragraphs(cell)) for cell in cells])
         elif tag == "p":
             text = run_text(child).strip()
         else:

@@ -1,7 +1,6 @@
 """PDF: the text of each page, with form values and comments, and OCR for scanned pages."""
 
 import ctypes
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from itertools import groupby
@@ -12,13 +11,13 @@ import pypdfium2.raw as raw
 
 from docchat.documents.document import Unreadable
 from docchat.documents.readers.reading import Reading, Text
+from docchat.documents.readers.typeset import written_text
 from docchat.documents.sniffing import refusal
 
 STAMP_CHARACTERS = 80
 """A scan may carry this much real text, such as a page number or the scanner's name."""
-SCAN_PIXELS = 2200
+SCAN_PIXELS = 1800
 OCR_HINT = "the ocr extra reads scans"
-_COMPOUNDS = {"self", "non", "well", "third", "long", "short", "high", "low", "full", "half", "cross"}
 _FIELDS_WITHOUT_VALUES = (raw.FPDF_FORMFIELD_PUSHBUTTON, raw.FPDF_FORMFIELD_SIGNATURE)
 
 
@@ -76,10 +75,9 @@ def _read_page(document: Any, number: int, reading: Reading) -> tuple[str, bool]
     """
     with closing(document[number - 1]) as page:
         notes = dict.fromkeys(_annotations(document, page))
-        if notes and document.formenv:
-            raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
-        elif not notes:
+        if not notes:
             return _page_text(page, number, len(document), reading)
+        raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
     with closing(document[number - 1]) as page:  # Flattening shows only once the page is loaded again.
         text, is_scan = _page_text(page, number, len(document), reading)
     values = {value for _, value in notes}
@@ -94,8 +92,7 @@ def _page_text(page: Any, number: int, total: int, reading: Reading) -> tuple[st
     >>> _page_text(pdfium.PdfDocument(pdf(SCAN + "No. 7"))[0], 1, 1, Reading())
     ('No. 7', True)
     """
-    with closing(page.get_textpage()) as letters:
-        text = rejoin(letters.get_text_range().replace("\r\n", "\n")).strip()
+    text = written_text(page)
     if len(text) > STAMP_CHARACTERS or not raw.FPDFPage_CountObjects(page):
         return text, False
     width, height = page.get_size()
@@ -145,22 +142,6 @@ def _string(getter: Callable[..., int], *arguments: Any) -> str:
     buffer = ctypes.create_string_buffer(size + 2)
     getter(*arguments, ctypes.cast(buffer, ctypes.POINTER(ctypes.c_ushort)), size)
     return " ".join(buffer.raw[:size].decode("utf-16-le", "replace").rstrip("\0").split())
-
-
-def rejoin(text: str) -> str:
-    r"""Mend words broken at a line end, which PDFium marks with U+FFFE; a compound keeps its hyphen.
-
-    >>> rejoin("termi\ufffenation by a third\ufffeparty, Anglo\ufffeFrench, co\ufffeop or co-op")
-    'termination by a third-party, Anglo-French, co-op or co-op'
-    """
-    mended, *rest = text.split("\ufffe")
-    for piece in rest:
-        before, after = re.split(r"[^\w-]", mended[-40:])[-1], re.split(r"[^\w-]", piece[:40])[0]
-        is_compound = f"{before}{after}" not in text and (
-            f"{before}-{after}" in text or before.lower() in _COMPOUNDS or "-" in before
-            or before[-1:].isdigit() or after[:1].isdigit() or after[:1].isupper() != before.isupper())
-        mended += "-" * (is_compound and len(before) > 0) + piece
-    return mended
 
 
 def page_list(numbers: Sequence[int]) -> str:
