@@ -1,0 +1,137 @@
+"""textual-serve behind a token and an Origin check, with a page that loads nothing from other hosts."""
+
+import asyncio
+import secrets
+import signal
+import socket
+import sys
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from importlib.resources import files
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from textual_serve.server import Server, to_int
+
+from docchat.serve.address import bind, describe, has_token, is_own_origin
+from docchat.serve.session import SECONDS_TO_QUIT, Session
+
+# The terminal emulator writes style elements of its own, so only scripts can be held to a nonce.
+POLICY = ("default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self' 'unsafe-inline'; "
+          "font-src 'self'; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+          "frame-ancestors 'none'")
+HEADERS = {"Referrer-Policy": "same-origin", "X-Content-Type-Options": "nosniff",
+           "Cross-Origin-Resource-Policy": "same-origin"}
+LARGEST_SIDE = 1_000
+MALFORMED_MESSAGE = (ValueError, LookupError, TypeError, AttributeError, AssertionError)
+
+
+class Site(Server):
+    """Every route lies under the token, so each relative address in the page carries it and no cookie does.
+
+    >>> from tests.test_serve import statuses
+    >>> asyncio.run(statuses("/TOKEN/", "/TOKEN", "/TOKEN/static/js/textual.js", "/static/js/textual.js"))
+    [200, 302, 200, 403]
+    >>> asyncio.run(statuses("/TOKEN/", "/TOKEN/ws", Origin="http://other.test"))
+    [403, 403]
+    """
+
+    def __init__(self, command: Sequence[str], allow_changes: bool = False) -> None:
+        """Draw a new token."""
+        super().__init__("docchat")
+        self.token = secrets.token_hex(16)
+        self._command, self._allow_changes = command, allow_changes
+        self._visitors: set[web.WebSocketResponse] = set()
+
+    @asynccontextmanager
+    async def running(self, listener: socket.socket) -> AsyncIterator[None]:
+        """Serve for the length of a block, and end every session after it."""
+        app = web.Application(middlewares=[self._guard])
+        app.add_routes([
+            web.get(f"/{self.token}", self._add_slash),
+            web.get(f"/{self.token}/", self._page),
+            web.get(f"/{self.token}/ws", self.handle_websocket),
+            web.get(f"/{self.token}/download/{{key}}", self.handle_download),
+            web.static(f"/{self.token}/static", self.statics_path),
+        ])
+        app.on_response_prepare.append(self._add_headers)
+        app.on_shutdown.append(self.on_shutdown)
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=SECONDS_TO_QUIT + 2)
+        await runner.setup()
+        try:
+            await web.SockSite(runner, listener).start()
+            yield
+        finally:
+            await runner.cleanup()
+
+    @web.middleware
+    async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        """Refuse a request without the token, or from another site's page."""
+        if not has_token(request.path, self.token):
+            raise web.HTTPForbidden(text="Open the whole address that docchat printed, token included.")
+        if not is_own_origin(request.headers):
+            raise web.HTTPForbidden(text="Requests from other sites are refused.")
+        return await handler(request)
+
+    async def _add_headers(self, request: web.Request, response: web.StreamResponse) -> None:
+        """Keep the token out of referrers, and let nothing but the page run a script."""
+        response.headers.update(HEADERS)
+        response.headers.setdefault("Content-Security-Policy", "default-src 'none'; sandbox allow-downloads")
+
+    async def _add_slash(self, request: web.Request) -> web.Response:
+        """Redirect by a relative address, which survives a proxy's prefix."""
+        raise web.HTTPFound(f"{self.token}/")
+
+    async def _page(self, request: web.Request) -> web.Response:
+        """Send the page."""
+        nonce = secrets.token_hex(16)
+        page = files("docchat.serve").joinpath("page.html").read_text("utf-8").replace("{nonce}", nonce)
+        return web.Response(text=page, content_type="text/html", headers={
+            "Content-Security-Policy": POLICY.format(nonce=nonce), "Cache-Control": "no-store"})
+
+    async def handle_websocket(self, request: web.Request) -> web.WebSocketResponse:
+        """Run one copy of the app for as long as the visitor stays and keeps to the protocol."""
+        websocket = web.WebSocketResponse(heartbeat=30, timeout=1)
+        await websocket.prepare(request)
+        width, height = (min(max(to_int(request.query.get(name, ""), usual), 1), LARGEST_SIDE)
+                         for name, usual in (("width", 80), ("height", 24)))
+        session = Session(self._command, self._allow_changes, websocket, self.download_manager)
+        self._visitors.add(websocket)
+        try:
+            await session.start(width, height)
+            with suppress(ConnectionError, *MALFORMED_MESSAGE):
+                await self._process_messages(websocket, session)
+        finally:
+            self._visitors.discard(websocket)
+            await session.stop()
+        return websocket
+
+    async def on_shutdown(self, app: web.Application) -> None:
+        """Close every connection, which ends its session."""
+        await asyncio.gather(*(websocket.close() for websocket in self._visitors))
+
+
+def run(command: Sequence[str], host: str, port: int, allow_changes: bool) -> None:
+    """Serve any Textual command until a signal ends it; the address goes to stdout, and advice to stderr.
+
+    >>> from tests.test_serve import interrupt_when_serving
+    >>> interrupt_when_serving()
+    >>> run(["true"], "127.0.0.1", 0, False)
+    http://127.0.0.1:.../.../
+    """
+    async def serve_until_signalled(listener: socket.socket) -> None:
+        """Announce the address only once both requests and signals are handled."""
+        site, signalled = Site(command, allow_changes), asyncio.Event()
+        if sys.platform != "win32":
+            hangup = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
+            for number in (signal.SIGINT, signal.SIGTERM, *hangup):
+                asyncio.get_running_loop().add_signal_handler(number, signalled.set)
+        async with site.running(listener):
+            bound_host, bound_port = listener.getsockname()[:2]
+            address, advice = describe(bound_host, bound_port, site.token)
+            print(address, flush=True)
+            print(advice, file=sys.stderr, flush=True)
+            await signalled.wait()
+
+    with bind(host, port) as listener, suppress(KeyboardInterrupt):
+        asyncio.run(serve_until_signalled(listener))
