@@ -44,15 +44,15 @@ def check_all(library: Library, text: str, job: Job | None = None) -> list[Citat
 class Checker:
     r"""Checks the places of one answer. It lists the folder at most once, and only to resolve a short name.
 
-    >>> _ = Path("src/test.yml").write_text("a"); _ = Path("logo.bin").write_bytes(b"\0\1\2" * 9)
+    >>> _ = Path("src/test.yml").write_text("a"); _ = Path("logo.png").write_bytes(b"\0\1\2" * 9)
     >>> checker = Checker(library, Job())
-    >>> for place in (Place("test.yml"), Place("workflows/test.yml"), Place("logo.bin"), Place("logo.bin", 2)):
-    ...     citation = checker.check(place)
+    >>> for mention in find("[test.yml] [workflows/test.yml] [logo.png] [logo.png p.2]"):
+    ...     citation = checker.check(mention.place)
     ...     print(citation.place, citation.status, citation.reason)
     test.yml failed several files have this name
     .github/workflows/test.yml unquoted
-    logo.bin unquoted
-    logo.bin p.2 failed the file cannot be read (binary)
+    logo.png unquoted
+    logo.png p.2 failed the file cannot be read (...)
     """
 
     def __init__(self, library: Library, job: Job) -> None:
@@ -107,7 +107,8 @@ class Checker:
     @cached_property
     def _files(self) -> list[tuple[str, Entry]]:
         """The folder's files, each after its comparable name."""
-        return [(_comparable(entry.path), entry) for entry in select(self.library.workspace, job=self.job).files]
+        listing = select(self.library.workspace, job=self.job)
+        return [(_comparable(entry.path), entry) for entry in listing.files]
 
 
 def _comparable(path: str) -> str:

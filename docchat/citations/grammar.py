@@ -47,7 +47,7 @@ _PROSE = re.compile(r"(?:as|at|and|but|or|in|on|from|per|which|it|this|the|is|al
 
 
 def read_bracket(text: str, start: int) -> list[tuple[int, Place]]:
-    """Read the places in the bracket that opens at `start`, each with where it ends; none if it is no citation.
+    """Read the places in the bracket that opens at `start`, each after its end; none if it is no citation.
 
     >>> [(end, str(place)) for end, place in read_bracket("[a.md:1, 7-9; b.pdf, slide 2, 4]", 0)]
     [(9, 'a.md:1'), (14, 'a.md:7-9'), (30, 'b.pdf p.2'), (32, 'b.pdf p.4')]
@@ -128,7 +128,8 @@ def _names_a_file(path: str, head: re.Match[str], opener: str, before: str) -> b
     return bool(_EXTENSION.search(path) or (is_one_word and f"{path}:{head['line']}" in head[0]))
 
 
-def _read_quote(text: str, head: re.Match[str], start: int, closer: re.Pattern[str]) -> tuple[str, int] | None:
+def _read_quote(text: str, head: re.Match[str], start: int,
+                closer: re.Pattern[str]) -> tuple[str, int] | None:
     """Read a quote to the first end that leaves its own brackets paired, or else to the first end of all.
 
     >>> read_bracket('[a.py:1 "row["id"] += 1"]', 0)[0][1].quote

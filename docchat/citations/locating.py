@@ -95,7 +95,8 @@ def _places(document: Document, window: list[Block], quote: Quote) -> Iterator[P
             spans: Iterable[tuple[int, int]] = sorted(quote.spans(text))
         else:
             text = view.replace(JOINT, " ")
-            spans = (found.span() for found in re.finditer(r"\s+".join(map(re.escape, quote.words.split())), text))
+            marks = r"\s+".join(map(re.escape, quote.words.split()))
+            spans = (found.span() for found in re.finditer(marks, text))
         first = counted = 0
         for start, end in spans:
             first += text.count("\n", counted, start) + text.count(JOINT, counted, start)
@@ -123,7 +124,7 @@ def _views(document: Document, window: list[Block]) -> Iterator[str]:
 
 
 def _without_margins(pages: list[Block]) -> Iterator[str]:
-    r"""Yield the lines of pages with page numbers and running heads blanked, since a sentence runs past them.
+    r"""Yield pages' lines with page numbers and running heads blanked, since a sentence runs past them.
 
     >>> list(_without_margins([Block(1, 1, "Lease\nThe rent is\nPage 1"), Block(2, 1, "Lease\ndue.\nPage 2")]))
     ['', 'The rent is', '', '', 'due.', '']

@@ -75,8 +75,10 @@ def _quotation_before(text: str, earliest: int, end: int) -> str | None:
 def write(place: Place) -> str:
     r"""Write a citation on one line that `find` reads back; an awkward one gets JSON strings.
 
-    >>> print(write(Place("Acme MSA.pdf", 3, quote="ninety\ndays")), write(Place("a.py", line=1, quote='a"] b')))
-    [Acme MSA.pdf p.3 "ninety days"] ["a.py":1 "a\"] b"]
+    >>> print(write(Place("Acme MSA.pdf", 3, quote="ninety\ndays")))
+    [Acme MSA.pdf p.3 "ninety days"]
+    >>> print(write(Place("a.py", line=1, quote='a"] b')))
+    ["a.py":1 "a\"] b"]
     """
     quote = re.sub(r"[^\S\n]*\n\s*", " ", place.quote) if place.quote else None
     plain = f'[{place} "{quote}"]' if quote else f"[{place}]"
