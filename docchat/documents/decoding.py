@@ -29,7 +29,7 @@ def unicode_form(data: bytes) -> tuple[str | None, int]:
     """
     if data.startswith(_MARKS):
         return next((codec, len(mark)) for mark, codec in MARKS.items() if data.startswith(mark))
-    if b"\0" not in data:
+    if 0 not in data:
         return None, 0
     sample = data[:4096]
     even, odd = sample[::2].count(0), sample[1::2].count(0)

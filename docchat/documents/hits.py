@@ -81,7 +81,8 @@ class Sweep:
 
     def __iter__(self) -> Iterator[Hit]:
         """Yield the hits in order; a file named alone that cannot be read is an error."""
-        for entry, document in self._library.read_all(self._listing.files, self._job):
+        wanted = None if self._listing.is_one_file else self._matcher.may_match
+        for entry, document in self._library.read_all(self._listing.files, self._job, wanted):
             try:
                 if isinstance(document, Unreadable):
                     raise document

@@ -10,9 +10,12 @@ from typing import Any
 from docchat.documents.document import Block
 from docchat.errors import DocchatError
 
-PATIENCE_SECONDS = 2.0
+PATIENCE_SECONDS = 1.5
 SLOWEST_CHARACTERS_A_SECOND = 1_000_000
+SECONDS_A_CALL = 5e-6
 MOST_REPEATS = 100_000
+MOST_BRANCHES = 12
+TOO_SLOW = "The pattern takes too long to match: simplify it, and avoid nested repeats such as (a+)+."
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()\n]")
 _SEES_PAST_LINE = re.compile(r"\\[AZzGKD]|\(\?<?[=!]|\(\?[a-zA-Z]*[s-]|\[\^|\\s\\S|\\S\\s")
 
@@ -35,19 +38,22 @@ class Matcher:
         self._pattern = unicodedata.normalize("NFC", pattern)
         self._regex = _compile(self._pattern) if _SPECIAL.search(pattern) else None
         self._by_line = bool(_SEES_PAST_LINE.search(pattern))
+        self._screens = [] if self._by_line or not self._regex else [*map(_compile, branches(self._pattern))]
         self._allowance = PATIENCE_SECONDS
+
+    def may_match(self, text: str) -> bool:
+        """Rule out most text that has no match, at the least cost."""
+        if self._regex is None:
+            return self._pattern in text
+        self._allowance = min(self._allowance + len(text) / SLOWEST_CHARACTERS_A_SECOND, PATIENCE_SECONDS)
+        for screen in self._screens:
+            if self._search(screen, text, 0):
+                return True
+        return self._by_line
 
     def lines(self, block: Block) -> list[tuple[int, str, int, int]]:
         """List each matching line's number and text, with the start and end of its first match."""
-        if self._regex is None:
-            return list(self._scan(block)) if self._pattern in block.text else []
-        earned = len(block.text) / SLOWEST_CHARACTERS_A_SECOND
-        self._allowance = min(self._allowance + earned, PATIENCE_SECONDS)
-        try:
-            return list(self._scan(block))
-        except (TimeoutError, MemoryError):
-            raise DocchatError("The pattern takes too long to match: simplify it, and avoid nested repeats "
-                               "such as (a+)+.") from None
+        return list(self._scan(block)) if self.may_match(block.text) else []
 
     def _scan(self, block: Block) -> Iterator[tuple[int, str, int, int]]:
         """Jump from match to match, checking on its own line any match that ran over a line end."""
@@ -66,16 +72,45 @@ class Matcher:
             number, at = number + 1, end + 1
 
     def _find(self, text: str, at: int) -> tuple[int, int] | None:
-        """Find the next match, and charge the time that it took."""
+        """Find the next match."""
         if self._regex is None:
             start = text.find(self._pattern, at)
             return None if start < 0 else (start, start + len(self._pattern))
-        if self._allowance <= 0:
-            raise TimeoutError
-        began = time.perf_counter()
-        found = self._regex.search(text, at, concurrent=True, timeout=PATIENCE_SECONDS)
-        self._allowance -= time.perf_counter() - began
+        found = self._search(self._regex, text, at)
+        self._allowance += SECONDS_A_CALL
         return found.span() if found else None
+
+    def _search(self, compiled: Any, text: str, at: int) -> Any:
+        """Run a compiled pattern without the GIL, and charge the time that it took."""
+        began = time.thread_time()
+        try:
+            found = compiled.search(text, at, concurrent=True, timeout=PATIENCE_SECONDS)
+        except (TimeoutError, MemoryError):
+            raise DocchatError(TOO_SLOW) from None
+        self._allowance -= time.thread_time() - began
+        if self._allowance < 0:
+            raise DocchatError(TOO_SLOW)
+        return found
+
+
+def branches(pattern: str) -> list[str]:
+    r"""Split a pattern at its outermost bars, since each branch alone is found many times faster.
+
+    >>> branches(r"(?i)fee|late (pay|charge)|[|]\|"), branches("(fee|fine)"), branches(r"(a)\1|b")
+    (['(?i)fee', '(?i)late (pay|charge)', '(?i)[|]\\|'], ['fee', 'fine'], ['(a)\\1|b'])
+    """
+    flags = "(?i)" if pattern.startswith("(?i)") else ""
+    body = re.sub(r"^(?:\\b)?\((?:\?:)?([\w |-]+)\)(?:\\b)?$", r"\1", pattern.removeprefix(flags))
+    if re.search(r"\\[\dg]|\(\?[^:]|\(\*|\[[^]]*\[|\[]", body):
+        return [pattern]
+    found, depth = [""], 0
+    for token in re.findall(r"\\.|\[(?:\\.|[^]\\])*]|.", body, re.DOTALL):
+        depth += (token == "(") - (token == ")")
+        if token == "|" and not depth:
+            found.append("")
+        else:
+            found[-1] += token
+    return [flags + branch for branch in found] if len(found) <= MOST_BRANCHES else [pattern]
 
 
 def _compile(pattern: str) -> Any:

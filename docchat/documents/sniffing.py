@@ -1,6 +1,7 @@
 """What a file is, judged by its first bytes; its name only settles what they leave open."""
 
 import re
+from unicodedata import normalize
 
 from docchat.documents.decoding import unicode_form
 from docchat.documents.document import Unreadable
@@ -18,6 +19,7 @@ _SIGNATURE = re.compile(
 )
 _NOT_CONTROLS = bytes([*range(7, 14), 26, 27, *range(32, 256)])
 _BY_NAME = {"html": "html", "htm": "html", "xhtml": "html", "ipynb": "notebook", "eml": "email", "pdf": "pdf"}
+_TELLING = tuple(f".{extension}" for extension in _BY_NAME)
 _OFFICE = {"pdf", "doc", "docx", "odt", "rtf", "ppt", "pptx", "xls", "xlsx", "ods", "epub"}
 _CONFIRMS = {"html": b"", "pdf": rb"%PDF-\d", "notebook": rb"\A\W*\{",
              "email": rb"\A\W*(?:From .*\n)?[\w-]+:"}
@@ -42,13 +44,32 @@ def sniff(data: bytes, name: str) -> str:
         return str(found.lastgroup)
     extension = name.rpartition(".")[2].lower()
     kind = _BY_NAME.get(extension)
-    if controls := head.translate(None, _NOT_CONTROLS):
+    if (0 in head or not head.isascii()) and (controls := head.translate(None, _NOT_CONTROLS)):
         if codec := unicode_form(data)[0]:
             head = head.decode(codec, "ignore").encode()
         elif kind != "pdf" or b"%PDF-" not in head:
             if len(controls) > (len(head) / 100 if 0 in controls else 3 + len(head) / 20):
                 return "damaged" if extension in _OFFICE else "binary"
     return kind if kind and re.search(_CONFIRMS[kind], head) else "text"
+
+
+def plain_text(data: bytes, name: str) -> str | None:
+    r"""Decode the commonest kind of file in a few quick steps: UTF-8 text with nothing to sniff or mend.
+
+    >>> plain_text(b"one\r\ntwo\n", "a.txt"), plain_text(b"caf\xe9", "a.txt"), plain_text(b"{}", "a.ipynb")
+    ('one\ntwo', None, None)
+    """
+    if 0 in data or 27 in data or _SIGNATURE.match(data, 0, HEAD_BYTES) or name[-6:].lower().endswith(_TELLING):
+        return None
+    try:
+        text = data.decode()
+    except UnicodeError:
+        return None
+    if "\ufeff" in text or ("Y" in text and "PRIVATE KEY" in text):
+        return None
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return normalize("NFC", text).removesuffix("\n")
 
 
 def refusal(reason: str, name: str = "") -> Unreadable:
