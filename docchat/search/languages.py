@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from docchat.search.words import words
+
 STOP_WORDS = {language: frozenset(listed.split()) for language, listed in {
     "english": """a about also am an and any are as at be been being but by can could did do does doing
         for from had has have he her here him his how i if in into is it its many me much my of on or our s
@@ -28,12 +30,22 @@ UNSPACED_STOP_WORDS = frozenset("""的 了 是 在 有 和 吗 呢 谁 哪 什 �
     何时 何 の は を が に で と か す です ます すか""".split())
 
 
-def language_of(words: Sequence[str], usual: str = "") -> str:
-    """Name the language whose common words a text uses most; `usual` wins a tie, and "" is unknown.
+def language_of(found: Sequence[str], usual: str = "english") -> str:
+    """Name the language whose common words a text uses most; it takes two more to outvote the `usual` one.
 
-    >>> language_of("wie lang ist die frist".split()), language_of(["frist"], "dutch"), language_of(["frist"])
-    ('german', 'dutch', '')
+    >>> language_of("wie lang ist die frist".split()), language_of("war crimes".split())
+    ('german', 'english')
     """
-    counts = {language: sum(map(common.__contains__, words)) for language, common in STOP_WORDS.items()}
+    counts = {language: sum(map(common.__contains__, found)) for language, common in STOP_WORDS.items()}
     best = max(counts, key=counts.__getitem__)
-    return best if counts[best] > counts.get(usual, 0) else usual
+    return best if counts[best] > counts[usual] + 1 else usual
+
+
+def is_english(text: str) -> bool:
+    """Tell whether text is English, or at least shows no sign of another language.
+
+    >>> is_english("Revenue 4,100"), is_english("Wie lang ist die Frist?"), is_english("通知期 is")
+    (True, False, False)
+    """
+    found = words(text)
+    return sum(map(str.isascii, found)) > 0.8 * len(found) and language_of(found) == "english"

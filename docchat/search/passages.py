@@ -12,7 +12,9 @@ LONGEST = 1_500
 SHORTEST_CUT = 600
 LARGEST_HTML = 20_000_000
 _BREAKS = (("\n#", "\n\n"), (".\n", "。", "?\n", "!\n"), (". ", "? ", "! "), ("\n",), (" ", "，"))
-_HEADING = re.compile(r"\n(?:#{1,6} |class )([^\n]{1,100})")
+_HEADING = re.compile(r"\n#{1,6} ([^\n]{1,100})")
+_DEFINITION = re.compile(r"\n(?:class|def) (\w{1,100})")
+_HASH_COMMENTS = (".py", ".pyi", ".rb", ".sh", ".yml", ".yaml", ".toml")
 
 
 @dataclass(frozen=True)
@@ -63,16 +65,18 @@ def passages(document: Document) -> Iterator[tuple[int | None, int, str, str]]:
     if document.kind == "html" and document.entry.size < LARGEST_HTML:
         source = "\n".join(block.text for block in blocks)
         blocks = Document(document.entry, "text", [visible_text(source)]).blocks()
-    has_headings = not document.path.endswith((".py", ".sh", ".yml", ".yaml", ".toml", ".rb"))
+    headings = _DEFINITION if document.path.endswith(_HASH_COMMENTS) else _HEADING
+    is_table = document.kind == "sheets" or document.path.lower().endswith((".csv", ".tsv"))
     for page, line, text in blocks:
-        if page and document.titles:
-            heading = document.titles[page - 1]
+        if line == 1 and (is_table or document.titles):
+            sheet = document.titles[page - 1] if page and document.titles else ""
+            heading = f"{sheet} {text[:200].splitlines()[0]}" if is_table and text else sheet
         start = 0
         while start < len(text):
             end = cut(text, start)
             piece = text[start:end]
             if body := piece.strip():
                 yield page, line + piece.count("\n", 0, piece.find(body[0])), body, heading
-                if has_headings and (headings := _HEADING.findall("\n" + piece)):
-                    heading = headings[-1]
+                if (page or end < len(text)) and (found := headings.findall("\n" + piece)):
+                    heading = found[-1]
             start, line = end, line + piece.count("\n")

@@ -3,23 +3,35 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from docchat.tokens import head
-from docchat.tools.context import current
+from docchat.tokens import estimate
+from docchat.tools.context import DEFAULT_ROOM, current
 from docchat.tools.declare import Argument, require_safe, tool
 from docchat.tools.result import Result
+
+SMALL_ROOM = 1_500
 
 
 @tool
 def search(query: Annotated[str, Argument("text")],
            path: Annotated[str | None, Argument("in", "file, folder or glob")] = None) -> Result:
-    """Find the passages most relevant to some words.
+    """Find the most relevant passages.
 
-    >>> print(search("termination notice").places[0])
+    >>> print(search("termination notices"))
     contracts/Acme MSA.txt:1-3
+      Master services agreement Either party may terminate on ninety days' written notice.
+    >>> result = search("shipping", "src")
+    >>> print(result.for_model)
+    [src/cart.py:1-2]
+    def shipping(cents):
+        return 0 if cents >= 5000 else 499
+    >>> list(result.data[0]), search("giraffe").for_model
+    (['path', 'page', 'line', 'end_line', 'text'], 'no matches')
     """
     require_safe(path or ".")
+    from docchat.search.showing import for_model, for_user
     context = current()
-    hits, notices = context.folder.index.search(query, path or ".", job=context.job)
-    text = "\n".join(f"{hit.place} {' '.join(hit.text.split())}" for hit in hits)
-    return Result(text, head(text, context.room - 100) or "no matches", notices=tuple(notices),
-                  data=[asdict(hit) for hit in hits], places=dict(enumerate(hit.place for hit in hits)))
+    hits, notices, asked = context.folder.index.search(query, path or ".", job=context.job)
+    room = context.room if context.room > 2 * DEFAULT_ROOM else min(context.room, SMALL_ROOM)
+    text, places = for_user(asked, hits)
+    return Result(text, for_model(asked, hits, room - 100 - estimate("\n".join(notices))),
+                  notices=tuple(notices), data=[asdict(hit) for hit in hits], places=places)

@@ -1,0 +1,163 @@
+"""The parent's side of search's child processes, which keep slow work and the model out of the app."""
+
+import json
+import os
+import queue
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, cast
+
+from docchat.job import Job
+
+PATIENCE_FOR_KEYWORDS = 3.0
+PATIENCE_FOR_VECTORS = 0.9
+# The child stops making missing vectors this long before the parent stops waiting.
+TIME_TO_REPLY = 0.4
+_START = "import sys; sys.path += sys.argv[3:]; from docchat.search.serving import main; main(*sys.argv[1:3])"
+
+
+class Child:
+    """A process that does one of serving.py's tasks. It imports nothing from the opened folder.
+
+    >>> messages = queue.SimpleQueue()
+    >>> child = Child("build", workspace.root, messages.put)
+    >>> list(iter(messages.get, None))[-1]
+    {'searchable': True}
+    >>> child.stop()
+    """
+
+    def __init__(self, task: str, root: Path, on_message: Callable[[dict[str, Any] | None], object]) -> None:
+        """Start the process; `on_message` is called in a thread, with None when the process has ended."""
+        paths = [path for path in sys.path if os.path.isabs(path) and not Path(path).is_relative_to(root)]
+        settings = {name: value for name, value in os.environ.items() if not name.endswith(("_KEY", "_TOKEN"))}
+        self.process = subprocess.Popen(
+            [sys.executable, "-I", "-c", _START, task, str(root), *paths, str(Path(__file__).parents[2])],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, cwd=root.anchor,
+            env=settings | {"OPENBLAS_NUM_THREADS": "1"}, start_new_session=True)
+        self._requests = cast(IO[bytes], self.process.stdin)
+        threading.Thread(target=self._listen, args=[on_message], name="docchat-search", daemon=True).start()
+
+    def send(self, request: dict[str, Any]) -> None:
+        """Pass on a request, unless the process has gone."""
+        with suppress(OSError, ValueError):
+            self._requests.write(json.dumps(request).encode() + b"\n")
+            self._requests.flush()
+
+    def stop(self) -> None:
+        """End the process at once; SQLite undoes a write that was under way."""
+        self.process.kill()
+        self.process.wait()
+        with suppress(OSError):
+            self._requests.close()
+
+    def _listen(self, on_message: Callable[[dict[str, Any] | None], object]) -> None:
+        """Hand over each message, then the end."""
+        try:
+            with suppress(ValueError), cast(IO[bytes], self.process.stdout) as pipe:
+                for line in pipe:
+                    on_message(json.loads(line))
+        finally:
+            self.stop()
+            on_message(None)
+
+
+class Builder:
+    """Runs the background build and relays what it says. Each notice is given once.
+
+    >>> statuses = queue.SimpleQueue()
+    >>> builder = Builder(workspace.root, statuses.put, print)
+    >>> builder.run(); list(iter(statuses.get, "")), builder.wait(Job())
+    (['indexing 0/5', 'indexing 5/5'], True)
+    >>> builder.stop()
+    """
+
+    def __init__(self, root: Path, on_status: Callable[[str], None], on_notice: Callable[[str], None]) -> None:
+        """Remember whom to tell."""
+        self._root, self._on_status, self._on_notice = root, on_status, on_notice
+        self._child: Child | None = None
+        self._said: set[str] = set()
+        self._stopped = False
+        self.searchable = threading.Event()
+        self.searchable.set()
+
+    def run(self) -> None:
+        """Start a build, unless one is running."""
+        if self._child and self._child.process.poll() is None:
+            return
+        self.searchable.clear()
+        try:
+            self._child = Child("build", self._root, self._relay)
+        except OSError:
+            self._relay(None)
+
+    def wait(self, job: Job) -> bool:
+        """Wait a few seconds at most for the keywords, and tell whether they are done."""
+        deadline = time.monotonic() + PATIENCE_FOR_KEYWORDS
+        while not self.searchable.wait(0.05) and time.monotonic() < deadline:
+            job.progress("waiting for the index")
+        return self.searchable.is_set()
+
+    def stop(self) -> None:
+        """End the build, and say no more."""
+        self._stopped = True
+        if self._child:
+            self._child.stop()
+
+    def _relay(self, message: dict[str, Any] | None) -> None:
+        """Act on one message from the child."""
+        if message is None or "searchable" in message:
+            self.searchable.set()
+        if self._stopped:
+            return
+        if message is None or "status" in message:
+            self._on_status(message["status"] if message else "")
+        elif (notice := message.get("notice")) and notice not in self._said:
+            self._said.add(notice)
+            self._on_notice(notice)
+
+
+class Meanings:
+    """Asks a child process, which holds the model and ends when idle, how near passages are to a query.
+
+    >>> meanings = Meanings(workspace.root)
+    >>> meanings.ask("With no model there is no answer.", "true", [])
+    {}
+    >>> meanings.stop()
+    """
+
+    def __init__(self, root: Path) -> None:
+        """Start with no process."""
+        self._root = root
+        self._child: Child | None = None
+        self._replies: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
+        self._lock = threading.RLock()
+
+    def wake(self) -> None:
+        """Have the model loaded, without waiting for it."""
+        with self._lock, suppress(OSError):
+            if not self._child or self._child.process.poll() is not None:
+                self._replies = queue.SimpleQueue()
+                self._child = Child("answer", self._root, self._replies.put)
+
+    def ask(self, query: str, clause: str, keys: Sequence[int], may_embed: bool = True) -> dict[int, float]:
+        """Get the similarities for a search, or none if they take most of a second."""
+        give_up = time.time() + PATIENCE_FOR_VECTORS
+        deadline = give_up - TIME_TO_REPLY if may_embed else -give_up
+        with self._lock, suppress(queue.Empty):
+            self.wake()
+            if self._child:
+                self._child.send({"query": query, "clause": clause, "keys": keys, "deadline": deadline})
+                while reply := self._replies.get(timeout=max(0, give_up - time.time())):
+                    if reply["deadline"] == deadline:
+                        return dict(reply["near"])
+        return {}
+
+    def stop(self) -> None:
+        """End the process."""
+        if self._child:
+            self._child.stop()

@@ -1,0 +1,56 @@
+"""What a stemmer does not know about English: irregular forms, and the kind of answer a question wants."""
+
+import re
+
+_IRREGULAR = """arise arose arisen, bear bore born borne, beat beaten, become became, begin began begun,
+    bind bound, break broke broken, bring brought, build built, buy bought, catch caught, child children,
+    choose chose chosen, come came, deal dealt, die died dies dying death, draw drew drawn, drive drove driven,
+    eat ate eaten, fall fell fallen, feed fed, feel felt, fight fought, find found, flee fled, fly flew flown,
+    foot feet, forbid forbade forbidden, forget forgot forgotten, freeze froze frozen, get got gotten,
+    give gave given, go goes went gone, grow grew grown, hear heard, hide hid hidden, hold held, keep kept,
+    know knew known, lay laid, lead led, leave left, lend lent, lose lost, make made, man men, mean meant,
+    meet met, mouse mice, pay paid, person people, ride rode ridden, rise rose risen, run ran,
+    say said, see saw seen, seek sought, sell sold, send sent, shoot shot, show shown, sing sang sung,
+    sink sank sunk, sit sat, speak spoke spoken, spend spent, stand stood, steal stole stolen, strike struck,
+    take took taken, teach taught, tell told, think thought, throw threw thrown, tooth teeth,
+    understand understood, wear wore worn, win won, withdraw withdrew withdrawn, withhold withheld,
+    woman women, write wrote written"""
+FORMS = {word: tuple(group.split()) for group in _IRREGULAR.split(",") for word in group.split()}
+# Words that frame a question more than they name its topic, so an answer often does without them.
+FRAME_WORDS = frozenset("""according amount another anything called considered cost date describe describes
+    document documents example examples exist explain file files get give happen happened happens kind kinds
+    known length list long made make mean means mention mentioned mentions must name named names need number
+    occur often old one other percentage period please said say says show sort take tell term thing things
+    time type types use used way work works year""".split())
+
+_COUNT = (r"\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty|forty"
+          r"|fifty|sixty|seventy|eighty|ninety|hundreds?|thousands?|millions?|billions?|dozens?|half|twice")
+_SPAN = r"second|minute|hour|day|week|month|quarter|year|decade|centur"
+_MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
+NAME = r"(?<=[\w,] )[A-Z][a-z]+"
+_KINDS = (
+    (r"how long|\b(period|duration)\b", rf"(?i)\b(?:{_COUNT}|an?)\b\W+(?:\w+\W+){{0,2}}(?:{_SPAN})"),
+    (r"how (many|much|old|far|large|big|tall|high|fast)|\b(percent|percentage|amount|price|cost|rate|fee)\b",
+     rf"(?i)\d[\d,.]*|\b(?:{_COUNT})\b"),
+    (r"^\W*when\b|\b(what|which) (year|date|day|month|decade|century|time)\b|\bdeadline\b",
+     rf"\b(?:\d{{3,4}}s?|\d+(?:st|nd|rd|th|[ap]m|:\d\d)|{_MONTH}|[A-Z][a-z]+day|(?:{_COUNT}) (?:{_SPAN})\w*)\b"),
+    (r"\b(who|whom|whose|where)\b", NAME),
+)
+
+
+def answer_pattern(question: str) -> re.Pattern[str] | None:
+    """Give a pattern for the kind of thing that a question asks for: a duration, amount, date or name.
+
+    >>> answer_pattern("How long is the lease?").findall("It runs for two full years."), answer_pattern("Why?")
+    (['two full year'], None)
+    """
+    return next((re.compile(answer) for cue, answer in _KINDS if re.search(cue, question.lower())), None)
+
+
+def refers_back(sentence: str) -> bool:
+    """Tell whether a sentence opens with a word that stands for something said before.
+
+    >>> refers_back("In 1990 it closed."), refers_back("Pets are welcome.")
+    (True, False)
+    """
+    return bool(re.search(r"(?i)\b(he|she|it|they|his|her|its|their|this|these|such)\b", sentence[:40]))

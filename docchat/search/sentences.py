@@ -1,0 +1,73 @@
+"""Finding the sentences of a passage, in prose that may be hard-wrapped, and in lists, tables and code."""
+
+import re
+from collections.abc import Iterator
+
+WRAPPED_WIDTH = 45
+_END = re.compile(r"""[.!?]["'”’)\]]*(?=\s)|[。！？；]["”’」）]*|\n""")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:[^\W\d]|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Nr|Art|Sec|Fig|Vol|Rev|Gen|vs|ca|cf|al|approx|bzw)"
+    r"|^\W*[\d.]+)\.$", re.MULTILINE)
+_ITEM = re.compile(r"\s*(?:$|[-*•|#>]+\s|\(?\w{1,2}[.)]\s|\d+(?:\.\d+)+\s|(?:def|class|async|import|from) .*[:(])")
+_OPEN_END = re.compile(r"(?:[,(-]|\b(?:a|an|the|of|to|and|or|in|on|by|for|with|at|is|are))\s*$")
+_HEADING = re.compile(r"#{2,6} .*|# [^a-z].{0,60}(?<!\.)|.{1,120}[?？]"
+                      r"|(?:[\d.]+\s+)?((?:[A-Za-zÀ-ž]++[ &/-]*){1,5})([.:]?)")
+_MINOR = ("of", "and", "the", "for", "to", "&")
+_CODE = re.compile(r"^\s*(?:def|class) .*:\s*$|[;{}]\s*$|\"\"\"\s*$|^\s*[\w.]+ = ")
+
+
+def wraps(before: str, after: str, width: int) -> bool:
+    """Tell whether one line's sentence runs on into the next, in text whose lines reach `width`.
+
+    >>> wraps("Rent is due on the", "First of May.", 70), wraps("Payment", "Rent is due.", 70)
+    (True, False)
+    """
+    if not before.strip() or _CODE.search(before) or before.count("|") > 1 or "\t" in before.strip():
+        return False
+    if before.lstrip().startswith("#"):
+        return after.lstrip().startswith("# ") and after.lstrip("# ")[:1].islower()
+    if _ITEM.match(after):
+        return False
+    if _OPEN_END.search(before[-12:]):
+        return True
+    if re.search(r"\S,\S", before) and before.count(",") == after.count(",") and ", " not in before:
+        return False
+    if after.lstrip()[:1].islower():
+        return not re.match(r"\s*[\w.-]+(?::| =|\()", after)
+    is_full = len(before) >= max(WRAPPED_WIDTH if before.isascii() else 20, width * 0.75)
+    return is_full and width < 200 and not before.rstrip()[-1].isdigit()
+
+
+def is_heading(sentence: str) -> bool:
+    """Tell whether a sentence only names what follows it.
+
+    >>> [is_heading(text) for text in ("## Rent", "4.2 Notice Period.", "Fees", "Rent is due.", "Rent: $40")]
+    [True, True, True, False, False]
+    """
+    if not (found := _HEADING.fullmatch(sentence)):
+        return False
+    return not found[2] or all(word[0].isupper() or word in _MINOR for word in found[1].split())
+
+
+def sentences(text: str) -> Iterator[tuple[int, int]]:
+    r"""Yield the start and end of each sentence, heading, row or statement.
+
+    >>> text = "# Rent\nDr. J. Ray pays $4.50 on the\nfirst day. It is fixed.\n- one\n- two\n好。是"
+    >>> [text[start:end] for start, end in sentences(text)]
+    ['# Rent', 'Dr. J. Ray pays $4.50 on the\nfirst day.', 'It is fixed.', '- one', '- two', '好。', '是']
+    """
+    lines = [*text.split("\n"), "", ""]
+    width, start, row = max(map(len, lines)), 0, 0
+    for mark in _END.finditer(text + "\n"):
+        if mark[0] == "\n":
+            row += 1
+            if wraps(lines[row - 1], lines[row], width):
+                continue
+        elif mark[0][0] in ".!?":
+            runs_on = text[mark.end():mark.end() + 40].lstrip(" ")[:1].islower() and text[mark.start() - 1] != " "
+            if runs_on or _ABBREVIATION.search(text, max(0, mark.start() - 12), mark.end()):
+                continue
+        piece = text[start:mark.end()]
+        if piece.strip():
+            yield start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())
+        start = mark.end()
