@@ -2,6 +2,8 @@
 
 import datetime
 import io
+import re
+import struct
 import zipfile
 from email.message import EmailMessage
 from xml.sax.saxutils import escape
@@ -207,3 +209,27 @@ def eml(body, attachments=None):
         message.add_attachment(data, "application", "octet-stream", filename=name)
         message.set_boundary("part")
     return message.as_bytes()
+
+
+def doc(text, header=""):
+    """Build a Word 97 file of one paragraph, in which [-words-] are a tracked deletion."""
+    before, deleted, after = (re.split(r"\[-|-\]", text) + ["", ""])[:3]
+    body, header = f"{before}{deleted}{after}\r".encode("cp1252"), f"{header}\r".encode("cp1252")
+    main, table = bytearray(4096), bytearray(4096)
+    struct.pack_into("<HH6xH20xH28xH12xIII", main, 0, 0xA5EC, 0xC1, 0x1204, 14, 22, len(body), 0, len(header))
+    struct.pack_into("<H96xII", main, 0x98, 93, 32, 12)
+    struct.pack_into("<II", main, 0x1A2, 0, 21)
+    start, end = 1024 + len(before), 1024 + len(body + header)
+    main[1024:end] = body + header
+    struct.pack_into("<IIB11xBHB487xB", main, 3584, start, start + len(deleted), 10, 3, 0x0800, 1, 1)
+    struct.pack_into("<BIII2xI13xIII", table, 0, 2, 16, 0, end - 1024, 0x40000800, 1024, end, 7)
+    chain_end, free = 0xFFFFFFFE, 0xFFFFFFFF
+    opening = struct.pack("<8s16x5H10xII4x6I", bytes.fromhex("d0cf11e0a1b11ae1"), 62, 3, 0xFFFE, 9, 6, 1, 1,
+                          4096, chain_end, 0, chain_end, 0, 0)
+    chains = struct.pack("<18I", 0xFFFFFFFD, chain_end, *range(3, 10), chain_end, *range(11, 18), chain_end)
+    directory = b"".join(
+        struct.pack("<64sHBB3I36xIQ", name.encode("utf-16-le"), 2 * len(name) + 2, kind, 1, *place)
+        for name, kind, *place in [("Root Entry", 5, free, free, 1, chain_end, 0),
+                                   ("WordDocument", 2, 2, free, free, 2, 4096),
+                                   ("1Table", 2, free, free, free, 10, 4096)])
+    return opening.ljust(512, b"\xff") + chains.ljust(512, b"\xff") + directory.ljust(512, b"\0") + main + table

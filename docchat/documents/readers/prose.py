@@ -1,12 +1,14 @@
 """Word, OpenDocument, RTF and EPUB text: anydoc's model as plain lines, and the parts that it leaves out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import anydoc
 
 from docchat.documents.document import Unreadable
-from docchat.documents.readers.package import Package, attribute, paragraphs
+from docchat.documents.readers.margins import open_margins, without_comments, word_margins
+from docchat.documents.readers.package import Package
 from docchat.documents.readers.reading import Text, table_row
+from docchat.documents.readers.rtf import MARGIN_MARK, amend_rtf
 from docchat.documents.sniffing import refusal
 
 _NUMERALS = (("m", 1000), ("cm", 900), ("d", 500), ("cd", 400), ("c", 100), ("xc", 90), ("l", 50), ("xl", 40),
@@ -27,6 +29,7 @@ def read_prose(data: bytes, kind: anydoc.Format, package: Package | None) -> Tex
     <BLANKLINE>
     Comment by Maria: Agreed
     """
+    data, margins, is_whole = _prepared(data, kind, package)
     try:
         document = anydoc.to_document(data, kind)
     except anydoc.EncryptedError:
@@ -35,12 +38,35 @@ def read_prose(data: bytes, kind: anydoc.Format, package: Package | None) -> Tex
         raise Unreadable("is too large or too deeply nested to read safely.", "too large") from None
     writer = Writer(document.notes)
     pieces = list(writer.blocks(document.blocks))
-    pieces += [f"[^{writer.notes[note.id]}]: {' '.join(writer.blocks(note.blocks))}" for note in document.notes]
-    if package:
-        pieces += dict.fromkeys(_word_margins(package) if kind == "docx" else _open_margins(package))
+    if kind == "rtf":
+        moved = [piece.partition(MARGIN_MARK) for piece in pieces if MARGIN_MARK in piece]
+        margins = [f"{label} {words.strip()}" for label, _, words in moved if words.strip()]
+        pieces = [piece for piece in pieces if MARGIN_MARK not in piece]
+    pieces += [f"[^{number}]: {' '.join(writer.blocks(note.blocks))}"
+               for number, note in enumerate(document.notes, 1)]
+    pieces += dict.fromkeys(margins)
+    if not pieces and not is_whole:
+        raise refusal("damaged")
     if not pieces and document.assets:
         raise Unreadable("holds pictures and no text: export it as a PDF for OCR to read.", "no text")
-    return Text(kind, ["\n\n".join(pieces)])
+    return Text(kind, ["\n\n".join(pieces)], gaps=[] if is_whole else ["is cut short, so its end is missing"])
+
+
+def _prepared(data: bytes, kind: str, package: Package | None) -> tuple[bytes, Iterable[str], bool]:
+    r"""Return the bytes for anydoc, the lines that it will miss, and whether the file is whole.
+
+    >>> _prepared(rb"{\rtf1 Dear", "rtf", None)[1:]
+    ((), False)
+    """
+    if kind == "rtf":
+        data, is_whole = amend_rtf(data)
+        return data, (), is_whole
+    if kind == "doc":
+        from docchat.documents.readers.doc import amend_doc
+        return *amend_doc(data), True
+    if not package:
+        return data, (), True
+    return without_comments(package) or data, (word_margins if kind == "docx" else open_margins)(package), True
 
 
 class Writer:
@@ -116,38 +142,3 @@ def marker(style: str, number: int) -> str:
             times, number = divmod(number, worth)
             label += numeral * times
     return f"{label.upper() if style.startswith('upper') else label}."
-
-
-def _word_margins(package: Package) -> Iterator[str]:
-    """Yield a Word file's headers, footers and comments.
-
-    >>> from tests.samples import docx
-    >>> list(_word_margins(Package(docx("Terms", header="Draft"))))
-    ['Header: Draft']
-    """
-    main = package.main_part()
-    for kind in ("header", "footer"):
-        for part in sorted(package.related(main, kind).values()):
-            if text := "\n".join(paragraphs(package.xml(part))):
-                yield f"{kind.title()}: {text}"
-    for part in package.related(main, "comments").values():
-        for comment in package.xml(part):
-            yield f"Comment by {attribute(comment, 'author') or 'someone'}: {' '.join(paragraphs(comment))}"
-
-
-def _open_margins(package: Package) -> Iterator[str]:
-    """Yield an OpenDocument file's headers, footers and comments.
-
-    >>> from tests.samples import odt
-    >>> list(_open_margins(Package(odt("Terms", footer="Draft", comment="Agreed"))))
-    ['Footer: Draft', 'Comment: Agreed']
-    """
-    styles, content = package.xml("styles.xml"), package.xml("content.xml")
-    for label, root, tags in (("Header", styles, ("header", "header-first", "header-left")),
-                              ("Footer", styles, ("footer", "footer-first", "footer-left")),
-                              ("Comment", content, ("annotation",))):
-        for element in (found for tag in tags for found in root.iterfind(f".//{{*}}{tag}")):
-            for space in (*element.iterfind(".//{*}s"), *element.iterfind(".//{*}tab")):
-                space.text = " "
-            if text := " ".join("".join(each.itertext()) for each in element.iterfind(".//{*}p")).strip():
-                yield f"{label}: {text}"

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import python_calamine as calamine
 
+from docchat.documents.document import Unreadable
 from docchat.documents.readers.package import Package, attribute, local, run_text
 from docchat.documents.readers.reading import Reading, Text, table_row
 from docchat.documents.sniffing import refusal
@@ -37,8 +38,7 @@ def read_sheets(data: bytes, package: Package | None, reading: Reading) -> Text:
     pages: list[str] = []
     for about in book.sheets_metadata:
         reading.report(len(pages), len(book.sheet_names), False)
-        is_grid = about.typ == calamine.SheetTypeEnum.WorkSheet
-        rows = _rows(book.get_sheet_by_name(about.name)) if is_grid else iter(())
+        rows = _rows(book, about.name) if about.typ == calamine.SheetTypeEnum.WorkSheet else iter(())
         to_add = remarks.get(about.name, {})
         lines: list[str] = []
         while (cells := next(rows, None)) is not None or to_add:
@@ -51,14 +51,20 @@ def read_sheets(data: bytes, package: Package | None, reading: Reading) -> Text:
     return Text("sheets", pages, True, titles=book.sheet_names)
 
 
-def _rows(sheet: calamine.CalamineSheet) -> Iterator[list[str]]:
+def _rows(book: calamine.CalamineWorkbook, name: str) -> Iterator[list[str]]:
     """Yield a sheet's rows from its first, each from column A.
 
     >>> from tests.samples import xlsx
     >>> book = calamine.load_workbook(io.BytesIO(xlsx(A=[[], [None, None, "x"]])))
-    >>> [table_row(row) for row in _rows(book.get_sheet_by_index(0))]
+    >>> [table_row(row) for row in _rows(book, "A")]
     ['', ' |  | x']
     """
+    try:
+        sheet = book.get_sheet_by_name(name)
+    except calamine.CalamineError as error:
+        if "limit" not in str(error):
+            raise
+        raise Unreadable(f"has a sheet, {name}, that spans too many cells to read.", "too large") from None
     if sheet.start and sheet.end:
         for row in sheet.iter_rows():
             yield [""] * (sheet.end[1] + 1 - len(row)) + [cell_text(value) for value in row]
@@ -109,23 +115,40 @@ def _excel_remarks(package: Package) -> Iterator[Remark]:
 
 
 def _ods_remarks(package: Package) -> Iterator[Remark]:
-    """Yield the formulas of an ods that have no stored value.
+    """Yield the same for an ods.
 
     >>> from tests.samples import ods
     >>> list(_ods_remarks(Package(ods([["a"], [2, "=[.A2]*2"]]))))
     [('Sheet1', 1, 1, '=[.A2]*2 (not calculated)')]
     """
     source = package.read("content.xml")
-    for table in ElementTree.fromstring(source).iterfind(".//{*}table") if b":formula=" in source else ():
+    if b":formula=" not in source and b":annotation" not in source:
+        return
+    for table in ElementTree.fromstring(source).iterfind(".//{*}table"):
         row = 0
         for cells in table.iterfind(".//{*}table-row"):
             column = 0
             for cell in cells:
-                if (formula := attribute(cell, "formula")) and not (attribute(cell, "value-type") or len(cell)):
-                    words = f"={formula.partition('=')[2]} (not calculated)"
+                for words in _ods_cell_remarks(cell):
                     yield attribute(table, "name"), row, column, words
                 column += int(attribute(cell, "number-columns-repeated") or 1)
             row += int(attribute(cells, "number-rows-repeated") or 1)
+
+
+def _ods_cell_remarks(cell: ElementTree.Element) -> Iterator[str]:
+    """Yield what calamine leaves out of one ods cell.
+
+    >>> list(_ods_cell_remarks(ElementTree.fromstring(
+    ...     '<c formula="=1/0" string-value=""><annotation><p>Why?</p></annotation><p>#DIV/0!</p></c>')))
+    ['#DIV/0!', '[comment: Why?]']
+    """
+    formula, shown = attribute(cell, "formula"), cell.findtext("{*}p")
+    if formula and shown is None and not attribute(cell, "value-type"):
+        yield f"={formula.partition('=')[2]} (not calculated)"
+    elif formula and shown and any(local(key) == "string-value" and not value for key, value in cell.items()):
+        yield shown
+    if comment := " ".join("".join(each.itertext()) for each in cell.iterfind("{*}annotation/{*}p")):
+        yield f"[comment: {comment}]"
 
 
 def position(reference: str) -> tuple[int, int]:

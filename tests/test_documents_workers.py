@@ -1,0 +1,162 @@
+"""Worker processes and the cache, through the library."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from docchat.documents import Library, Unreadable, extractor, workers
+from docchat.documents.cache import Cache
+from docchat.errors import Cancelled
+from docchat.job import Job
+from tests import samples
+
+
+@pytest.fixture
+def library(folder, monkeypatch):
+    """The sample folder's library, with a PDF of two pages and no OCR."""
+    monkeypatch.setenv("DOCCHAT_OCR", "0")
+    Path("a.pdf").write_bytes(samples.pdf("one", "two"))
+    return folder.library
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    """Record each worker as it is sent a request, and send it the next of `asked.signals` first."""
+    class Asked(list):
+        """The workers, in order."""
+
+        signals = []
+
+    def ask(worker, *arguments, real=workers.Worker.ask):
+        """Note the worker, and carry on."""
+        record.append(worker)
+        if record.signals:
+            worker.process.send_signal(record.signals.pop())
+        return real(worker, *arguments)
+
+    record = Asked()
+    monkeypatch.setattr(workers.Worker, "ask", ask)
+    return record
+
+
+def texts(document):
+    """List a document's pages."""
+    return [block.text for block in document.blocks()]
+
+
+def test_one_extraction_serves_all_threads_and_later_sessions(library, asked):
+    """And the cache is its owner's alone."""
+    with ThreadPoolExecutor() as threads:
+        assert [texts(each) for each in threads.map(library.open, ["a.pdf"] * 4)] == [["one", "two"]] * 4
+    assert Library(library.workspace).peek("a.pdf", 2) == (2, "two")
+    assert len(asked) == 1
+    cache = Cache(library.workspace.root).folder
+    assert [path.stat().st_mode & 0o077 for path in (cache, *cache.iterdir())] == [0, 0]
+
+
+def test_text_needs_no_worker_and_no_cache(library, asked):
+    """Only documents cost a process."""
+    assert library.open("notes.md").kind == "text"
+    assert not asked and not Cache(library.workspace.root).folder.exists()
+
+
+def test_a_damaged_cache_is_rebuilt(library, asked):
+    """Whether its header or its text is hit."""
+    library.open("a.pdf")
+    [file] = Cache(library.workspace.root).folder.iterdir()
+    whole = file.read_bytes()
+    for damaged in (b"", whole[:30], whole[:-2], whole.replace(b"true", b"null"), bytes(len(whole))):
+        file.write_bytes(damaged)
+        assert texts(library.open("a.pdf")) == ["one", "two"]
+        assert file.read_bytes() == whole
+
+
+def test_without_a_cache_folder_reading_still_works(library, monkeypatch):
+    """A file stands where the folder should be."""
+    monkeypatch.setenv("XDG_CACHE_HOME", os.path.abspath("notes.md"))
+    assert texts(library.open("a.pdf")) == ["one", "two"]
+    assert library.unreadable() == {}
+
+
+def test_failures_are_known_to_a_later_session_until_the_file_changes(library):
+    """The tree can mark them without reading anything."""
+    Path("b.pdf").write_bytes(b"%PDF-1.4")
+    with pytest.raises(Unreadable):
+        library.open("b.pdf")
+    assert Library(library.workspace).unreadable() == {"b.pdf": "damaged"}
+    Path("b.pdf").write_bytes(samples.pdf("mended"))
+    assert library.unreadable() == {}
+
+
+@pytest.mark.parametrize("fault, reason", [(signal.SIGKILL, "damaged"), (signal.SIGSTOP, "timed out")])
+def test_a_crash_or_a_hang_costs_one_file(library, asked, monkeypatch, fault, reason):
+    """Searches pass over the file from then on, and naming it tries again."""
+    entry = library.workspace.file("a.pdf")
+    asked.signals.append(fault)
+    with monkeypatch.context() as patch:
+        patch.setattr(workers, "TIME_LIMIT", 0.1 if fault == signal.SIGSTOP else 120)
+        assert [error.reason for _ in range(2) for _, error in library.read_all([entry])] == [reason] * 2
+    assert len(asked) == 1 and asked[0].process.poll() is not None
+    assert texts(library.open("a.pdf")) == ["one", "two"]
+
+
+def test_cancelling_stops_the_worker_and_blames_no_file(library, asked):
+    """The job is cancelled at the first page's progress."""
+    job = Job(lambda text, done, total: total and job.cancel())
+    with pytest.raises(Cancelled):
+        library.open("a.pdf", job)
+    assert asked[0].process.poll() is not None and library.unreadable() == {}
+
+
+def test_an_idle_worker_exits(library, asked, monkeypatch):
+    """Nobody has to close the library."""
+    monkeypatch.setattr(workers, "IDLE_SECONDS", 0)
+    library.open("a.pdf")
+    assert asked[0].process.wait(60) != 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_worker_gets_no_key_and_no_code_from_the_folder_and_dies_with_its_parent(library):
+    """The parent is an unguarded script, run from a folder that holds a module of a reader's name."""
+    Path("pypdfium2.py").write_text("raise SystemExit")
+    script = ("from docchat.tools.cat import cat; from docchat.tools.context import current\n"
+              "text = cat('a.pdf p.2')\n"
+              "[worker] = current().folder.library._extractor.workers._idle\n"
+              "print(text, worker.process.pid, flush=True); input()")
+    env = {**os.environ, "GROQ_API_KEY": "sample-key", "PYTHONPATH": os.getcwd()}
+    with subprocess.Popen([sys.executable, "-c", script], env=env, stdin=-1, stdout=-1, text=True) as parent:
+        text, pid = parent.stdout.readline().split()
+        environment = Path(f"/proc/{pid}/environ").read_text()
+        with open(os.pidfd_open(int(pid)), "rb", buffering=0) as ended:
+            parent.kill()
+            assert select.select([ended], [], [], 60)[0]
+    assert text == "two" and "sample-key" not in environment
+
+
+def test_many_images_are_left_to_be_named(library, asked, monkeypatch):
+    """With OCR installed, a search of a folder of photos starts no worker."""
+    monkeypatch.setattr(extractor, "has_ocr", lambda: True)
+    names = [f"{number}.jpg" for number in range(21)]
+    for name in names:
+        Path(name).write_bytes(samples.picture(size=(8, 8), form="JPEG"))
+    assert {error.reason for _, error in library.read_all(map(library.workspace.file, names))} == {"image"}
+    assert not asked
+
+
+def test_a_refused_scan_is_read_once_ocr_is_there(library, monkeypatch):
+    """This runs the real models."""
+    Path("scan.pdf").write_bytes(samples.picture("Invoice total 4870", size=(1800, 96), form="PDF"))
+    with pytest.raises(Unreadable, match="p.1.*ocr extra"):
+        library.open("scan.pdf")
+    monkeypatch.delenv("DOCCHAT_OCR")
+    if not extractor.has_ocr():
+        pytest.skip("the ocr extra is not installed")
+    progress = []
+    assert texts(library.open("scan.pdf", Job(lambda *step: progress.append(step)))) == ["Invoice total 4870"]
+    assert ("running OCR on scan.pdf", 0, 1) in progress

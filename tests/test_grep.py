@@ -1,0 +1,131 @@
+"""grep: its output, its coverage, and patterns or files that could run away."""
+
+import re
+import tracemalloc
+import unicodedata
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings, strategies
+
+from docchat.documents import Block, scanning
+from docchat.places import Place
+from docchat.tokens import estimate
+from docchat.tools.cat import cat
+from docchat.tools.context import DEFAULT_ROOM
+from docchat.tools.grep import grep
+from tests import samples
+from tests.test_cat import in_folder  # noqa: F401 (a fixture)
+
+TEXTS = {
+    "cp1252": "Vertrag\nDie Kündigung für Müller kostet 15 €.\n",
+    "gbk": "合同\n任何一方可以提前九十天书面通知终止本协议。\n",
+    "cp932": "契約\nいずれの当事者も九十日前に通知して終了できます。\n",
+    "cp1251": "Договор\nЛюбая сторона может расторгнуть договор.\n",
+    "cp1250": "Umowa\nKażda ze stron może rozwiązać umowę z zachowaniem okresu wypowiedzenia.\n",
+}
+ATOMS = ["a", "b", " ", "|", "^", "$", ".*", r"\s", r"\s*", r"\b", r"\W", "[^a]", "(a|b)", "(?!\\s)", "b?", r"\Z"]
+
+
+@pytest.mark.parametrize("legacy", TEXTS)
+def test_encodings_line_ends_and_unicode_forms_agree(legacy):
+    """However the text was saved, its second line is found, and as the same line."""
+    text = TEXTS[legacy]
+    saved = [text.replace("\n", end).encode(codec) for end in ("\n", "\r\n", "\r")
+             for codec in (legacy, "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")]
+    saved.append(unicodedata.normalize("NFD", text).encode())
+    for number, data in enumerate(saved):
+        Path(f"{number:02}.txt").write_bytes(data)
+    line = text.split("\n")[1]
+    result = grep(f"^{unicodedata.normalize('NFD', line)}$", "*.txt")
+    assert str(result).split("\n") == [f"{number:02}.txt:2:{line}" for number in range(len(saved))]
+
+
+def test_the_match_comes_with_what_was_not_read():
+    """An image, a cut PDF and a scanned page are all owned up to."""
+    Path("contracts/a.pdf").write_bytes(samples.pdf("cover", samples.SCAN, "con\ufb01dential termi-\nnation"))
+    Path("contracts/b.pdf").write_bytes(samples.pdf("confidential")[:200])
+    Path("contracts/c.png").write_bytes(samples.picture())
+    result = grep("confidential termination", "contracts")
+    assert result.text == "contracts/a.pdf p.3:confidential termination"
+    assert result.for_model == "contracts/a.pdf p.3:1:confidential termination"
+    assert result.places == {0: Place("contracts/a.pdf", 3, 1, 1, "confidential termination")}
+    assert result.notices == (
+        "searched 2 of 4 files; not read: contracts/b.pdf (damaged), contracts/c.png (image)",
+        "not searched: contracts/a.pdf p.2 has no text (the ocr extra reads scans)")
+    assert "damaged" in grep("x", "contracts/b.pdf").error
+
+
+def test_a_sheet_is_found_by_name():
+    """The name is part of what /cat shows."""
+    Path("a.xlsx").write_bytes(samples.xlsx(Intro=[["x"]], Payroll=[["y"]]))
+    assert str(grep("Payroll")) == "a.xlsx p.2:# Payroll"
+
+
+def test_a_private_key_gives_nothing_away():
+    """The notice is the same whether or not the pattern is in the key, and deep in a log it is blanked."""
+    key = "-----BEGIN PRIVATE " + f"KEY-----\n{'MIIE' * 16}\n-----END PRIVATE KEY-----\n"
+    Path("src/memo.txt").write_text(key)
+    Path("src/big.log").write_text("all is well\n" * 50_000 + key)
+    for pattern in ("MIIE", "absent"):
+        result = grep(pattern, "src")
+        assert (result.text, result.notices) == ("", ("searched 2 of 3 files; not read: src/memo.txt (secret)",))
+
+
+def test_the_model_gets_a_window_on_a_long_line():
+    """The user gets the whole line, and the model a place from which cat goes on."""
+    line = "x" * 500_000 + "needle" + "y" * 500_000
+    Path("one.txt").write_text(line)
+    result = grep("needle", "one.txt")
+    assert str(result) == line
+    assert "xneedley" in result.for_model and len(result.for_model) < 300
+    assert "xneedley" in cat("one.txt", result.for_model.partition(":")[0]).for_model
+
+
+def test_a_flood_of_hits_is_capped_and_coverage_still_whole():
+    """Memory stays small, the model is told how to go on, and later files are still accounted for."""
+    Path("src/a.log").write_bytes(b"an error in the log\n" * 800_000)
+    Path("src/z.bin").write_bytes(bytes(9))
+    tracemalloc.start()
+    try:
+        result = grep("error", "src")
+        assert tracemalloc.get_traced_memory()[1] < 12_000_000
+    finally:
+        tracemalloc.stop()
+    assert estimate(result.for_model) < DEFAULT_ROOM and "narrow the pattern" in result.for_model
+    assert result.notices == ("searched 2 of 3 files; not read: src/z.bin (binary)",)
+    assert next(result.everything()) == "src/a.log:1:an error in the log"
+
+
+def test_the_hint_leads_on_through_one_file():
+    """Following it gives every hit once."""
+    Path("a.pdf").write_bytes(samples.pdf(*["a late fee applies here\n" * 40] * 12))
+    path, seen = "a.pdf", []
+    while path:
+        copy = grep("fee", path).for_model
+        seen += re.findall(r"(?m)^p\.(\d+):(\d+):", copy)
+        path = "".join(re.findall(r'go on with path "(.*)"', copy))
+    assert seen == [(str(page), str(line)) for page in range(1, 13) for line in range(1, 41)]
+
+
+@pytest.mark.parametrize("lines, length", [(1, 5000), (3000, 18)])
+def test_a_runaway_pattern_is_stopped(monkeypatch, lines, length):
+    """One hopeless line stops it, and so do many that are each only slow."""
+    monkeypatch.setattr(scanning, "PATIENCE_SECONDS", 0.1)
+    Path("a.txt").write_text(("a" * length + "!\n") * lines)
+    assert "takes too long" in grep(r"(?=a)(a|aa|a)+$", "a.txt").error
+
+
+def test_an_edit_of_the_same_size_is_seen():
+    """The cache never outlives a version."""
+    for word in ("first", "other"):
+        Path("a.docx").write_bytes(samples.docx(word))
+        assert str(grep(r"\w+", "a.docx")) == word
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@given(strategies.lists(strategies.sampled_from(ATOMS), max_size=5).map("".join), strategies.text("ab \n", max_size=12))
+def test_scanning_a_block_equals_trying_each_line(pattern, text):
+    """The quick way finds just what the plain way does."""
+    expected = [number for number, line in enumerate(text.split("\n"), 1) if re.search(pattern, line)]
+    assert [hit[0] for hit in scanning.Matcher(pattern).lines(Block(None, 1, text))] == expected
