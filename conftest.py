@@ -1,11 +1,17 @@
-"""Fixtures for tests and doctests alike: a private home, and a small sample folder to work in."""
+"""Fixtures for tests and doctests alike: a private home, a sample folder, and fake services."""
 
+import asyncio
+import io
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from docchat import Chat, clock
 from docchat.tools.context import Folder
+from tests import talking
+from tests.fake_server import KEY, FakeServer
 
 SAMPLE = {
     "notes.md": "# Notes\n\nThe launch is on 4 March. Maria owns the budget.\nThe office closes at six.\n",
@@ -47,9 +53,93 @@ def folder(tmp_path, monkeypatch, private_home):
     opened.close()
 
 
+@pytest.fixture(scope="session")
+def fake_server():
+    """One fake chat server for all the tests of a process."""
+    server = FakeServer()
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def fake(fake_server, monkeypatch):
+    """The fake chat server with an empty script. It shares a simulated clock with docchat."""
+    fake_server.reset()
+    monkeypatch.setattr(clock, "now", fake_server.clock.now)
+    monkeypatch.setattr(clock, "sleep", fake_server.clock.sleep)
+    yield fake_server
+    assert not fake_server.faults, "docchat sent a request that the real server would refuse"
+
+
+@pytest.fixture
+def keyed(fake, monkeypatch):
+    """Put a key and the fake's address in the environment."""
+    monkeypatch.setenv("GROQ_API_KEY", KEY)
+    monkeypatch.setenv("GROQ_BASE_URL", fake.url)
+
+
+@pytest.fixture
+def new_chat(folder):
+    """Make chats, on the sample folder unless told otherwise, and close them afterwards."""
+    made = []
+
+    def make(**options):
+        """Make one."""
+        made.append(Chat(**options))
+        return made[-1]
+    yield make
+    for each in made:
+        each.close()
+
+
+@pytest.fixture
+def chat(new_chat):
+    """A chat in quote mode, which has already said so."""
+    chat = new_chat(provider="quote")
+    chat.session.greeting()
+    return chat
+
+
+@pytest.fixture
+def groq(request, fake, new_chat):
+    """Make a chat with Groq, played by the fake from the given script."""
+    def make(*script, **options):
+        """Make one."""
+        request.getfixturevalue("keyed")
+        fake.script(*script)
+        return new_chat(**options)
+    return make
+
+
+@pytest.fixture
+def web(monkeypatch):
+    """Stand in for the search library, which has no address to redirect; `queries` lists what reached it."""
+    from ddgs import DDGS
+    from ddgs.exceptions import DDGSException
+    web = SimpleNamespace(results=[], queries=[])
+
+    def text(self, query, max_results):
+        """Answer as the library does."""
+        web.queries.append(query)
+        if not web.results:
+            raise DDGSException("No results found.")
+        return web.results[:max_results]
+    monkeypatch.setattr(type(DDGS()), "text", text)
+    return web
+
+
 @pytest.fixture(autouse=True)
-def doctest_names(request, doctest_namespace):
-    """Run each doctest in the sample folder, with `folder`, `workspace`, `library` and `Path` at hand."""
-    if isinstance(request.node, pytest.DoctestItem):
-        folder = request.getfixturevalue("folder")
-        doctest_namespace.update(folder=folder, workspace=folder.workspace, library=folder.library, Path=Path)
+def doctest_names(request, doctest_namespace, monkeypatch):
+    """Run each doctest in the sample folder, with these fixtures and helpers at hand."""
+    if not isinstance(request.node, pytest.DoctestItem):
+        return
+    source = "".join(example.source for example in request.node.dtest.examples)
+    folder = request.getfixturevalue("folder")
+    doctest_namespace.update(
+        {name: request.getfixturevalue(name) for name in ("chat", "fake", "groq", "web") if name in source},
+        folder=folder, workspace=folder.workspace, library=folder.library, Path=Path, run=asyncio.run,
+        events=talking.events, say=talking.say, perform=talking.perform,
+        typed=lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(lines) + "\n")))
+    if "groq" in source:
+        doctest_namespace["fake"] = request.getfixturevalue("fake")

@@ -200,3 +200,17 @@ class Walk:
             self.listing.files.append(self.workspace.file(path))
         except PathError as error:
             self.listing.skipped.append((path, error.reason))
+
+
+def has_file_ending(workspace: Workspace, suffixes: tuple[str, ...]) -> bool:
+    """Tell whether any searched file has one of these endings, walking no further than the first.
+
+    >>> has_file_ending(workspace, (".csv",)), has_file_ending(workspace, (".pdf",))
+    (True, False)
+    """
+    def wanted(path: str, is_folder: bool) -> bool:
+        """Take matching files, and folders while none has been found."""
+        return not walk.listing.files and (is_folder or path.lower().endswith(suffixes))
+
+    walk: Walk = Walk(workspace, wanted, Job())
+    return bool(walk.run(str(workspace.root), "").files)

@@ -1,0 +1,200 @@
+"""The command line: arguments and wiring. A front end is imported only once it is chosen."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from docchat import __version__
+from docchat.config import PROVIDERS
+from docchat.display import clean
+from docchat.errors import explain
+
+if TYPE_CHECKING:
+    from docchat.chat import Chat
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    """Read the command line; bad usage exits with status 2.
+
+    >>> parse(["src"]).folder, parse(["--json", "/ls", "src"]).text
+    ('src', '/ls src')
+    """
+    parser = argparse.ArgumentParser(
+        prog="chat", allow_abbrev=False, description="Question a folder of documents.",
+        epilog="Keys come from GROQ_API_KEY or OPENROUTER_API_KEY, in the environment or a .env. "
+               "With none, answers are quoted from the files. `chat /help` lists the slash commands.")
+    add = parser.add_argument
+    add("words", nargs="*", metavar="TEXT", help="a question or /command to run once, or a folder to open")
+    add("-C", dest="folder", metavar="DIR", help="work on DIR")
+    add("--plain", action="store_true", help="line mode, not the full-screen app")
+    add("--json", action="store_true", help="print one JSON object for each question or command")
+    add("--debug", action="store_true", help="show the model's calls and requests")
+    add("--provider", choices=PROVIDERS, help="where answers come from (default: groq, or quote with no key)")
+    add("--model", metavar="ID", help="another model of the provider")
+    add("--base-url", metavar="URL", help="the provider's address, or any OpenAI-compatible server's")
+    earlier = parser.add_mutually_exclusive_group().add_argument
+    earlier("--continue", dest="go_on", action="store_true", help="go on with the last conversation")
+    earlier("--resume", metavar="ID", help="go on with a saved conversation")
+    add("--web", action="store_true", help="search the web with each question")
+    add("--speak", action="store_true", help="read answers aloud")
+    mode = parser.add_mutually_exclusive_group().add_argument
+    mode("--index", action="store_true", help="read and index every file, report those unread, and exit")
+    mode("--mcp", action="store_true", help="serve the tools to an MCP client over stdio")
+    mode("--serve", action="store_true", help="serve the app to a browser")
+    add("--host", default="127.0.0.1", help="with --serve: the address to listen on (default: loopback)")
+    add("--port", type=int, default=8000, help="with --serve: the port (default: 8000)")
+    add("--allow-changes", action="store_true", help="with --serve: allow /run, saving and /export")
+    add("--version", action="version", version=f"docchat {__version__}")
+    options = parser.parse_intermixed_args(arguments)
+    options.text = " ".join(options.words) if options.words else None
+    if len(options.words) == 1 and options.folder is None and _names_folder(options.text):
+        options.folder, options.text = options.text, None
+    options.folder = os.path.expanduser(options.folder or ".")
+    if not os.path.isdir(options.folder):
+        parser.error(f"{clean(options.folder)} is not a folder")
+    if options.text is not None and (options.index or options.mcp or options.serve or not options.text.strip()):
+        parser.error("a question must not be empty, and does not go with --index, --mcp or --serve")
+    return options
+
+
+def _names_folder(word: str) -> bool:
+    """Tell whether a lone argument is a folder. A command wins, though /run is a folder on Linux.
+
+    >>> _names_folder("src"), _names_folder("/run")
+    (True, False)
+    """
+    if not os.path.isdir(word):
+        return False
+    from docchat.commands import ALL_NAMES
+    return not (word.startswith("/") and word[1:] in ALL_NAMES)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run docchat and return its exit status. No traceback gets past this.
+
+    >>> main(["/ls .github"]), main(["--provider", "openai", "Hi"])
+    workflows
+    (0, 1)
+    >>> typed("/calculate 2+2"); main([])
+    {"result": 4}
+    0
+    >>> main(["--json", "--resume", "1999", "Hi"])
+    {"text": "", "error": "No saved conversation of this folder has the id 1999; ...}
+    1
+    """
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and stream.errors != "replace":
+            stream.reconfigure(errors="replace")
+    options = parse(arguments)
+    try:
+        return _run(options)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (Exception, KeyboardInterrupt) as error:
+        from docchat.events import TurnEnded
+        from docchat.printing import Printer
+        is_stop = isinstance(error, KeyboardInterrupt)
+        Printer(as_json=options.json).draw(
+            TurnEnded(error="Cancelled." if is_stop else explain(error), cancelled=is_stop))
+        return 1
+
+
+def _run(options: argparse.Namespace) -> int:
+    """Start the front end that the options choose.
+
+    >>> _run(parse(["--index"]))
+    The index is up to date.
+    0
+    """
+    if options.mcp:
+        from docchat.mcp_server import serve_tools
+        serve_tools(options.folder)
+        return 0
+    if options.index:
+        return _index(options)
+    chat = open_chat(options)
+    try:
+        is_terminal = bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+        if options.serve:
+            from docchat.serve import serve
+            serve(app_arguments(options), host=options.host, port=options.port,
+                  allow_changes=options.allow_changes)
+        elif options.text is not None:
+            from docchat.plain import LineMode
+            from docchat.printing import Printer
+            with LineMode(chat, Printer(options.debug, options.json)) as line_mode:
+                if options.speak:
+                    line_mode.start_speaking()
+                return 0 if options.text == "/quit" or line_mode.send(options.text) else 1
+        elif os.environ.get("DOCCHAT_SERVED") or is_terminal and not (options.plain or options.json):
+            from docchat.ui.app import run_app
+            return run_app(chat, speak=options.speak)
+        else:
+            from docchat.plain import repl
+            repl("chat> " if is_terminal and not options.json else "", chat=chat, as_json=options.json,
+                 speak=options.speak)
+        return 0
+    finally:
+        chat.close()
+
+
+def open_chat(options: argparse.Namespace) -> "Chat":
+    """Make the chat, saved as a new conversation or going on with an old one.
+
+    >>> first = open_chat(parse([])); _ = first.send_message("/ls src"); first.close()
+    >>> open_chat(parse(["--continue"])).messages[0]["again"]
+    '/ls src'
+    """
+    from docchat.chat import Chat
+    chat = Chat(root=options.folder, provider=options.provider, model=options.model,
+                base_url=options.base_url, debug=options.debug)
+    session = chat.session
+    session.web = options.web
+    session.start_saving()
+    if options.resume or options.go_on:
+        from docchat.conversations import listing
+        root = session.folder.workspace.root
+        if paths := [listing.find(root, options.resume)] if options.resume else listing.saved(root):
+            session.switch(paths[0])
+        else:
+            print("This folder has no saved conversation, so this is a new one.", file=sys.stderr)
+    return chat
+
+
+def app_arguments(options: argparse.Namespace) -> list[str]:
+    """Give the arguments that start the same app for a browser.
+
+    >>> app_arguments(parse(["--serve", "--web", "--provider", "quote"]))[2:]
+    ['--provider=quote', '--web']
+    """
+    values = {"provider": options.provider, "model": options.model, "base-url": options.base_url,
+              "resume": options.resume}
+    flags = {"web": options.web, "debug": options.debug, "continue": options.go_on}
+    return ["-C", os.path.abspath(options.folder), *(f"--{name}={value}" for name, value in values.items() if value),
+            *(f"--{name}" for name, is_on in flags.items() if is_on)]
+
+
+def _index(options: argparse.Namespace) -> int:
+    """Bring the index up to date with a progress bar, and report what could not be read.
+
+    >>> _index(parse(["--index", "--json"]))
+    {"text": "The index is up to date.", "error": null, "notices": [...secret...
+    0
+    """
+    from docchat.events import Notice, Output, Progress, TurnEnded
+    from docchat.job import Job
+    from docchat.printing import Printer
+    from docchat.tools.context import Folder
+    printer, folder = Printer(as_json=options.json), Folder(options.folder)
+    try:
+        notices = folder.index.update(Job(lambda *step: printer.draw(Progress(*step))), vectors=True)
+    finally:
+        folder.close()
+    text = "The index is up to date."
+    for event in (*map(Notice, notices), Output(text), TurnEnded(text, notices=tuple(notices))):
+        printer.draw(event)
+    return 0

@@ -1,0 +1,1 @@
+"""Saved conversations: append-only, versioned, and readable by their owner alone."""

@@ -1,0 +1,58 @@
+"""Events as the JSON records of format version 1. Released records must load for ever."""
+
+from dataclasses import fields
+from typing import Any
+
+from docchat.events import Asked, Event, Notice, Output, Replied, Text, ToolFinished, ToolStarted, TurnEnded
+from docchat.places import Citation, Place
+
+_KINDS: dict[str, tuple[type[Event], tuple[str, ...]]] = {
+    "asked": (Asked, ("text",)),
+    "text": (Text, ("text",)),
+    "replied": (Replied, ("text", "citations", "web")),
+    "output": (Output, ("text", "style", "places", "source", "cells")),
+    "tool_started": (ToolStarted, ("id", "name", "arguments", "by", "command")),
+    "tool_finished": (ToolFinished, ("id", "sent", "error", "seconds")),
+    "notice": (Notice, ("text",)),
+    "ended": (TurnEnded, ("error", "cancelled")),
+}
+
+
+def to_record(event: Event) -> dict[str, Any] | None:
+    """Give an event's record, if it is a kind that is saved; places and citations stay for `plain`.
+
+    >>> to_record(Asked("Hi"))
+    {'type': 'asked', 'text': 'Hi'}
+    """
+    for name, (kind, saved) in _KINDS.items():
+        if type(event) is kind:
+            return {"type": name} | {field: getattr(event, field) for field in saved}
+    return None
+
+
+def plain(value: Place | Citation) -> dict[str, Any]:
+    """Turn what JSON cannot hold into what it can.
+
+    >>> plain(Place("a.pdf", 3))
+    {'path': 'a.pdf', 'page': 3, 'line': None, 'end_line': None, 'quote': None}
+    """
+    return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
+def from_record(record: dict[str, Any]) -> Event:
+    """Rebuild an event; raise LookupError or TypeError for a record that is none.
+
+    >>> from_record({"type": "output", "text": "a.md", "places": {"0": {"path": "a.md"}}}).places[0].path
+    'a.md'
+    """
+    kind, saved = _KINDS[record["type"]]
+    values = {field: tuple(value) if isinstance(value, list) else value
+              for field, value in record.items() if field in saved}
+    if kind is Output:
+        values["places"] = {int(row): Place(**place) for row, place in record.get("places", {}).items()}
+        values["source"] = Place(**record["source"]) if record.get("source") else None
+    if kind is Replied:
+        values["citations"] = tuple(Citation(**each | {"place": Place(**each["place"])})
+                                    for each in record.get("citations", ()))
+        values["web"] = tuple(map(tuple, record.get("web", ())))
+    return kind(**values)

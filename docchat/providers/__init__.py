@@ -1,0 +1,1 @@
+"""The sources of replies: Groq, OpenAI-compatible servers, and quote mode."""

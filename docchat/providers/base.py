@@ -1,0 +1,91 @@
+"""What every provider takes and gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from docchat.budget import Budget
+from docchat.history import Message
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to ask. `system` goes before the messages; `must_answer` forbids further calls.
+
+    >>> Request("Be brief.", [{"role": "user", "content": "Hi"}]).tools
+    ()
+    """
+
+    system: str
+    messages: Sequence[Message]
+    tools: Sequence[dict[str, Any]] = ()
+    must_answer: bool = False
+    temperature: float | None = None
+    output_cap: int | None = None
+
+
+@dataclass
+class Reply:
+    """What a model said: text, calls in the wire's form, and the counts that the server gave.
+
+    >>> Reply("Hello.").as_message()
+    {'role': 'assistant', 'content': 'Hello.'}
+    """
+
+    text: str = ""
+    calls: list[dict[str, Any]] = field(default_factory=list)
+    finish: str | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+    reasoning: dict[str, Any] | None = None
+
+    def as_message(self) -> Message:
+        """Give the message that joins the context."""
+        message: Message = {"role": "assistant", "content": self.text}
+        if self.calls:
+            message["tool_calls"] = self.calls
+        if self.reasoning:
+            message["reasoning"] = self.reasoning
+        return message
+
+
+class Provider(ABC):
+    """A source of replies. `generates` is False for one that only quotes the files.
+
+    >>> provider = chat.session.provider
+    >>> provider.label, provider.generates, run(provider.models())
+    ('quote mode', False, [])
+    """
+
+    name: str
+    model: str
+    generates = True
+    images_expire = False
+
+    @property
+    def label(self) -> str:
+        """The name for a status line."""
+        return self.model or self.name
+
+    @abstractmethod
+    def budget(self, messages: Sequence[Message] = ()) -> Budget:
+        """Give the limits of the model that would serve these messages."""
+
+    @abstractmethod
+    async def reply(self, request: Request, on_text: Callable[[str], None],
+                    on_send: Callable[[dict[str, Any]], None]) -> Reply:
+        """Get one reply, passing on the request's body and then the text as it comes."""
+
+    async def prepare(self) -> None:
+        """Learn what must be known before a request can be sized."""
+
+    async def models(self) -> list[str]:
+        """List the chat models on offer."""
+        return []
+
+    def warm_up(self) -> None:
+        """Do slow imports; it is called from a thread."""
+
+    async def close(self) -> None:
+        """Close connections, which belong to the running event loop; they reopen on demand."""

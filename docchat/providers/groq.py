@@ -1,0 +1,90 @@
+"""Groq, through its SDK: a free key's limits, and a second model for images."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Any
+
+from docchat.budget import FREE_TOKENS_A_MINUTE, Budget
+from docchat.history import Message, has_image
+from docchat.providers.base import Request
+from docchat.providers.compatible import Compatible
+
+if TYPE_CHECKING:
+    import httpx
+
+CONTEXT = 131_072
+NOT_FOR_CHAT = ("whisper", "orpheus", "tts", "guard")
+
+
+class Groq(Compatible):
+    """Groq's chat models. Each starts from a free key's limits, until the headers say more.
+
+    >>> chat = groq("Hello.")
+    >>> chat.send_message("Hi")
+    'Hello.'
+    >>> {key: value for key, value in fake.requests[0].items() if key not in ("messages", "tools")}
+    {'model': 'openai/gpt-oss-120b', 'max_completion_tokens': 1200, 'reasoning_effort': 'low', 'stream': True}
+    """
+
+    images_expire = True
+
+    def __init__(self, model: str, vision_model: str, url: str, key: str, context: int | None) -> None:
+        """Keep both models' ids; the SDK adds the path to the address."""
+        super().__init__("groq", model, url.rstrip("/").removesuffix("/openai/v1"), key, "GROQ_API_KEY",
+                         CONTEXT, context_is_set=True, server="Groq")
+        self._vision_model = vision_model
+        self._budgets = {
+            name: Budget(context or CONTEXT, FREE_TOKENS_A_MINUTE, *((7_000, 800) if "qwen" in name else ()))
+            for name in (model, vision_model)}
+
+    def budget(self, messages: Sequence[Message] = ()) -> Budget:
+        """Give the limits of the model that would serve these messages."""
+        return self._budgets[self._model_for(messages)]
+
+    def warm_up(self) -> None:
+        """Import the SDK."""
+        import groq.resources.chat  # noqa: F401
+        super().warm_up()
+
+    async def models(self) -> list[str]:
+        """List the chat models."""
+        return sorted(name for name in await super().models() if not any(map(name.count, NOT_FOR_CHAT)))
+
+    def _model_for(self, messages: Sequence[Message]) -> str:
+        """Choose the vision model while the context holds an image."""
+        return self._vision_model if any(map(has_image, messages)) else self.model
+
+    def _body(self, request: Request) -> tuple[dict[str, Any], str]:
+        """Keep to the fields that Groq accepts, and to little reasoning, which the allowance pays for."""
+        body, fingerprint = super()._body(request)
+        del body["stream_options"]
+        body["model"] = model = self._model_for(request.messages)
+        body["max_completion_tokens"] = body.pop("max_tokens")
+        if "qwen" in model or "gpt-oss" in model:
+            body["reasoning_effort"] = "none" if "qwen" in model else "low"
+        for message in body["messages"]:
+            if "tool_calls" in message:
+                message["tool_calls"] = [{key: call[key] for key in ("id", "type", "function")}
+                                         for call in message["tool_calls"]]
+        return body, fingerprint
+
+    def _observe(self, request: Request, response: "httpx.Response") -> None:
+        """Learn the key's true allowance."""
+        self.budget(request.messages).read_headers(response.headers)
+
+    @asynccontextmanager
+    async def _send(self, body: dict[str, Any] | None) -> AsyncIterator["httpx.Response"]:
+        """Open the response through the SDK, whose own retries are off so that every wait is shown."""
+        import groq
+        import httpx
+        http = self._client()
+        sdk = groq.AsyncGroq(api_key=self.key, base_url=self.url, max_retries=0, http_client=http,
+                             timeout=http.timeout)
+        try:
+            async with (sdk.chat.completions.with_streaming_response.create(**body) if body
+                        else sdk.models.with_streaming_response.list()) as response:
+                yield response.http_response
+        except groq.APIStatusError as error:
+            yield error.response
+        except groq.APIConnectionError as error:
+            raise error.__cause__ if isinstance(error.__cause__, httpx.HTTPError) else httpx.ConnectError("")

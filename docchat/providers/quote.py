@@ -1,0 +1,75 @@
+"""Quote mode: answers with no model, from sentences that a search finds."""
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from docchat.budget import Budget
+from docchat.errors import DocchatError
+from docchat.history import Message, text_of
+from docchat.mentions import split_mentions
+from docchat.places import Place
+from docchat.providers.base import Provider, Reply, Request
+from docchat.threads import in_thread
+from docchat.tools.context import Folder
+
+LABEL = "Quoted from your files, not generated:"
+NOTHING = "I found nothing on that in the files that were searched."
+LONGEST_QUERY = 2_000
+
+
+def best_sentences(folder: Folder, question: str, found: Sequence[dict[str, Any]], path: str,
+                   limit: int = 3) -> list[Place]:
+    """Pick the sentences that answer a question from the search tool's data.
+
+    >>> from docchat.tools.search import search
+    >>> best_sentences(folder, "Who owns the budget?", search("budget").data, ".")[0].quote
+    'Maria owns the budget.'
+    """
+    from docchat.search import Hit
+    return folder.index.quotes(question, [Hit(**item) for item in found], path, limit)
+
+
+class Quote(Provider):
+    """Asks for one search through the ordinary loop, then quotes the best sentences in its results.
+
+    >>> print(chat.send_message("Who owns the budget?"))
+    Quoted from your files, not generated:
+    <BLANKLINE>
+    > [notes.md:3 "Maria owns the budget."]
+    >>> chat.send_message("How tall is a giraffe?")
+    'I found nothing on that in the files that were searched.'
+    """
+
+    name = "quote"
+    model = "quote mode"
+    generates = False
+
+    def __init__(self, folder: Folder) -> None:
+        """Quote from one folder."""
+        self._folder = folder
+        self._budget = Budget(32_000)
+
+    def budget(self, messages: Sequence[Message] = ()) -> Budget:
+        """Give a size that keeps the context fit for a model that may take over."""
+        return self._budget
+
+    async def reply(self, request: Request, on_text: Callable[[str], None],
+                    on_send: Callable[[dict[str, Any]], None]) -> Reply:
+        """Search for the latest question, or answer from that search."""
+        asked = next(text_of(each) for each in reversed(request.messages) if each.get("question"))
+        question, paths = split_mentions(asked[:LONGEST_QUERY], self._folder.workspace)
+        question, path = (question, paths[0]) if len(paths) == 1 and question else (asked[:LONGEST_QUERY], ".")
+        last = request.messages[-1]
+        if last["role"] != "tool":
+            arguments = json.dumps({"query": question} | ({"path": path} if path != "." else {}))
+            return Reply(calls=[{"id": f"call_{os.urandom(6).hex()}", "type": "function",
+                                 "function": {"name": "search", "arguments": arguments}}])
+        if (found := last.pop("found", None)) is None:
+            raise DocchatError(f"The search failed. {text_of(last).removeprefix('Error: ')}")
+        from docchat.citations import write
+        places = await in_thread(best_sentences, self._folder, question, found, path)
+        text = "\n\n".join([LABEL, *(f"> {write(place)}" for place in places)]) if places else NOTHING
+        on_text(text)
+        return Reply(text)

@@ -1,0 +1,36 @@
+"""The web_search tool, the only place that reaches the search library."""
+
+from typing import Annotated
+
+from docchat.display import one_line
+from docchat.tokens import head
+from docchat.tools.context import current
+from docchat.tools.declare import Argument, tool
+from docchat.tools.result import Result
+
+RESULTS = 5
+LONGEST_QUERY = 400
+
+
+@tool
+def web_search(query: Annotated[str, Argument("text")]) -> Result:
+    """Search the web.
+
+    >>> web.results = [{"title": "Tides", "href": "https://example.org/tides", "body": "Twice a day."}]
+    >>> print(web_search("tides"))
+    Tides
+    https://example.org/tides
+    Twice a day.
+    >>> web.results = []
+    >>> print(web_search("tides"))
+    The web search found nothing or was throttled (No results found.)
+    """
+    from ddgs import DDGS
+    from ddgs.exceptions import DDGSException
+    try:
+        found = DDGS().text(query[:LONGEST_QUERY], max_results=RESULTS)
+    except DDGSException as error:
+        return Result(error=f"The web search found nothing or was throttled ({one_line(str(error), 120)})")
+    pages = [{key: one_line(page.get(key) or "", 400) for key in ("title", "href", "body")} for page in found]
+    text = "\n\n".join("\n".join(page.values()) for page in pages)
+    return Result(text, head(text, min(700, current().room)), data=pages)
