@@ -60,7 +60,8 @@ def main(files=10_000):
             rounds = [(seconds(fresh_grep, pattern), seconds(subprocess.run, command, **quiet))
                       for _ in range(ROUNDS)]
             ours, ripgrep = map(min, zip(*rounds))
-            print(f"/grep {pattern}: {ours:.3f} s, ripgrep {ripgrep:.3f} s, {ours / ripgrep:.1f}x (target 2.5x)")
+            print(f"/grep {pattern}: {ours:.3f} s, ripgrep {ripgrep:.3f} s,",
+                  f"{ours / ripgrep:.1f}x (target 2.5x)")
         os.chdir(Path(root).parent)
 
 

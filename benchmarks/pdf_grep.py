@@ -17,11 +17,12 @@ PIPELINE = 'for file in *.pdf; do pdftotext -q "$file" - | grep "$1"; done'
 def main(folder, pattern="Rand"):
     """Time all three in turn, without OCR, and print the best of each."""
     os.chdir(folder)
+    command = ["sh", "-c", PIPELINE, "sh", pattern]
     rounds = []
     for _ in range(ROUNDS):
         with tempfile.TemporaryDirectory() as cache:
             os.environ.update(XDG_CACHE_HOME=cache, DOCCHAT_OCR="0")
-            rounds.append((seconds(subprocess.run, ["sh", "-c", PIPELINE, "sh", pattern], capture_output=True),
+            rounds.append((seconds(subprocess.run, command, capture_output=True),
                            seconds(fresh_grep, pattern, "*.pdf"), seconds(fresh_grep, pattern, "*.pdf")))
     baseline, first, repeat = map(min, zip(*rounds))
     print(f"pdftotext | grep: {baseline:.3f} s")

@@ -26,8 +26,9 @@ def pdf(*pages, fields=None, comment=None):
         objects.append(source)
         return f"{len(objects)} 0 R"
 
-    widgets = [add(f"<</Subtype/Widget/FT/Tx/T({name})/V({value})/F 4/Rect[72 {80 + 30 * n} 300 {99 + 30 * n}]"
-                   "/DA(/F 12 Tf)>>") for n, (name, value) in enumerate((fields or {}).items())]
+    widgets = [add(f"<</Subtype/Widget/FT/Tx/T({name})/V({value})/F 4/DA(/F 12 Tf)"
+                   f"/Rect[72 {80 + 30 * n} 300 {99 + 30 * n}]>>")
+               for n, (name, value) in enumerate((fields or {}).items())]
     notes = widgets + ([add(f"<</Subtype/Text/Rect[9 9 30 30]/Contents({comment})>>")] if comment else [])
     kids = []
     for text in pages:
@@ -149,14 +150,14 @@ def xlsx(**sheets):
     space = f'xmlns="{OOXML}/spreadsheetml/2006/main" xmlns:r="{LINKS}"'
     listed = "".join(f'<sheet name="{name}" sheetId="{n + 1}" r:id="r{n}"/>' for n, name in enumerate(sheets))
     parts = {"xl/workbook.xml": f"<workbook {space}><sheets>{listed}</sheets></workbook>",
-             "xl/_rels/workbook.xml.rels": links(*(("worksheet", f"worksheets/{name}.xml") for name in sheets)),
+             "xl/_rels/workbook.xml.rels": links(*(("worksheet", f"{name}.xml") for name in sheets)),
              "xl/styles.xml": f'<styleSheet {space}><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs>'
                               "</styleSheet>"}
     for name, rows in sheets.items():
         data = "".join(
             f'<row r="{n}">' + "".join(excel_cell(f"{chr(65 + at)}{n}", cell) for at, cell in enumerate(row))
             + "</row>" for n, row in enumerate(rows, 1))
-        parts[f"xl/worksheets/{name}.xml"] = f"<worksheet {space}><sheetData>{data}</sheetData></worksheet>"
+        parts[f"xl/{name}.xml"] = f"<worksheet {space}><sheetData>{data}</sheetData></worksheet>"
     return office("xl/workbook.xml", "spreadsheetml.sheet", parts)
 
 
@@ -232,4 +233,5 @@ def doc(text, header=""):
         for name, kind, *place in [("Root Entry", 5, free, free, 1, chain_end, 0),
                                    ("WordDocument", 2, 2, free, free, 2, 4096),
                                    ("1Table", 2, free, free, free, 10, 4096)])
-    return opening.ljust(512, b"\xff") + chains.ljust(512, b"\xff") + directory.ljust(512, b"\0") + main + table
+    sectors = opening.ljust(512, b"\xff"), chains.ljust(512, b"\xff"), directory.ljust(512, b"\0")
+    return b"".join([*sectors, main, table])

@@ -36,7 +36,8 @@ def model_copies(path):
 
 @pytest.mark.parametrize("path, part, text", [
     ("n.txt", "2-3", "2\n3"), ("n.txt", "4", "4"), ("n.txt", "4-", "4\n5"), ("n.txt", "-2", "1\n2"),
-    ("n.txt", "4-99", "4\n5"), ("n.txt", "lines 2 to 3", "2\n3"), ("n.txt", "0-1", "1"), ("n.txt", "2:3", "2\n3"),
+    ("n.txt", "4-99", "4\n5"), ("n.txt", "lines 2 to 3", "2\n3"), ("n.txt", "0-1", "1"),
+    ("n.txt", "2:3", "2\n3"),
     ("n.txt:2-3", None, "2\n3"), ("n.txt#L2-L3", None, "2\n3"), ("n.txt", "p.1:5", "5"),
 ])
 def test_ranges_of_lines(path, part, text):
@@ -52,7 +53,8 @@ def test_ranges_of_pages():
     assert [str(cat("a b.pdf", part)) for part in parts] == [
         "one", "five", "three\nfour", "four\n\nfive", "five", "five"]
     result = cat("a b.pdf p.2:2")
-    assert (result.for_model, result.source) == ("[p.2]\n2:three\n(3 pages in all)", Place("a b.pdf", 2, 2, 2))
+    assert result.for_model == "[p.2]\n2:three\n(3 pages in all)"
+    assert result.source == Place("a b.pdf", 2, 2, 2)
     assert cat("a b.pdf p.4").error == "a b.pdf has 3 pages, so there is no p.4."
 
 

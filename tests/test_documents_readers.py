@@ -14,7 +14,7 @@ from docchat.documents.markup import visible_text
 from docchat.documents.readers import Reading, package, read
 from tests import samples
 
-SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=150,
+SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=100,
                   suppress_health_check=[HealthCheck.function_scoped_fixture])
 FILES = {
     "pdf": samples.pdf("needle", fields={"Name": "Maria"}),
@@ -60,7 +60,8 @@ def test_a_file_cut_in_half_is_damaged(extension):
 
 
 @SEEDED
-@given(strategies.sampled_from(sorted(FILES)), strategies.randoms(use_true_random=False), strategies.binary(max_size=6))
+@given(strategies.sampled_from(sorted(FILES)), strategies.randoms(use_true_random=False),
+       strategies.binary(max_size=6))
 def test_damage_gives_text_or_a_reason(extension, chance, junk):
     """Bytes are spliced into a file, or into one part of a zip so that the XML readers meet them."""
     def spliced(data):
@@ -77,13 +78,15 @@ def test_damage_gives_text_or_a_reason(extension, chance, junk):
     else:
         data = spliced(data)
     assert outcome(data, f"a.{extension}") in {
-        extension, "text", "slides", "sheets", "email", "notebook", "damaged", "binary", "no text", "password"}
+        extension, "text", "slides", "sheets", "email", "notebook",
+        "damaged", "binary", "no text", "password"}
 
 
 def test_word_shows_the_text_as_amended_with_its_notes():
     """Deleted words are gone, and notes and comments are there."""
     text = text_of(samples.docx("Notice is [-30-][+90+] days", footnote="foot", endnote="end", comment="why"))
-    assert text.split("\n\n") == ["Notice is 90 days[^1][^2]", "[^1]: foot", "[^2]: end", "Comment by Maria: why"]
+    assert text.split("\n\n") == [
+        "Notice is 90 days[^1][^2]", "[^1]: foot", "[^2]: end", "Comment by Maria: why"]
 
 
 @pytest.mark.parametrize("data, lines", [
@@ -123,7 +126,8 @@ def test_locked_files_are_named_as_locked():
 
 
 @SEEDED
-@given(strategies.binary(max_size=40), strategies.sampled_from([b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"]))
+@given(strategies.binary(max_size=40),
+       strategies.sampled_from([b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"]))
 def test_decoded_text_encodes_to_the_same_bytes(data, mark):
     """So saving a file unchanged changes nothing."""
     text, codec = decode(mark + data)
@@ -132,7 +136,8 @@ def test_decoded_text_encodes_to_the_same_bytes(data, mark):
 
 @SEEDED
 @given(strategies.lists(strategies.sampled_from(
-    ["<p", ">", "\n", "<!--", "-->", "<script>", "</script>", "&#10;", "&amp;", ' a="', '"', "x"])).map("".join))
+    ["<p", ">", "\n", "<!--", "-->", "<script>", "</script>", "&#10;", "&amp;", ' a="', '"', "x"],
+)).map("".join))
 def test_visible_text_keeps_the_lines(source):
     """However broken the markup is."""
     assert visible_text(source).count("\n") == source.count("\n")

@@ -24,7 +24,8 @@ TEXTS = {
     "cp1251": "Договор\nЛюбая сторона может расторгнуть договор.\n",
     "cp1250": "Umowa\nKażda ze stron może rozwiązać umowę z zachowaniem okresu wypowiedzenia.\n",
 }
-ATOMS = ["a", "b", " ", "|", "^", "$", ".*", r"\s", r"\s*", r"\b", r"\W", "[^a]", "(a|b)", "(?!\\s)", "b?", r"\Z"]
+ATOMS = ["a", "b", " ", "|", "^", "$", ".*", r"\s", r"\s*", r"\b", r"\W", "[^a]", "(a|b)",
+         "(?!\\s)", "b?", r"\Z"]
 
 
 @pytest.mark.parametrize("legacy", TEXTS)
@@ -69,7 +70,8 @@ def test_a_private_key_gives_nothing_away():
     Path("src/big.log").write_text("all is well\n" * 50_000 + key)
     for pattern in ("MIIE", "absent"):
         result = grep(pattern, "src")
-        assert (result.text, result.notices) == ("", ("searched 2 of 3 files; not read: src/memo.txt (secret)",))
+        assert result.text == ""
+        assert result.notices == ("searched 2 of 3 files; not read: src/memo.txt (secret)",)
 
 
 def test_the_model_gets_a_window_on_a_long_line():
@@ -124,7 +126,8 @@ def test_an_edit_of_the_same_size_is_seen():
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=200)
-@given(strategies.lists(strategies.sampled_from(ATOMS), max_size=5).map("".join), strategies.text("ab \n", max_size=12))
+@given(strategies.lists(strategies.sampled_from(ATOMS), max_size=5).map("".join),
+       strategies.text("ab \n", max_size=12))
 def test_scanning_a_block_equals_trying_each_line(pattern, text):
     """The quick way finds just what the plain way does."""
     expected = [number for number, line in enumerate(text.split("\n"), 1) if re.search(pattern, line)]

@@ -18,7 +18,9 @@ _SUPERSETS = {"iso8859-1": "cp1252", "ascii": "cp1252", "shift_jis": "cp932", "s
               "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
 _COMMON = [*(f"cp{page}" for page in (*range(1250, 1258), 850, 866, 874, 932, 949)), "gb18030", "big5",
            "euc-jp", "koi8-r", "koi8-u", "iso8859-2", "iso8859-5", "iso8859-7", "mac-roman"]
-_NOT_WESTERN = re.compile(r"[À-ÿ]{4}|[^\0-\x7f]{2}[¡-ª¬¯-³¶-º¼-¿]|[^\W\d][¡£¥¦¯³¹¼¾¿ˆ‰‹›ŽŸ†‡ƒ„][a-zß-ÿ]|\ufffd")
+# How other encodings look when read as cp1252: runs of accents, or symbols inside words.
+_NOT_WESTERN = r"[À-ÿ]{4}|[^\0-\x7f]{2}[¡-ª¬¯-³¶-º¼-¿]|[^\W\d][¡£¥¦¯³¹¼¾¿ˆ‰‹›ŽŸ†‡ƒ„][a-zß-ÿ]|\ufffd"
+_DECLARED = rb"""(?i)(?:charset|coding)[=:] ?["']?((?:iso|win|cp|koi|gb|big|shi|euc)[\w-]+)"""
 
 
 def unicode_form(data: bytes) -> tuple[str | None, int]:
@@ -43,6 +45,17 @@ def unicode_form(data: bytes) -> tuple[str | None, int]:
     return None, 0
 
 
+def is_mostly_utf8(data: bytes) -> bool:
+    r"""Tell whether sound UTF-8 characters well outnumber bad bytes; a long sample may end in mid-character.
+
+    >>> is_mostly_utf8("é à".encode() + b"\xff"), is_mostly_utf8(b"caf\xe9")
+    (True, False)
+    """
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(data, len(data) < SAMPLE_BYTES)
+    bad = text.count("\ufffd") - data.count("\ufffd".encode())
+    return len(text) - len(text.encode("ascii", "ignore")) >= 3 * bad
+
+
 def byte_encoding(data: bytes) -> str:
     r"""Name the encoding of bytes that are neither UTF-16 nor UTF-32; a few bad bytes leave UTF-8 as it is.
 
@@ -53,9 +66,7 @@ def byte_encoding(data: bytes) -> str:
     """
     if data.isascii():
         return "iso2022_jp" if b"\x1b$B" in data else "utf-8"
-    text = codecs.getincrementaldecoder("utf-8")("replace").decode(data, len(data) < SAMPLE_BYTES)
-    bad = text.count("\ufffd") - data.count("\ufffd".encode())
-    if len(text) - len(text.encode("ascii", "ignore")) >= 3 * bad:
+    if is_mostly_utf8(data):
         return "utf-8"
     start = max(0, len(data) - len(data.lstrip(_ASCII)) - 1024)
     sample = data[start:start + SAMPLE_BYTES]
@@ -74,15 +85,15 @@ def _guesses(opening: bytes, sample: bytes) -> Iterator[str]:
     >>> next(_guesses(b'<meta charset="koi8-r">', b"")), next(_guesses(b"", "price £5".encode("cp1252")))
     ('koi8-r', 'cp1252')
     """
-    if declared := re.search(rb"""(?i)(?:charset|coding)[=:] ?["']?((?:iso|win|cp|koi|gb|big|shi|euc)[\w-]+)""",
-                             opening):
+    if declared := re.search(_DECLARED, opening):
         yield declared[1].decode()
     import chardet
     ranked = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_COMMON)
     best = ranked[0]["confidence"]
     western = max((each["confidence"] for each in ranked if each["encoding"] == "Windows-1252"), default=0)
     # On a few accents chardet is all but guessing, and such files are mostly from Western Windows.
-    if (best < UNSURE or western > 0.9 * best) and not _NOT_WESTERN.search(sample.decode("cp1252", "replace")):
+    is_open = best < UNSURE or western > 0.9 * best
+    if is_open and not re.search(_NOT_WESTERN, sample.decode("cp1252", "replace")):
         yield "cp1252"
     yield from (each["encoding"] or "cp1252" for each in ranked)
 

@@ -57,7 +57,7 @@ class Library:
         self._lock = threading.Lock()
 
     def open(self, path: str, job: Job | None = None) -> Document:
-        """Open a file by name, trying again if it once crashed or timed out; raise PathError or Unreadable."""
+        """Open a file by name, even one that once crashed or timed out; raise PathError or Unreadable."""
         return self.read(self.workspace.file(path), job, retry=True)
 
     def read(self, entry: Entry, job: Job | None = None, retry: bool = False) -> Document:
@@ -82,7 +82,8 @@ class Library:
         return pages, text
 
     def read_all(self, entries: Iterable[Entry], job: Job | None = None,
-                 wanted: Callable[[str], object] | None = None) -> Iterator[tuple[Entry, Document | Unreadable]]:
+                 wanted: Callable[[str], object] | None = None,
+                 ) -> Iterator[tuple[Entry, Document | Unreadable]]:
         """Read many files, in the order given, with each failure in its file's place.
 
         Several are extracted at once. Where there are many images, OCR leaves them alone.

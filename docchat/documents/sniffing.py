@@ -48,7 +48,7 @@ def sniff(data: bytes, name: str) -> str:
         if codec := unicode_form(data)[0]:
             head = head.decode(codec, "ignore").encode()
         elif kind != "pdf" or b"%PDF-" not in head:
-            if len(controls) > (len(head) / 100 if 0 in controls else 3 + len(head) / 20):
+            if len(controls) > (len(head) / 40 if 0 in controls else 3 + len(head) / 20):
                 return "damaged" if extension in _OFFICE else "binary"
     return kind if kind and re.search(_CONFIRMS[kind], head) else "text"
 
@@ -59,13 +59,13 @@ def plain_text(data: bytes, name: str) -> str | None:
     >>> plain_text(b"one\r\ntwo\n", "a.txt"), plain_text(b"caf\xe9", "a.txt"), plain_text(b"{}", "a.ipynb")
     ('one\ntwo', None, None)
     """
-    if 0 in data or 27 in data or _SIGNATURE.match(data, 0, HEAD_BYTES) or name[-6:].lower().endswith(_TELLING):
+    if 0 in data or 27 in data or _SIGNATURE.match(data, 0, HEAD_BYTES) or name.lower().endswith(_TELLING):
         return None
     try:
         text = data.decode()
     except UnicodeError:
         return None
-    if "\ufeff" in text or ("Y" in text and "PRIVATE KEY" in text):
+    if "\ufeff" in text or ("Y" in text and "PRIVATE KEY" in text):  # One letter is far quicker to miss.
         return None
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")

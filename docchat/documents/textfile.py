@@ -4,7 +4,7 @@ import bisect
 import re
 from collections.abc import Iterator
 
-from docchat.documents.decoding import to_text, unicode_form
+from docchat.documents.decoding import byte_encoding, is_mostly_utf8, to_text, unicode_form
 from docchat.documents.document import BLOCK_SIZE, Document, Unreadable, cannot_open
 from docchat.workspace import Entry
 from docchat.workspace.secrets import holds_private_key
@@ -52,6 +52,7 @@ class StreamedText(Document):
         super().__init__(entry, kind, [""])
         self._codec, mark = unicode_form(opening)
         self._offsets = {1: mark}
+        self._legacy = "utf-8"
 
     def _pieces(self, page: int, start: int) -> Iterator[tuple[int, str]]:
         """Read on from the last known block that starts at or before line `start`."""
@@ -61,11 +62,21 @@ class StreamedText(Document):
         try:
             for data in self._chunks(offset):
                 self._offsets[line] = offset
-                text = without_keys(to_text(data, self._codec)).removesuffix("\n")
+                text = without_keys(to_text(data, self._codec_of(data))).removesuffix("\n")
                 yield line, text
                 line, offset = line + text.count("\n") + 1, offset + len(data)
         except OSError as error:
             raise cannot_open(self.path, error) from None
+
+    def _codec_of(self, data: bytes) -> str | None:
+        """Choose a block's encoding: a log may turn from UTF-8 to a legacy one, which is slow to detect."""
+        if self._codec or data.isascii():
+            return self._codec
+        if is_mostly_utf8(data):
+            return "utf-8"
+        if self._legacy == "utf-8":
+            self._legacy = byte_encoding(data)
+        return self._legacy
 
     def _chunks(self, offset: int) -> Iterator[bytes]:
         """Yield the bytes from an offset on, cut after line ends."""

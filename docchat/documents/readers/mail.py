@@ -42,6 +42,7 @@ def read_mail(data: bytes, read: Callable[[bytes, str], Text]) -> Text:
     """
     if unicode_form(data)[0]:
         data = decode(data)[0].encode()
+    data = re.sub(rb"(?m)^[ \t]+(?=\r?$)", b"", data)  # A line of spaces would not end the headers.
     pieces, gaps, wants_ocr = [], [], False
     for piece in _pieces(email.message_from_bytes(data.lstrip(), policy=email.policy.default)):
         if isinstance(piece, str):
@@ -80,7 +81,7 @@ def _pieces(part: EmailMessage) -> Iterator[str | tuple[str, bytes]]:
             # The plain form comes first and reads best, unless it only points to the HTML.
             sizes = [sum(len(piece) for piece in form if isinstance(piece, str)) for form in inner]
             chosen = next(form for form, size in zip(inner, sizes) if size >= 0.8 * max(sizes))
-            inner = [[piece for piece in form if form is chosen or isinstance(piece, tuple)] for form in inner]
+            inner = [[each for each in form if form is chosen or isinstance(each, tuple)] for form in inner]
         yield from (piece for form in inner for piece in form)
         return
     content = cast(bytes, part.get_payload(decode=True) or b"")

@@ -20,7 +20,7 @@ def read_image(data: bytes, reading: Reading) -> Text:
     >>> from tests.samples import picture
     >>> read_image(picture(size=(8, 8)), Reading(ocr=True))
     Traceback (most recent call last):
-    docchat.documents.document.Unreadable: is an image in which OCR found no text: /load_image shows it ...
+    docchat.documents.document.Unreadable: is an image where OCR found no text: /load_image shows it ...
     """
     pages: list[str] = []
     try:
@@ -34,7 +34,7 @@ def read_image(data: bytes, reading: Reading) -> Text:
         on_paper = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
         pages.append(recognise(on_paper) if min(upright.size) >= SMALLEST_SIDE else "")
     if not any(pages):
-        raise Unreadable("is an image in which OCR found no text: /load_image shows it to the model.", "image")
+        raise Unreadable("is an image where OCR found no text: /load_image shows it to the model.", "image")
     return Text("image", pages, paged=len(pages) > 1)
 
 

@@ -66,7 +66,9 @@ def _prepared(data: bytes, kind: str, package: Package | None) -> tuple[bytes, I
         return *amend_doc(data), True
     if not package:
         return data, (), True
-    return without_comments(package) or data, (word_margins if kind == "docx" else open_margins)(package), True
+    if kind == "docx":
+        return data, word_margins(package), True
+    return without_comments(package) or data, open_margins(package), True
 
 
 class Writer:
@@ -121,7 +123,9 @@ class Writer:
             return "[x] " if inline.checked else "[ ] "
         if inline.kind == "line_break":
             return "\n"
-        return inline.text or (f"[image: {inline.alt}]" if inline.alt else self._inlines(inline.content or []))
+        if inline.alt:
+            return f"[image: {inline.alt}]"
+        return inline.text or self._inlines(inline.content or [])
 
 
 def marker(style: str, number: int) -> str:

@@ -1,6 +1,7 @@
 """Readies RTF for anydoc, which would run deleted words into the text and drop headers and comments."""
 
 import re
+import struct
 
 _TOKEN = re.compile(rb"\\bin(\d+) ?|\\([a-z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL)
 _MARGIN = re.compile(rb"\{\s*(?:\\\*\s*)?\\(header|footer|annotation)[lrf]?(?![a-z])")
@@ -40,5 +41,18 @@ def amend_rtf(data: bytes) -> tuple[bytes, bool]:
             deleted[-1] = word == b"deleted" and token[3] != b"0"
         elif deleted[-1] and (word is None or word in _CHARACTERS):
             continue
-        out += text
+        out += text if text.isascii() or token[1] else _escaped(text)
     return bytes(body), False
+
+
+def _escaped(text: bytes) -> bytes:
+    r"""Rewrite raw UTF-8, which scripts put in RTF against its rules, as Unicode escapes.
+
+    >>> _escaped("né".encode()).decode(), _escaped(b"n\xe9")
+    ('{\\uc0\\u110 \\u233 }', b'n\xe9')
+    """
+    try:
+        units = re.sub("[\r\n]", "", text.decode()).encode("utf-16-le")
+    except UnicodeError:
+        return text
+    return rb"{\uc0%s}" % b"".join(rb"\u%d " % unit for unit, in struct.iter_unpack("<h", units))

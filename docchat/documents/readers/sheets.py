@@ -15,7 +15,8 @@ from docchat.documents.sniffing import refusal
 
 Remark = tuple[str, int, int, str]
 """A sheet's name, a row and column from 0, and words to add to that cell."""
-_MAY_LACK_A_VALUE = re.compile(rb"""t=["']e["']|(?:</(?:\w+:)?f>|<(?:\w+:)?f\b[^>]*/>)(?!\s*<(?:\w+:)?v>[^<])""")
+_MAY_LACK_A_VALUE = re.compile(
+    rb"""t=["']e["']|(?:</(?:\w+:)?f>|<(?:\w+:)?f\b[^>]*/>)(?!\s*<(?:\w+:)?v>[^<])""")
 
 
 def read_sheets(data: bytes, package: Package | None, reading: Reading) -> Text:
@@ -33,7 +34,7 @@ def read_sheets(data: bytes, package: Package | None, reading: Reading) -> Text:
         raise refusal("password") from None
     remarks: dict[str, dict[int, list[tuple[int, str]]]] = {}
     if package:
-        for name, row, column, words in _excel_remarks(package) if package.main_part() else _ods_remarks(package):
+        for name, row, column, words in (_excel_remarks if package.main_part() else _ods_remarks)(package):
             remarks.setdefault(name, {}).setdefault(row, []).append((column, words))
     pages: list[str] = []
     for about in book.sheets_metadata:
@@ -96,8 +97,8 @@ def _excel_remarks(package: Package) -> Iterator[Remark]:
     for sheet in package.xml(main).iterfind("{*}sheets/{*}sheet") if main.endswith(".xml") else ():
         name, part = sheet.get("name", ""), parts.get(attribute(sheet, "id"), "")
         source = package.read(part)
-        row = -1
-        for _, element in ElementTree.iterparse(io.BytesIO(source)) if _MAY_LACK_A_VALUE.search(source) else ():
+        row, is_needed = -1, _MAY_LACK_A_VALUE.search(source)
+        for _, element in ElementTree.iterparse(io.BytesIO(source)) if is_needed else ():
             if local(element.tag) != "row":
                 continue
             row, column = int(element.get("r", row + 2)) - 1, -1

@@ -53,7 +53,8 @@ def chart_rows(chart: Element) -> Iterator[str]:
 
     >>> from xml.etree.ElementTree import fromstring
     >>> list(chart_rows(fromstring(
-    ...     "<c><ser><tx><v>Sales</v></tx><cat><v>Q1</v><v>Q2</v></cat><val><v>4</v><v>6</v></val></ser></c>")))
+    ...     "<c><ser><tx><v>Sales</v></tx><cat><v>Q1</v><v>Q2</v></cat>"
+    ...     "<val><v>4</v><v>6</v></val></ser></c>")))
     [' | Q1 | Q2', 'Sales | 4 | 6']
     """
     heading = None
