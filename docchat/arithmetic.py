@@ -109,7 +109,7 @@ def _power(base: Fraction | bool, exponent: Fraction | bool) -> Any:
     >>> _power(Fraction(1, 2), Fraction(3)), _power(Fraction(9), Fraction(1, 2))
     (Fraction(1, 8), 3.0)
     """
-    bits = max(base.numerator.bit_length(), base.denominator.bit_length()) * abs(exponent)
+    bits = max(base.numerator.bit_length(), base.denominator.bit_length()) * abs(Fraction(exponent))
     return base ** exponent if bits <= 2 * MOST_BITS else math.pow(base, exponent)
 
 

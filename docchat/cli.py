@@ -1,6 +1,7 @@
 """The command line: arguments and wiring. A front end is imported only once it is chosen."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -131,6 +132,7 @@ def _run(options: argparse.Namespace) -> int:
                     line_mode.start_speaking()
                 return 0 if options.text == "/quit" or line_mode.send(options.text) else 1
         elif os.environ.get("DOCCHAT_SERVED") or is_terminal and not (options.plain or options.json):
+            gc.disable()  # Start-up makes no garbage; the app collects again once it is on screen.
             from docchat.ui.app import run_app
             return run_app(chat, speak=options.speak)
         else:
@@ -195,6 +197,8 @@ def _index(options: argparse.Namespace) -> int:
     finally:
         folder.close()
     text = "The index is up to date."
-    for event in (*map(Notice, notices), Output(text), TurnEnded(text, notices=tuple(notices))):
-        printer.draw(event)
+    for notice in notices:
+        printer.draw(Notice(notice))
+    printer.draw(Output(text))
+    printer.draw(TurnEnded(text, notices=tuple(notices)))
     return 0

@@ -21,8 +21,8 @@ MODELS = {
     "speech": "canopylabs/orpheus-v1-english",
     "transcription": "whisper-large-v3-turbo",
 }
-_TYPES = {"version": int, "provider": str, "model": str, "base_url": str, "context_size": int,
-          "run_seconds": int, "voice": str, "wake_phrase": str, "models": dict}
+_TYPES: dict[str, Any] = {"version": int, "provider": str, "model": str, "base_url": str, "context_size": int,
+                          "run_seconds": int, "voice": str, "wake_phrase": str, "models": dict}
 _LEAST = {"version": 1, "context_size": 2048, "run_seconds": 1}
 _TYPE_NAMES = {int: "a whole number", str: "text in quotes", dict: "a table"}
 
@@ -87,7 +87,7 @@ def mistake(name: str, value: Any) -> str | None:
     """
     if name not in _TYPES:
         return f"{name} is not a setting; the settings are {', '.join(_TYPES)}"
-    if type(value) is not _TYPES[name]:
+    if isinstance(value, bool) or not isinstance(value, _TYPES[name]):
         return f"{name} must be {_TYPE_NAMES[_TYPES[name]]}"
     if name in _LEAST and value < _LEAST[name]:
         return f"{name} must be at least {_LEAST[name]}"
@@ -122,9 +122,9 @@ def find_keys(root: Path) -> dict[str, Key]:
     """
     keys = {name: Key(value) for name in KEY_NAMES if (value := os.environ.get(name, "").strip())}
     for folder in dict.fromkeys((root, Path.cwd(), home("config"))):
-        for name, value in _read_env(folder / ".env").items():
-            if name in KEY_NAMES and value and value.strip():
-                keys.setdefault(name, Key(value.strip(), folder))
+        for name, text in _read_env(folder / ".env").items():
+            if name in KEY_NAMES and text and text.strip():
+                keys.setdefault(name, Key(text.strip(), folder))
     return keys
 
 

@@ -79,7 +79,8 @@ async def each(turn: Turn, rest: str) -> None:
         requests = sum(not answers.get(entry) for entry in listing.files) * session.provider.generates
         turn.notice(f"{count(len(files), 'file')}: this takes {count(requests, 'model request')}"
                     f"{', less one for each unreadable file' * bool(requests)}. It can be stopped and resumed.")
-    width, rows = min(50, max(4, *map(len, files))), []
+    width = min(50, max(4, *map(len, files)))
+    rows: list[Row] = []
     lines = [_show(turn, ("file", "answer", "source"), width)]
     stop = None
     try:

@@ -46,8 +46,8 @@ def from_record(record: dict[str, Any]) -> Event:
     'a.md'
     """
     kind, saved = _KINDS[record["type"]]
-    values = {field: tuple(value) if isinstance(value, list) else value
-              for field, value in record.items() if field in saved}
+    values: dict[str, Any] = {field: tuple(value) if isinstance(value, list) else value
+                              for field, value in record.items() if field in saved}
     if kind is Output:
         values["places"] = {int(row): Place(**place) for row, place in record.get("places", {}).items()}
         values["source"] = Place(**record["source"]) if record.get("source") else None

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 CONNECT_SECONDS = 10
 SILENT_SECONDS = 300
+WIRE_KEYS = ("role", "content", "tool_calls", "tool_call_id")
 
 
 @cache
@@ -136,8 +137,7 @@ class Compatible(Provider):
         messages = [{"role": "system", "content": request.system}]
         digest = hashlib.sha256(json.dumps([self.model, request.system, request.tools]).encode())
         for message in request.messages:
-            wire = {key: message[key] for key in ("role", "content", "tool_calls", "tool_call_id")
-                    if key in message}
+            wire = {key: value for key, value in message.items() if key in WIRE_KEYS}
             if (reasoning := message.get("reasoning")) and reasoning["after"] == digest.hexdigest():
                 wire["reasoning_details"] = reasoning["details"]
             digest.update(json.dumps(wire).encode())

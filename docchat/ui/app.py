@@ -1,0 +1,289 @@
+"""The app: it composes the panes, binds the keys and routes messages. Each pane owns its behaviour."""
+
+import gc
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rich.text import Text
+from textual import events
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.screen import Screen
+from textual.widgets import OptionList
+from textual.worker import Worker
+
+from docchat.chat import Chat
+from docchat.display import clean
+from docchat.errors import explain
+from docchat.images import SUFFIXES
+from docchat.threads import in_thread
+from docchat.ui import themes
+from docchat.ui.block_view import BlockView
+from docchat.ui.chat_log import ChatLog
+from docchat.ui.file_tree import FilesPane, FileTree
+from docchat.ui.paths import Paths
+from docchat.ui.prompt import Prompt
+from docchat.ui.status import Activity, PaneTabs, StatusLine
+from docchat.ui.trace import Trace
+from docchat.ui.turns import Turns
+from docchat.ui.voice import VoiceControls
+
+if TYPE_CHECKING:
+    from docchat.ui.viewer import RunAsked
+
+NARROW = 70
+MENU = (("New conversation", "/clear"), ("Resume a conversation", "/resume"), ("Switch model", "/model"),
+        ("Compact the history", "/compact"), ("Export as Markdown", "/export"), ("Web search on or off", "/web"),
+        ("Read answers aloud", "/speak"), ("Listen for the wake phrase", "/listen"), ("Help", "/help"),
+        ("Quit", "/quit"))
+
+
+class DocchatApp(App[int]):
+    """Three panes round one Chat: the files, the log with its input box, and the trace."""
+
+    TITLE = "docchat"
+    CSS_PATH = "app.tcss"
+    AUTO_FOCUS = "#prompt, Input, BlockView, CodeArea"
+    BINDINGS = [Binding("ctrl+c", "interrupt", priority=True), Binding("ctrl+q", "quit", priority=True),
+                Binding("escape", "cancel"), Binding("f1", "help"), Binding("f2", "toggle_pane('files')"),
+                Binding("f3", "toggle_pane('trace')"), Binding("ctrl+o", "open_latest"),
+                Binding("ctrl+r", "record"), Binding("ctrl+f", "filter", priority=True),
+                Binding("ctrl+y", "copy_answer", priority=True)]
+
+    def __init__(self, chat: Chat, speak: bool = False) -> None:
+        """Make the panes."""
+        super().__init__()
+        self.chat, self.session, self._starts_speaking = chat, chat.session, speak
+        paths = Paths(self.session.folder.workspace)
+        self.files, self.chat_log, self.trace = FilesPane(self.session.folder, paths), ChatLog(), Trace(chat.debug)
+        self.prompt, self.activity = Prompt(self.session.folder.workspace, paths), Activity()
+        self.status, self._tabs = StatusLine(self.session), PaneTabs()
+        self.turns, self.voice = Turns(self), VoiceControls(self)
+        self.session.confirm = self._confirm
+        self.animation_level = "none"
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        remembered = themes.remembered_theme()
+        self.theme = remembered if remembered and remembered in self.available_themes else themes.DARK.name
+
+    def compose(self) -> ComposeResult:
+        """Lay the panes out."""
+        yield self._tabs
+        with Horizontal(id="panes"):
+            yield self.files
+            with Vertical(id="chat"):
+                with Vertical(id="talk") as talk:
+                    talk.border_title = "Chat"
+                    yield from (self.chat_log, self.prompt.suggestions, self.activity)
+                yield self.prompt
+            yield self.trace
+        yield self.status
+
+    def on_mount(self) -> None:
+        """Show the conversation. Everything slow waits until the first screen is up."""
+        self.theme_changed_signal.subscribe(self, lambda theme: themes.remember_theme(theme.name))
+        self.turns.begin(tuple(self.session.transcript))
+        self.call_after_refresh(lambda: self.attempt(self._start_background()))
+
+    async def _start_background(self) -> None:
+        """Load what the first answer will need, and start the index."""
+        gc.freeze()
+        gc.enable()
+        if self._starts_speaking:
+            self.voice.toggle("speak")
+        await in_thread(self.session.provider.warm_up)
+        await in_thread(import_module, "docchat.ui.reply_blocks")
+        await in_thread(lambda: self.session.folder.index.start(partial(self._from_thread, self._show_indexing),
+                                                                partial(self._from_thread, self.chat_log.remark)))
+
+    def _from_thread(self, show: Callable[[str], None], text: str) -> None:
+        """Have the UI loop show text from a background thread, without waiting for it."""
+        self.call_later(show, text)
+
+    def _show_indexing(self, status: str) -> None:
+        """Show how far the index has got; at its end, the unreadable files are known."""
+        self.status.indexing = status
+        self.status.refresh()
+        if not status:
+            self.attempt(self.files.file_tree.mark_unreadable())
+
+    async def on_unmount(self) -> None:
+        """Release the audio devices."""
+        await self.voice.close()
+
+    def _fatal_error(self) -> None:
+        """Report a crash in one line: Textual's traceback shows locals, which could hold a key."""
+        self.panic(Text(f"Error: {clean(explain(self._exception or Exception()))}; chat --continue resumes."))
+
+    def attempt(self, work: Awaitable[None]) -> Worker[None]:
+        """Run work beside the UI; its failure is a line in the log, and never the end of the app."""
+        async def guarded() -> None:
+            """Do the work."""
+            try:
+                await work
+            except Exception as error:
+                self.chat_log.remark(explain(error), is_error=True)
+        return self.run_worker(guarded(), group="work")
+
+    def open_with(self, name: str, what: Any = "") -> None:
+        """Call one of the openers, whose screens are loaded at first use."""
+        self.attempt(getattr(import_module("docchat.ui.opening"), name)(self, what))
+
+    async def _confirm(self, question: str) -> bool:
+        """Ask the user yes or no."""
+        from docchat.ui.dialogs import Ask
+        return await self.push_screen_wait(Ask(question)) == "Yes"
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        """Fill the command palette."""
+        yield SystemCommand("Theme", "Choose the colours, which are remembered", self.action_change_theme)
+        if len(self.screen_stack) <= 2 and screen is self.screen_stack[0]:
+            yield SystemCommand("Copy the last answer", "Ctrl+Y", self.action_copy_answer)
+            yield SystemCommand("Filter the files", "Ctrl+F", self.action_filter)
+            for title, command in MENU:
+                yield SystemCommand(title, command, partial(self.turns.submit, command))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Leave the chat's own keys to the viewer and the editor while one is open."""
+        return action not in ("filter", "copy_answer") or len(self.screen_stack) == 1
+
+    def on_resize(self, event: events.Resize) -> None:
+        """Show one pane at a time on a narrow screen."""
+        self.screen_stack[0].set_class(event.size.width < NARROW, "narrow")
+
+    def on_prompt_submitted(self, message: Prompt.Submitted) -> None:
+        """Send what was typed."""
+        self.turns.submit(message.text)
+
+    def on_option_list_option_selected(self, message: OptionList.OptionSelected) -> None:
+        """Take a completion that was clicked."""
+        if message.option_list is self.prompt.suggestions:
+            self.prompt.accept(message.option_index)
+
+    def on_file_tree_chosen(self, message: FileTree.Chosen) -> None:
+        """Add a file to the chat, or open it in the viewer."""
+        if message.is_for_viewer:
+            self.turns.submit(f"/open {_as_typed(message.path)}")
+        else:
+            command = "/load_image" if message.path.lower().endswith(SUFFIXES) else "/cat"
+            self.turns.submit(f"{command} {_as_typed(message.path)}")
+            if self.screen.has_class("narrow"):
+                self.action_show_pane("chat")
+
+    def on_block_view_opened(self, message: BlockView.Opened) -> None:
+        """Open a citation, hit, output or trace row."""
+        self.open_with("open_target", message.target)
+
+    def on_run_asked(self, message: "RunAsked") -> None:
+        """Run the script that was open."""
+        self.turns.submit(f"/run {_as_typed(message.path)}")
+
+    def on_key(self, event: events.Key) -> None:
+        """Send typing to the input box from the log and the trace, where a click leaves the focus."""
+        if event.is_printable and event.character and self.focused in (self.chat_log, self.trace, self.prompt):
+            self.action_show_pane("chat")
+            self.prompt.insert(event.character)
+
+    def action_cancel(self) -> bool:
+        """Close the completions, else stop the speech and the turn; tell whether there was any of them."""
+        if self.prompt.close_suggestions():
+            return True
+        was_busy = self.voice.hush() or self.turns.is_busy
+        self.chat.cancel()
+        if not was_busy:
+            self.action_show_pane("chat")
+        return was_busy
+
+    def action_interrupt(self) -> None:
+        """Copy a selection, else cancel, else clear the input, else quit."""
+        if text := self.screen.get_selected_text() or getattr(self.focused, "selected_text", ""):
+            self._copy(text, "Copied the selection.")
+            self.screen.clear_selection()
+            if self.focused is self.prompt:
+                self.prompt.move_cursor(self.prompt.cursor_location)
+        elif len(self.screen_stack) > 1:
+            self.simulate_key("escape")
+        else:
+            self.prompt.close_suggestions()
+            if not self.action_cancel():
+                self.prompt.set_text("") if self.prompt.text else self.action_quit()
+
+    def action_quit(self) -> None:  # type: ignore[override]
+        """Leave, after asking about any unsaved edit."""
+        async def leave() -> None:
+            """Ask each editor, then exit."""
+            if all([await screen.may_close() for screen in self.screen_stack if hasattr(screen, "may_close")]):
+                self.exit()
+        self.attempt(leave())
+
+    def action_help(self) -> None:
+        """Show the keys and commands."""
+        self.open_with("show_help")
+
+    def action_open_latest(self) -> None:
+        """Open the last answer's source, or all of the last output."""
+        self.open_with("open_named")
+
+    def action_record(self) -> None:
+        """Start or stop recording."""
+        self.voice.toggle("record")
+
+    def action_page_log(self, pages: int) -> None:
+        """Scroll the log from the input box."""
+        self.chat_log.page(pages)
+
+    def action_copy_answer(self) -> None:
+        """Copy the last answer, as Markdown."""
+        if self.chat_log.last_answer:
+            self._copy(self.chat_log.last_answer, "Copied the last answer.")
+        else:
+            self.notify("There is no answer to copy yet.")
+
+    def _copy(self, text: str, said: str) -> None:
+        """Put text on the clipboard, by every means there is."""
+        from docchat.ui.clipboard import copy_with_program
+        self.copy_to_clipboard(clean(text))
+        self.attempt(in_thread(copy_with_program, clean(text)))
+        self.notify(said, timeout=2)
+
+    async def action_filter(self) -> None:
+        """Filter the files."""
+        self.files.remove_class("hidden")
+        self.action_show_pane("files")
+        await self.files.action_filter()
+
+    def action_toggle_pane(self, name: str) -> None:
+        """Show or hide a side pane."""
+        pane = self.files if name == "files" else self.trace
+        if self.screen_stack[0].has_class("narrow"):
+            self.action_show_pane("chat" if self._tabs.current == name else name)
+        elif pane.toggle_class("hidden").has_class("hidden"):
+            self.action_show_pane("chat")
+
+    def action_show_pane(self, name: str) -> None:
+        """Give a pane the focus and, on a narrow screen, the whole of it."""
+        screen = self.screen_stack[0]
+        if self._tabs.current != name:
+            screen.remove_class(f"on-{self._tabs.current}").add_class(f"on-{name}")
+            self._tabs.current = name
+            self._tabs.refresh()
+        screen.set_focus({"files": self.files.file_tree, "chat": self.prompt, "trace": self.trace}[name])
+
+
+def _as_typed(path: str) -> str:
+    """Write a path for a command's line, which would lose spaces at its ends.
+
+    >>> _as_typed("Bob's [final].txt"), _as_typed("draft ")
+    ("Bob's [final].txt", '"draft "')
+    """
+    return path if path == path.strip() else f'"{path}"'
+
+
+def run_app(chat: Chat, speak: bool = False) -> int:
+    """Run the app and give its exit status."""
+    app = DocchatApp(chat, speak)
+    app.run()
+    return app.return_code or 0

@@ -1,0 +1,136 @@
+"""The middle pane: the transcript, drawn from events."""
+
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from textual.binding import Binding
+
+from docchat.commands import is_command
+from docchat.events import Asked, Event, Notice, Output, Replied, Text, TurnEnded
+from docchat.places import Citation
+from docchat.ui.block_view import BlockView
+from docchat.ui.log_blocks import EachRow, Printed, Question, Remark
+
+if TYPE_CHECKING:
+    from docchat.ui.reply_blocks import Reply
+
+FRAME_SECONDS = 0.05
+STREAM_LINES_A_BLOCK = 50
+
+
+class ChatLog(BlockView):
+    """Shows questions, replies and output. Streamed text is gathered and drawn twenty times a second."""
+
+    BINDINGS = [Binding("left", "step(-1)", show=False), Binding("right", "step(1)", show=False)]
+
+    def __init__(self) -> None:
+        """Start empty, at the bottom."""
+        super().__init__(id="log", follows=True)
+        self.last_answer = ""
+        self.sources: list[Citation] = []
+        """The distinct citations of the last answer that had any, in the order of their numbers."""
+        self.latest: Any = None
+        """What Ctrl+O opens: the last answer's first source, or the last output."""
+        self._reply: "Reply | None" = None
+        self._unread: list[str] = []
+        self._asked = ""
+        self._next_frame = 0.0
+        self._is_replaying = False
+
+    def clear(self) -> None:
+        """Forget the conversation."""
+        super().clear()
+        self.last_answer, self.sources, self.latest, self._reply, self._unread = "", [], None, None, []
+
+    def show(self, event: Event) -> None:
+        """Draw one event."""
+        match event:
+            case Text():
+                self._unread.append(event.text)
+                if len(self._unread) == 1:
+                    self.set_timer(max(0.001, self._next_frame - time.monotonic()), self._read)
+            case Replied():
+                self._end_reply(event)
+            case Asked():
+                self._end_reply(None)
+                self._asked = event.text
+                self.add(Question(event.text))
+            case Notice():
+                self.remark(event.text)
+            case Output():
+                self._print(event)
+            case TurnEnded(error=str(error)) if not self._has_shown(error):
+                hint = "" if is_command(self._asked) else "↑ or /retry sends the question again."
+                self.add(Remark(error, not event.cancelled, hint))
+
+    def remark(self, text: str, is_error: bool = False) -> None:
+        """Add a notice or an error."""
+        self._read()
+        self.add(Remark(text, is_error, has_gap=not (self.blocks and isinstance(self.blocks[-1], Remark))))
+
+    def _has_shown(self, error: str) -> bool:
+        """Tell whether the last output is itself the report of an error."""
+        last = self.blocks[-1] if self.blocks else None
+        return isinstance(last, Printed) and error in last.output.text
+
+    def _read(self) -> None:
+        """Draw the text that has come since the last frame. A slow frame puts the next one off."""
+        if not self._unread:
+            return
+        from docchat.ui.reply_blocks import Reply
+        started = time.monotonic()
+        reply = self._reply = self._reply or Reply()
+        self.changed(*reply.blocks[-1:])
+        self.add(*reply.feed("".join(self._unread)))
+        self._unread = []
+        if self.is_following and not self._is_replaying:
+            self.lay_out()
+        self._next_frame = started + max(FRAME_SECONDS, 3 * (time.monotonic() - started))
+
+    def replay(self, history: tuple[Event, ...]) -> None:
+        """Show a saved conversation; only its end is drawn, until the user scrolls."""
+        self._is_replaying = True
+        for event in history:
+            if isinstance(event, Text):
+                self._end_reply(None)
+                self._unread.append(event.text)
+            else:
+                self.show(event)
+        self._end_reply(None)
+        self._is_replaying = False
+
+    def _end_reply(self, replied: Replied | None) -> None:
+        """Close the open reply, if any, with its citations if they were checked."""
+        self._read()
+        reply, self._reply = self._reply, None
+        if reply:
+            self.last_answer = reply.splitter.text
+            self.add(*reply.finish(replied or Replied(reply.splitter.text)))
+            self.changed(*reply.blocks)
+        if replied and replied.citations:
+            self.sources = list(dict.fromkeys(replied.citations))
+            self.latest = next((each for each in self.sources if each.status != "failed"), self.sources[0])
+
+    def _print(self, output: Output) -> None:
+        """Add a command's output; a running script's lines join the block above."""
+        last = self.blocks[-1] if self.blocks else None
+        if output.cells:
+            self.add(EachRow(output))
+        elif output.style in ("stream", "stderr"):
+            lines = output.text.split("\n")
+            if (isinstance(last, Printed) and last.output.style == output.style
+                    and last.output.text.count("\n") < STREAM_LINES_A_BLOCK):
+                lines = [*last.output.text.split("\n"), *lines]
+                last.output = replace(output, text="\n".join(lines[:STREAM_LINES_A_BLOCK + 1]))
+                lines = lines[STREAM_LINES_A_BLOCK + 1:]
+                self.changed(last)
+            for at in range(0, len(lines), STREAM_LINES_A_BLOCK):
+                part = replace(output, text="\n".join(lines[at:at + STREAM_LINES_A_BLOCK]))
+                self.add(Printed(part, has_gap=not at and not isinstance(last, Printed)))
+        elif output.text:
+            self.add(Printed(output))
+            first = next(iter(output.places.values()), None) if output.style == "findings" else None
+            self.latest = self.latest if output.image else first or output.source or output
+        else:
+            self.remark("No matches." if self._asked.startswith(("/grep", "/search")) else "Nothing to show.")
