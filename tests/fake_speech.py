@@ -43,7 +43,7 @@ def samples_of(wav):
 
 
 # Flite's synthetic voice "slt". The question is the same sound backwards: speech, but not the phrase.
-WAKE_PHRASE = samples_of((Path(__file__).parent / "okay_docchat.wav").read_bytes())
+WAKE_PHRASE = samples_of((Path(__file__).parent / "wake_phrase.wav").read_bytes())
 QUESTION = array("h", WAKE_PHRASE)[::-1].tobytes()
 
 

@@ -161,7 +161,7 @@ async def test_a_session_gets_its_arguments_and_flags_and_ends_with_its_visitor(
 async def test_a_signal_ends_the_server_and_its_sessions(number):
     """The address is the first line of stdout, and the exit is clean."""
     code = ("import sys; from docchat.serve import server, session; session.SECONDS_TO_QUIT = 0.05;"
-            "server.run([sys.executable, '-c', sys.argv[1]], '127.0.0.1', 0, False)")
+            "server.serve_command([sys.executable, '-c', sys.argv[1]], '127.0.0.1', 0, False)")
     with subprocess.Popen([sys.executable, "-c", code, REPORT], stdout=subprocess.PIPE,
                           stderr=subprocess.PIPE, text=True) as process:
         try:

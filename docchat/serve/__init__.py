@@ -15,5 +15,5 @@ def serve(arguments: Sequence[str], *, host: str = "127.0.0.1", port: int = 8000
     docchat.errors.DocchatError: The port must be from 0 to 65535, not 70000.
     """
     require_extra("serve", "textual_serve")
-    from docchat.serve.server import run
-    run([sys.executable, "-P", "-m", "docchat", *arguments], host, port, allow_changes)
+    from docchat.serve.server import serve_command
+    serve_command([sys.executable, "-P", "-m", "docchat", *arguments], host, port, allow_changes)

@@ -111,12 +111,12 @@ class Site(Server):
         await asyncio.gather(*(websocket.close() for websocket in self._visitors))
 
 
-def run(command: Sequence[str], host: str, port: int, allow_changes: bool) -> None:
+def serve_command(command: Sequence[str], host: str, port: int, allow_changes: bool) -> None:
     """Serve any Textual command until a signal ends it; the address goes to stdout, and advice to stderr.
 
     >>> from tests.test_serve import interrupt_when_serving
     >>> interrupt_when_serving()
-    >>> run(["true"], "127.0.0.1", 0, False)
+    >>> serve_command(["true"], "127.0.0.1", 0, False)
     http://127.0.0.1:.../.../
     """
     async def serve_until_signalled(listener: socket.socket) -> None:

@@ -83,6 +83,8 @@ async def request(send: Callable[[], Awaitable[Value]], model: str) -> Value:
             return await send()
         except groq.APIConnectionError as error:
             raise DocchatError("Groq cannot be reached; check the connection.") from error
+        except ValueError as error:
+            raise DocchatError("Groq's reply cannot be read.") from error
         except groq.APIStatusError as error:
             problem = refusal(error.status_code, error.body, model, error.response.headers.get("retry-after"))
             if problem.remedy not in ("wait", "retry") or attempt == ATTEMPTS:

@@ -68,7 +68,7 @@ async def listen(phrase: str, is_muted: Callable[[], bool], on_state: Callable[[
     >>> async def first(phrase):
     ...     async with aclosing(listen(phrase, lambda: False, print, lambda level: None)) as questions:
     ...         return await anext(questions)
-    >>> asyncio.run(first("okay docchat"))[:4]
+    >>> asyncio.run(first("okay librarian"))[:4]
     waiting
     recording
     waiting

@@ -19,31 +19,37 @@ def prose(markdown: str, starts_line: bool = True) -> str:
     """Give what a person would read aloud. No brackets are left, since the model acts out what they hold.
 
     >>> prose('2. **Notice** is [90 days](https://example.com) [a.pdf p.3 "ninety days"] [laughs]')
-    'Notice is 90 days.'
+    'Notice is 90 days'
     >>> prose('> [notes.md:3 "Maria owns the budget."]')
     'Maria owns the budget.'
     >>> prose("| North | 10.50 |"), prose("|---|:-:|"), prose("## Call `shipping` `with(x=1)`")
-    ('North, 10.50.', '', 'Call shipping.')
+    ('North, 10.50', '', 'Call shipping')
     """
     from docchat.citations import find, mark
-    is_unit = False
     if starts_line and QUOTATION.match(markdown) and len(cited := find(markdown)) == 1:
-        markdown, is_unit = cited[0].place.quote or "", True
+        markdown = cited[0].place.quote or ""
     markdown = mark(markdown, lambda index, mention: "")
     if starts_line:
         if marker := BULLET.match(markdown) or _HEADING.match(markdown):
-            markdown, is_unit = markdown[marker.end():], True
+            markdown = markdown[marker.end():]
         elif markdown.lstrip().startswith("|"):
-            markdown, is_unit = ", ".join(filter(None, map(str.strip, markdown.split("|")))), True
+            markdown = ", ".join(filter(None, map(str.strip, markdown.split("|"))))
         markdown = markdown.lstrip("> ")
     text, removed = _inline_text(markdown), 1
     while removed:
         text, removed = _BRACKETED.subn(" ", text)
     text = " ".join(_UNSAID.sub("", " ".join(text.split())).split())
     text = re.sub(r" ?\([ ,;]*\)|[ ,]+(?=[.,;:!?](?: |$))", "", text).lstrip(",;: ")
-    if not any(map(str.isalnum, text)):
-        return ""
-    return f"{text}." if is_unit and text[-1].isalnum() else text
+    return text if any(map(str.isalnum, text)) else ""
+
+
+def stands_alone(line: str) -> bool:
+    """Tell whether a line is a heading, item, table row or quotation, whose end needs a pause.
+
+    >>> stands_alone("- Ann"), stands_alone("Ann and")
+    (True, False)
+    """
+    return line.lstrip().startswith("|") or any(kind.match(line) for kind in (BULLET, _HEADING, QUOTATION))
 
 
 def _inline_text(markdown: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from docchat.voice.prose import BULLET, QUOTATION, prose
+from docchat.voice.prose import BULLET, QUOTATION, prose, stands_alone
 
 LONGEST_PIECE = 200
 _LONGEST_HELD = 2_000
@@ -10,6 +10,7 @@ _FENCE = re.compile(r"[\s>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
 _NOT_YET = re.compile(r"\s*(?:[>|#]|```|~~~)| {4}|\t")
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Za-z])(?<!\b(?:Mr|Ms|Dr|St|No|vs|pp))(?<!\bMrs)[.!?][\"'”’)*_]*\s|[。！？]")
+_PAUSE = re.compile(r"[.!?:。！？]\W*$")
 _BREAKS = (_SENTENCE_END, re.compile(r"[,;:]\s|[，、；]"), re.compile(r"\s"))
 
 
@@ -54,7 +55,7 @@ class Script:
         """Start at the top of an answer."""
         self.is_abandoned = False
         self._line = self._held = self._unsent = self._fence = ""
-        self._has_begun = self._in_list = self._mid_line = False
+        self._has_begun = self._in_list = self._stands_alone = self._mid_line = False
 
     def feed(self, text: str) -> list[str]:
         """Take more of the answer, and give the pieces that are ready."""
@@ -104,15 +105,16 @@ class Script:
 
     def _add(self, markdown: str) -> None:
         """Put Markdown's words behind those not yet sent."""
-        if not self._mid_line and markdown[:1].strip():
-            self._in_list = bool(BULLET.match(markdown))
+        if not self._mid_line:
+            self._stands_alone = stands_alone(markdown)
+            self._in_list = bool(BULLET.match(markdown)) if markdown[:1].strip() else self._in_list
         if words := prose(markdown, starts_line=not self._mid_line):
-            self._unsent += words + " "
+            self._unsent += words + (". " if self._stands_alone and words[-1].isalnum() else " ")
 
     def _pieces(self, keep: int) -> list[str]:
         """Cut pieces until at most `keep` characters are left."""
         pieces = []
-        while len(self._unsent) > keep or (not self._has_begun and re.search(r"[.!?:。！？]\W*$", self._unsent)):
+        while len(self._unsent) > keep or (not self._has_begun and _PAUSE.search(self._unsent)):
             piece = first_piece(self._unsent)
             self._unsent, self._has_begun = self._unsent[len(piece):], True
             pieces.append(piece.strip())

@@ -2,48 +2,63 @@
 
 import re
 from collections import deque
+from pathlib import Path
 from typing import Any
 
 from docchat.display import one_line
 from docchat.errors import DocchatError
 from docchat.voice.sound import AUDIBLE, BLOCK_SECONDS, RATE, level
 
-DEFAULT_WAKE_PHRASE = "okay docchat"
+DEFAULT_WAKE_PHRASE = "okay librarian"
 QUIET, SPEECH, WAKE = b"q", b"s", b"w"
 LATE_BLOCKS = 3
 FEWEST_SOUNDS, MOST_SOUNDS = 7, 30
 _LEAD_IN_BLOCKS = 10
+_GAUGED_BLOCKS = 28
 _PAUSE_BLOCKS = 20
+_FLOOR_BLOCKS = 100
+_ABOVE_FLOOR = 0.08
 _LONGEST_RUN_BLOCKS = 20_000
 
 
-def decoder_for(phrase: str) -> Any:
-    """Make a decoder that listens for a phrase, or say why the phrase cannot be used.
+def pronounce(phrase: str) -> list[tuple[str, str]]:
+    """Give each word of a phrase with its sounds, or say why the phrase cannot be used.
 
-    >>> decoder_for("Hello, librarian!").current_search()
-    'wake'
-    >>> decoder_for("hey zorblax")
+    >>> pronounce("Hello, docchat!")
+    [('hello', 'HH AH L OW'), ('docchat', 'D AA K CH AE T')]
+    >>> pronounce("hey zorblax")
     Traceback (most recent call last):
     docchat.errors.DocchatError: The wake phrase "hey zorblax" cannot be used: "zorblax" is not in its ...
-    >>> decoder_for("hi")
+    >>> pronounce("hi")
     Traceback (most recent call last):
     docchat.errors.DocchatError: The wake phrase "hi" cannot be used: it should have three to ten syllables.
     """
-    from pocketsphinx import Decoder
-    decoder = Decoder(lm=None, samprate=RATE, loglevel="FATAL")
-    decoder.add_word("docchat", "D AA K CH AE T", False)
-    words = re.findall(r"\w+(?:'\w+)?", phrase.lower().replace("’", "'"))
+    from pocketsphinx import Config
+    dictionary = "\ndocchat D AA K CH AE T\n" + Path(Config()["dict"]).read_text("utf-8")
     unusable = f'The wake phrase "{one_line(phrase, 80)}" cannot be used'
-    sounds = 0
-    for word in words:
-        if not (spelt := decoder.lookup_word(word)):
+    words = []
+    for word in re.findall(r"\w+(?:'\w+)?", phrase.lower().replace("’", "'")):
+        if not (entry := re.search(f"\n{word} (.+)", dictionary)):
             raise DocchatError(f'{unusable}: "{one_line(word, 40)}" is not in its English dictionary.')
-        sounds += len(spelt.split())
-    if not FEWEST_SOUNDS <= sounds <= MOST_SOUNDS:
+        words.append((word, entry[1]))
+    if not FEWEST_SOUNDS <= sum(len(sounds.split()) for _, sounds in words) <= MOST_SOUNDS:
         raise DocchatError(f"{unusable}: it should have three to ten syllables.")
-    # Each sound adds to the cost of a true match, so a longer phrase is allowed a worse one.
-    decoder.config["kws_threshold"] = 10.0 ** -min(60, 7 * (sounds - 5))
-    decoder.add_keyphrase("wake", " ".join(words))
+    return words
+
+
+def decoder_for(words: list[tuple[str, str]]) -> Any:
+    """Make a decoder that listens for these words. Each sound adds to a match's cost, so more may cost more.
+
+    >>> decoder_for(pronounce("okay librarian")).config["kws_threshold"]
+    1e-44
+    """
+    from pocketsphinx import Decoder
+    length = sum(len(sounds.split()) for _, sounds in words)
+    decoder = Decoder(lm=None, dict=None, samprate=RATE, loglevel="FATAL", beam=1e-80,
+                      kws_threshold=10.0 ** -min(60, 4 * length - 8))
+    for word, sounds in dict(words).items():
+        decoder.add_word(word, sounds, False)
+    decoder.add_keyphrase("wake", " ".join(word for word, _ in words))
     decoder.activate_search("wake")
     return decoder
 
@@ -55,7 +70,7 @@ class Detector:
 
     >>> from itertools import groupby
     >>> from tests.fake_speech import WAKE_PHRASE, blocks, silence
-    >>> labels = map(Detector("okay docchat").hear, blocks(silence(1) + WAKE_PHRASE + silence(1)))
+    >>> labels = map(Detector("okay librarian").hear, blocks(silence(1) + WAKE_PHRASE + silence(1)))
     >>> [label for label, _ in groupby(labels)]
     [b'q', b's', ... b'w', ...b'q']
     """
@@ -63,25 +78,36 @@ class Detector:
     def __init__(self, phrase: str) -> None:
         """Load the acoustic model."""
         from pocketsphinx import Vad
-        self._decoder = decoder_for(phrase)
+        words = pronounce(phrase)
+        self._decoder, self._gauge = decoder_for(words), decoder_for(words)
         self._vad = Vad(Vad.MEDIUM_STRICT, RATE, BLOCK_SECONDS)
-        self._unheard: deque[bytes] = deque(maxlen=_LEAD_IN_BLOCKS)
+        self._levels: deque[float] = deque(maxlen=_FLOOR_BLOCKS)
+        self._unheard: deque[bytes] = deque(maxlen=_LEAD_IN_BLOCKS + _GAUGED_BLOCKS)
         self._run = self._pause = 0
 
     def hear(self, block: bytes) -> bytes:
         """Label the next block."""
-        is_speech = self._vad.is_speech(block) and level(block) > AUDIBLE
+        self._levels.append(loudness := level(block))
+        is_speech = self._vad.is_speech(block) and loudness > max(AUDIBLE, min(self._levels) + _ABOVE_FLOOR)
         self._pause = 0 if is_speech else self._pause + 1
+        self._run += bool(self._run or is_speech)
         self._unheard.append(block)
-        if not self._run:
-            if not is_speech:
-                return QUIET
+        woke = False
+        if self._run == _GAUGED_BLOCKS:
+            self._adapt()
             self._decoder.start_utt()
-        self._run += 1
-        while self._unheard:
-            self._decoder.process_raw(self._unheard.popleft())
-        woke = self._decoder.hyp() is not None
-        if woke or self._pause > _PAUSE_BLOCKS or self._run > _LONGEST_RUN_BLOCKS:
-            self._decoder.end_utt()
-            self._run = 0
+        if self._run >= _GAUGED_BLOCKS:
+            while self._unheard:
+                self._decoder.process_raw(self._unheard.popleft())
+            woke = self._decoder.hyp() is not None
+            if woke or self._pause > _PAUSE_BLOCKS or self._run > _LONGEST_RUN_BLOCKS:
+                self._decoder.end_utt()
+                self._run = 0
         return WAKE if woke else SPEECH if is_speech else QUIET
+
+    def _adapt(self) -> None:
+        """Fit the decoder to this voice and room from the opening words; by itself it takes many seconds."""
+        self._gauge.start_utt()
+        self._gauge.process_raw(b"".join(self._unheard), full_utt=True)
+        self._gauge.end_utt()
+        self._decoder.set_cmn(self._gauge.get_cmn())
