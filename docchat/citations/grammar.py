@@ -3,11 +3,14 @@
 import json
 import re
 from dataclasses import replace
+from itertools import islice
 
 from docchat.places import Place
 
 CLOSERS = {"[": "]", "【": "】", "(": ")", "（": "）"}
 OPEN_QUOTES, CLOSE_QUOTES = "\"“„«「『”'‘", "\"”“»」』'’"
+# Both keep a model that repeats an unclosed citation from costing quadratic time.
+LONGEST_QUOTE, MOST_QUOTE_ENDS = 4_000, 50
 
 _S = r"[^\S\n]{0,4}+"
 _N = r"\d{1,12}+"
@@ -28,16 +31,16 @@ _NAME = rf"(?:{_PLAIN}|\[{_PLAIN}{{0,60}}+\]|[(（]{_PLAIN}{{0,60}}+[)）]){{1,2
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _HEAD = re.compile(rf"{_LEAD}(?:(?P<exact>{_STRING})|`?(?P<path>{_NAME})`?){_WHERE}{_NEXT}", _FLAGS)
-# A comma may be part of a name, so a name ends before one only if it has an extension or a location.
+# The first pattern ends a name at its first comma; this one reads on to an extension.
 _NAMED_HEAD = re.compile(
-    rf"{_LEAD}`?(?P<path>{_NAME}\.[a-z][a-z0-9]{{0,9}}+)`?(?P<exact>(?!))?{_WHERE}{_NEXT}", _FLAGS)
+    rf"{_LEAD}`?(?P<path>{_NAME}\.[a-z][a-z0-9]{{0,9}}+)`?{_WHERE}{_NEXT}", _FLAGS)
 _MORE = re.compile(
     rf"{_S}(?:{_PAGE}(?P<page>{_N})(?::(?=\d)|{_TO}{_N})?)?(?P<word>{_LINE}|:)?"
     rf"(?:(?P<line>{_N})(?:{_TO}L?(?P<end>{_N}))?)?(?<=\d){_NEXT}", _FLAGS)
 _SEPARATOR = re.compile(rf"{_S}[;；,，]{_S}")
 _EXACT_QUOTE = re.compile(rf"{_STRING}(?=\])")
 _QUOTE_END = re.compile(
-    rf"""(?P<stop>\n{_S}\n|[\[【][^\n\[\]【】"“]{{1,240}}?[\w][:.]\d[\d-]{{0,24}}+\ ["“])
+    rf"""(?P<stop>\n{_S}\n|[\[【][^\n\[\]【】"“]{{1,240}}?[:.][\w-]{{1,24}}+\ ["“])
         |[{CLOSE_QUOTES}](?=\.?{_S}(?:\\?[\]】)）]|[;；,，]))""", _FLAGS)
 _EXTENSION = re.compile(r"\.(?!(?:com|net|edu|gov|io)$)[a-z][a-z0-9]{0,13}$", re.IGNORECASE)
 _FAMILIAR = re.compile(
@@ -85,7 +88,7 @@ def _read_head(text: str, at: int, start: int, previous: Place | None) -> tuple[
         return Place(previous.path, page or previous.page, line, end), match
     for pattern in (_HEAD, _NAMED_HEAD):
         if match := pattern.match(text, at):
-            path = _unescape(match["exact"]) if match["exact"] else match["path"].strip().strip("*")
+            path = match["path"].strip().strip("*") if match["path"] else _unescape(match["exact"])
             if _names_a_file(path, match, text[start], text[start - 1:start]):
                 return Place(path, *_numbers(match)), match
     return None
@@ -114,7 +117,7 @@ def _names_a_file(path: str, head: re.Match[str], opener: str, before: str) -> b
     if opener in "(（":
         is_aside = not is_attached and before != "]" and not _PROSE.match(path)
         return is_aside and (located or quoted) and bool((_EXTENSION if located else _FAMILIAR).search(path))
-    if head["exact"]:
+    if not head["path"]:
         return (located or head["quote"] == ' "') and not is_attached
     if "†" in head[0] or _FAMILIAR.search(path):
         return True
@@ -124,7 +127,7 @@ def _names_a_file(path: str, head: re.Match[str], opener: str, before: str) -> b
         return False
     if quoted:
         return bool(_EXTENSION.search(path) or re.fullmatch(r"[A-Z]\w+file|README|LICEN[CS]E", path))
-    is_one_word = re.fullmatch(r"(?!localhost)(?:[\w.-]+/)*[^\W\d][\w-]{2,}", path)
+    is_one_word = re.fullmatch(r"(?!localhost)(?:[\w.-]*/)*[^\W\d][\w-]{2,}", path)
     return bool(_EXTENSION.search(path) or (is_one_word and f"{path}:{head['line']}" in head[0]))
 
 
@@ -139,7 +142,7 @@ def _read_quote(text: str, head: re.Match[str], start: int,
     if head.groupdict().get("exact") and (exact := _EXACT_QUOTE.match(text, at - 1)):
         return _unescape(exact[0]), exact.end()
     opener, first, depth, counted = text[start], None, 0, at
-    for end in _QUOTE_END.finditer(text, at):
+    for end in islice(_QUOTE_END.finditer(text, at, at + LONGEST_QUOTE), MOST_QUOTE_ENDS):
         if end["stop"]:
             break
         if (end[0] in "'’") != (text[at - 1] in "'‘"):

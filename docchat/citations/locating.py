@@ -17,6 +17,8 @@ WINDOW_SIZE = 1 << 16
 NEARBY_LINES = 100
 
 _LINK = re.compile(r"!?\[([^\[\]]{0,300}+)\]\([^()\s]*+\)")
+# What starts a line of a list, block quote or comment, or makes up a rule under a heading or table head.
+_LINE_MARKS = re.compile(r"\n[ \t|]*+[>#•*/:=-]++(?:[ |]++[:>-]++)*+(?![^\s|])")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -27,7 +29,7 @@ def locate(document: Document, claimed: Place, job: Job) -> Place | None:
     >>> print(*(locate(deck, Place("", 4, quote=words), Job()) for words in ("go", "and stop", "went")))
     notes.md p.3:2 notes.md p.3:3 None
     """
-    quote = Quote(claimed.quote or "", in_cells=document.path.lower().endswith(".csv"))
+    quote = Quote(claimed.quote or "", document.path.lower().endswith(".csv"), document.kind == "pdf")
     page, line = claimed.page or 1, claimed.line or 1
     last = max(claimed.end_line or line, line)
 
@@ -45,7 +47,8 @@ def locate(document: Document, claimed: Place, job: Job) -> Place | None:
         for window in _windows(blocks, quote.reach):
             job.check()
             best = min([*filter(None, [best]), *_places(document, window, quote)], key=distance, default=None)
-            if best and (window[-1].page or 1, window[-1].first_line) > (page, last):
+            reached = Place("", window[-1].page or 1, window[-1].first_line)
+            if best and (reached.page, reached.line) > (page, last) and distance(reached) > distance(best):
                 break
         if best:
             return best
@@ -107,10 +110,10 @@ def _places(document: Document, window: list[Block], quote: Quote) -> Iterator[P
 
 
 def _views(document: Document, window: list[Block]) -> Iterator[str]:
-    """Yield a window's text as it stands, and then as a reader sees it, with every line in its place.
+    r"""Yield a window's text as it stands, and then as a reader sees it, with every line in its place.
 
-    >>> list(_views(library.open("notes.md"), [Block(None, 1, "[Tom](t.md) &amp; <b>Al</b>")]))
-    ['[Tom](t.md) &amp; <b>Al</b>', 'Tom & Al']
+    >>> list(_views(library.open("notes.md"), [Block(None, 1, "[Tom](t.md) &amp;\n> <b>Al</b>")]))
+    ['[Tom](t.md) &amp;\n> <b>Al</b>', 'Tom &\n> Al', 'Tom &\n Al']
     """
     text = seen = "\n".join(block.text for block in window)
     name = document.path.lower()
@@ -121,6 +124,8 @@ def _views(document: Document, window: list[Block]) -> Iterator[str]:
         seen = _LINK.sub(r"\1", visible_text(text))
     if seen != text:
         yield seen
+    if (unmarked := _LINE_MARKS.sub("\n", seen)) != seen:
+        yield unmarked
 
 
 def _without_margins(pages: list[Block]) -> Iterator[str]:

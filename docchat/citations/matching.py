@@ -2,16 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from functools import cached_property
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from docchat.citations.folding import JOINT, LETTER, UNSPACED, WORD, fold
 
 LONGEST_SKIP = 400
 
 _TOKEN = re.compile(rf"(?P<word>(?:{LETTER}|{JOINT})+)|(?P<number>\d+(?:[.,]\d+)*)|\S")
-# White space, with the marks that start a line of a list, block quote, comment or table rule.
-_GAP = r"(?:\n *+[>#•*/:=-]++(?: ++[:>-]++)*+(?!\S)|\s)"
+_SPACED_HYPHEN = re.compile(rf"(?<={LETTER})- (?={LETTER})")
+_ANY_HYPHEN = re.compile(rf"(?<={LETTER})- ?(?={LETTER})")
 _ELLIPSIS = re.compile(r"[\[(] ?\.{3,} ?[\])]|\.(?: ?\.){2,}")
 _SOLID = rf"[^\W{UNSPACED}]"
 _NUMERAL = "[〇零一二两兩三四五六七八九十百千万萬亿億]"
@@ -37,34 +38,43 @@ class Quote:
     [[], [], []]
     """
 
-    def __init__(self, words: str, in_cells: bool = False) -> None:
-        """Prepare the words; `in_cells` lets a comma between digits be the border of two CSV cells."""
+    def __init__(self, words: str, in_cells: bool = False, is_typeset: bool = False) -> None:
+        """Prepare the words. `in_cells` lets a comma part two numbers; `is_typeset` doubts every hyphen."""
         self.words, self._in_cells = words, in_cells
-        self._whole = _trim(fold(words))
-        self._pieces = [piece for part in _ELLIPSIS.split(self._whole) if (piece := _trim(part))]
-        self.has_words = bool(WORD.search(self._whole))
-        self.reach = 3 * len(words) + LONGEST_SKIP * len(self._pieces)
-        self._longest = max(re.findall(rf"{LETTER}+|\w", self._whole), key=len, default="")
-
-    @cached_property
-    def _readings(self) -> list[list[re.Pattern[str]]]:
-        """The patterns to find in turn: with dots as the document's own, and then as skips."""
-        readings = [[self._whole]] + [self._pieces] * (self._pieces != [self._whole])
-        return [[_pattern(piece, self._in_cells) for piece in reading] for reading in readings]
+        whole = _trim((_ANY_HYPHEN if is_typeset else _SPACED_HYPHEN).sub(JOINT, fold(words)))
+        pieces = [piece for part in _ELLIPSIS.split(whole) if (piece := _trim(part))]
+        # Dots may be the document's own, so they are tried as they stand and then as skips.
+        self._readings = [[whole], pieces] if pieces != [whole] else [pieces]
+        self._longest = sorted(re.findall(rf"{LETTER}+|\d+|[{UNSPACED}]", whole), key=len)[-8:]
+        self.has_words = bool(self._longest)
+        self.reach = 3 * len(words) + LONGEST_SKIP * len(pieces)
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Yield where each occurrence starts and ends."""
-        if self._longest not in text.replace(JOINT, ""):
+        joined = text.replace(JOINT, "")
+        if not all(word in joined for word in self._longest):
             return
-        for first, *rest in self._readings:
-            for start, end in _whole_matches(first, text, 0, len(text)):
-                ends = {end}
-                for pattern in rest:
-                    ends = {after for before in ends
-                            for at, after in _whole_matches(pattern, text, before, before + self.reach)
-                            if _may_skip(text[before:at])}
-                if ends:
-                    yield start, min(ends)
+        for pieces in self._readings:
+            rest: list[tuple[int, int]] | None = None
+            for piece in reversed(pieces):
+                found = _whole_matches(_pattern(piece, self._in_cells, JOINT in text), text)
+                if not (rest := list(found if rest is None else _leading_to(rest, found, text))):
+                    break
+            yield from rest or []
+
+
+def _leading_to(rest: list[tuple[int, int]], pieces: Iterable[tuple[int, int]],
+                text: str) -> Iterator[tuple[int, int]]:
+    """Join each piece to the nearest span of the rest of its quote that an ellipsis can reach.
+
+    >>> [list(_leading_to([(6, 7)], [(0, 1)], text)) for text in ("a and b", "a not b")]
+    [[(0, 7)], []]
+    """
+    for start, end in pieces:
+        for index in range(bisect_left(rest, (end,)), bisect_left(rest, (end + 4 * LONGEST_SKIP,))):
+            if _may_skip(text[end:rest[index][0]]):
+                yield start, rest[index][1]
+                break
 
 
 def _trim(piece: str) -> str:
@@ -76,19 +86,21 @@ def _trim(piece: str) -> str:
     return re.sub(r"^(?:[\s,;:'*]|\.{2,}|\.(?!\d))+", "", piece).rstrip(" \t\n.,;:!?'*")
 
 
-def _pattern(piece: str, in_cells: bool) -> re.Pattern[str]:
+@lru_cache(maxsize=32)
+def _pattern(piece: str, in_cells: bool, has_joints: bool) -> re.Pattern[str]:
     r"""Compile folded words: two words or two numbers need space between them, and the rest may have some.
 
-    >>> [bool(_pattern("not able", False).search(text)) for text in ("not\n> able", "notable")]
+    >>> [bool(_pattern("not able", False, False).search(text)) for text in ("not\n able", "notable")]
     [True, False]
     """
     parts, previous = [], None
     for token in _TOKEN.finditer(piece):
         if parts:
-            parts.append(_GAP + ("+" if token.lastgroup and token.lastgroup == previous else "*"))
+            parts.append(r"\s++" if token.lastgroup and token.lastgroup == previous else r"\s*+")
         previous = token.lastgroup
         if token["word"]:
-            parts.append(f"{JOINT}*+".join("-?" if letter == JOINT else letter for letter in token[0]))
+            letters = (r"(?:\s*+-\s*+)?" if letter == JOINT else letter for letter in token[0])
+            parts.append((f"{JOINT}*+" if has_joints else "").join(letters))
         elif token[0] == "-":
             parts.append(f"(?:-|{JOINT}++)")
         else:
@@ -96,13 +108,14 @@ def _pattern(piece: str, in_cells: bool) -> re.Pattern[str]:
     return re.compile("".join(parts))
 
 
-def _whole_matches(pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+def _whole_matches(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
     """Yield the matches that neither begin nor end inside a word or number.
 
-    >>> list(_whole_matches(re.compile("5"), "-5 1.5 5,000 15 5", 0, 99))
+    >>> list(_whole_matches(re.compile("5"), "-5 1.5 5,000 15 5"))
     [(16, 17)]
     """
-    while found := pattern.search(text, start, end):
+    start = 0
+    while found := pattern.search(text, start):
         first, last = found.span()
         neighbours = text[first - 1:first] + text[last:last + 1]
         has_accent = any(unicodedata.category(mark)[0] == "M" and "\u0300" <= mark < "\u0e00"
@@ -118,7 +131,7 @@ def _may_skip(skipped: str) -> bool:
     >>> [_may_skip(text) for text in (" in any case ", " not, without consent, ", " does not ever ")]
     [True, False, False]
     """
-    if len(skipped) > 4 * LONGEST_SKIP or len(" ".join(skipped.split())) > LONGEST_SKIP:
+    if len(" ".join(skipped.split())) > LONGEST_SKIP:
         return False
     words = WORD.findall(skipped.replace(JOINT, ""))
     return not any(map(_NEGATION.fullmatch, words if len(words) <= 3 else (words[0], words[-1])))

@@ -1,0 +1,175 @@
+"""How many true citations into a folder's documents are verified, and how many altered ones.
+
+Run `python -m benchmarks.citations FOLDER`. The baseline looks for the quote as a plain substring, in lower
+case and with white space collapsed.
+"""
+
+import argparse
+import os
+import random
+import re
+import tempfile
+import time
+from collections import Counter
+from dataclasses import replace
+
+from docchat.citations import check_all, find, write
+from docchat.documents import Document
+from docchat.documents.markup import visible_text
+from docchat.places import Place
+from docchat.tools.context import Folder
+from docchat.workspace import select
+
+HAN = "\u3040-\u30ff\u4e00-\u9fff"
+# A quote starts and ends at white space, or at punctuation in a script that has none.
+UNIT = re.compile(r"[^\s，。、；]+[，。、；]?(?:(?<=[^\W\d]-)\s*\n\s*\S+)*")
+NEGATION = re.compile(r"\b(?:not|no|never|nicht|keine?) |[不没未]")
+LONG_WORD = re.compile(r"(?<![\w-])[a-z]{5,}(?![\w-])")
+
+
+def swap(pattern, replacement, text, chance):
+    """Replace one random match of a pattern; None if there is none."""
+    if not (matches := list(re.finditer(pattern, text))):
+        return None
+    found = chance.choice(matches)
+    return text[:found.start()] + replacement(found[0]) + text[found.end():]
+
+
+def skip_middle(text, chance):
+    """Put an ellipsis for some middle words, none of them a negation."""
+    words = text.split()
+    skipped = " ".join(words[3:-3])
+    if not skipped or re.search(r"(?i)\b(no|kein|ni[ce]|ne\b|with|ohne|cannot)|n['’]t|[不没未无非别]", skipped):
+        return None
+    return " ".join([*words[:3], chance.choice(["...", "…", "[...]"]), *words[-3:]])
+
+
+TRUE = {
+    "exact": lambda text, chance: text,
+    "case": lambda text, chance: text.upper(),
+    "typography": lambda text, chance: (text.replace("'", "’").replace("-", "\u2011").replace(" ", "\u202f")
+                                        .replace("fi", "ﬁ")),
+    "emphasis": lambda text, chance: swap(r"(?<= )[a-z]{4,}(?= )", "**{}**".format, text, chance),
+    "closing stop": lambda text, chance: text.rstrip(",;，") + ".",
+    "ellipsis": skip_middle,
+}
+ALTERED = {
+    "word changed": lambda text, chance: swap(LONG_WORD, lambda word: "thirty", text, chance),
+    "letter changed": lambda text, chance: swap(
+        rf"(?<=[a-z])[a-y](?=[a-z])|[{HAN}]", lambda letter: chr(ord(letter) + 1), text, chance),
+    "word dropped": lambda text, chance: swap(r"(?<=\w )\w+ (?=\w)", lambda word: "", text, chance),
+    "words swapped": lambda text, chance: swap(
+        r"(?<= )(\w+) (?!\1 )\w+(?= )", lambda pair: " ".join(pair.split()[::-1]), text, chance),
+    "words joined": lambda text, chance: swap(r"(?<=[a-z]) (?=[a-z])", lambda space: "", text, chance),
+    "negation added": lambda text, chance: swap(
+        rf"(?<=\w) (?=\w)|(?<=[{HAN}])(?=[{HAN}])", lambda gap: " not " if gap else "不", text, chance),
+    "negation dropped": lambda text, chance: swap(rf"(?<=\w.)(?:{NEGATION.pattern})(?=.\w)", lambda word: "",
+                                                  text, chance),
+    "negation skipped": lambda text, chance: swap(rf"(?<=\w.)(?:{NEGATION.pattern})(?=.\w)",
+                                                  lambda word: "… ", text, chance),
+    "digit changed": lambda text, chance: swap("[0-9]", lambda old: str((int(old) + 1) % 10), text, chance),
+    "point dropped": lambda text, chance: swap(r"(?<=\d)\.(?=\d)", lambda point: "", text, chance),
+    "sign added": lambda text, chance: swap(r"(?<=\w )(?=\d)", lambda gap: "-", text, chance),
+    "first word cut": lambda text, chance: text[2:] if re.match(r"[A-Za-z]{5}|\d{3}", text) else None,
+    "last word cut": lambda text, chance: text[:-1] if re.search(r"(?:[a-z]{4}|\d\d)$", text) else None,
+}
+
+
+def pages_of(document):
+    """List a document's pages that have text, each with its number; HTML is taken as a reader sees it."""
+    pages = {}
+    for block in document.blocks():
+        pages.setdefault(block.page, []).append(block.text)
+    read = visible_text if document.kind == "html" else str
+    return [(page, text) for page, texts in pages.items() if (text := read("\n".join(texts))).strip()]
+
+
+def pick(path, pages, chance):
+    """Choose a run of a document's words, at its true place."""
+    page, text = chance.choice(pages)
+    if not (units := list(UNIT.finditer(text))):
+        return None
+    first = chance.randrange(len(units))
+    last = min(first + chance.randint(1 if re.match(f"[{HAN}]", units[first][0]) else 4, 20), len(units)) - 1
+    words = text[units[first].start():units[last].end()]
+    line = text.count("\n", 0, units[first].start()) + 1
+    if len(re.findall(r"\w", words)) < 8 or len(words) > 600:
+        return None
+    return Place(path, page, line, line + words.count("\n"), " ".join(words.split()))
+
+
+def stands_in(words, pages):
+    """Tell whether an alteration by chance gave other words of the same document, which makes it true."""
+    edge = "" if re.search(f"[{HAN}]", words) else r"\b"
+    wanted = re.compile(edge + r"\W*".join(re.findall(r"\w+", words)) + edge, re.IGNORECASE)
+    spelled = " ".join(words.lower().split()).strip(".,;: ")
+    return any(wanted.search(text) and spelled in " ".join(text.lower().split()) for _, text in pages)
+
+
+def measure(folder, count, seed):
+    """Check `count` true and as many altered citations; give the tallies, the misses and the seconds."""
+    chance = random.Random(seed)
+    read = folder.library.read_all(select(folder.workspace).files)
+    documents = [(entry.path, pages) for entry, document in read
+                 if isinstance(document, Document) and (pages := pages_of(document))]
+    tally, misses, seconds = Counter(), [], []
+    for group, changes in (("true", TRUE), ("altered", ALTERED)):
+        for _ in range(count * 50 * bool(documents)):
+            (path, pages), name = chance.choice(documents), chance.choice(list(changes))
+            if tally[group] == count:
+                break
+            if not (place := pick(path, pages, chance)) or not (words := changes[name](place.quote, chance)):
+                continue
+            if group == "altered" and stands_in(words, pages):
+                tally["by chance true"] += 1
+                continue
+            claimed = chance.choice([place, Place(path), replace(place, line=9999, end_line=9999)])
+            text = write(replace(claimed, quote=words))
+            start = time.perf_counter()
+            verified = [each.status for each in check_all(folder.library, text)] == ["verified"]
+            seconds.append(time.perf_counter() - start)
+            whole = " ".join(" ".join(page for _, page in pages).lower().split())
+            tally.update({group: 1, (group, "docchat"): verified,
+                          (group, "baseline"): " ".join(words.lower().split()) in whole})
+            if verified != (group == "true"):
+                misses.append(f"{name}: {text}")
+    return len(documents), tally, misses, sorted(seconds)
+
+
+def time_finding():
+    """Time `find` on a long answer, in milliseconds, best of five."""
+    answer = 'The rent (due monthly) is `x[1]` high [lease.pdf p.3 "ninety days of notice"].\n' * 250
+    timings = []
+    for _ in range(5):
+        start = time.perf_counter()
+        find(answer)
+        timings.append(time.perf_counter() - start)
+    return min(timings) * 1000
+
+
+def main():
+    """Print both rates beside the baseline's, and each miss."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder")
+    parser.add_argument("--count", type=int, default=1000, help="true citations, and as many altered ones")
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["XDG_CACHE_HOME"] = cache
+        folder = Folder(options.folder)
+        files, tally, misses, seconds = measure(folder, options.count, options.seed)
+        folder.close()
+    if not seconds:
+        parser.error("the folder has no text to quote")
+    print(f"{files:,} documents; {tally['by chance true']} alterations left out for being in the file too")
+    for group in ("true", "altered"):
+        print(f"{group}: {tally[group, 'docchat']:,} of {tally[group]:,} verified "
+              f"(plain substring: {tally[group, 'baseline']:,})")
+    print(f"one check: median {seconds[len(seconds) // 2] * 1000:.1f} ms; "
+          f"finding 250 citations in 20 KB: {time_finding():.1f} ms")
+    for miss in misses:
+        print("missed,", ascii(miss) if not miss.isprintable() else miss)
+
+
+if __name__ == "__main__":
+    main()
