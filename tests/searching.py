@@ -19,6 +19,18 @@ from docchat.search.store import Store
 from docchat.workspace import select
 
 
+def write(files):
+    """Create files in the current folder from their text or bytes."""
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def paths(folder, query, path="."):
+    """Search, and name the file of each hit."""
+    return [hit.path for hit in folder.index.search(query, path).hits]
+
+
 def scope_of(library, path="."):
     """Index the files at a path in memory."""
     return Scope(Store(None), select(library.workspace, path)).refreshed(library, Job())

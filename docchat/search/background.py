@@ -16,8 +16,8 @@ from docchat.job import Job
 
 PATIENCE_FOR_KEYWORDS = 3.0
 PATIENCE_FOR_VECTORS = 0.9
-# The child stops making missing vectors this long before the parent stops waiting.
-TIME_TO_REPLY = 0.4
+# The child makes missing vectors only for this share of that time.
+SHARE_FOR_EMBEDDING = 0.5
 _START = "import sys; sys.path += sys.argv[3:]; from docchat.search.serving import main; main(*sys.argv[1:3])"
 
 
@@ -125,8 +125,8 @@ class Meanings:
     """Asks a child process, which holds the model and ends when idle, how near passages are to a query.
 
     >>> meanings = Meanings(workspace.root)
-    >>> meanings.ask("With no model there is no answer.", "true", [])
-    {}
+    >>> meanings.passages("no model here", "true", [], True), meanings.sentences("Nor", ["so"])
+    ({}, [])
     >>> meanings.stop()
     """
 
@@ -135,27 +135,43 @@ class Meanings:
         self._root = root
         self._child: Child | None = None
         self._replies: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
+        self._is_owed, self._waited = False, 0.0
         self._lock = threading.RLock()
 
     def wake(self) -> None:
         """Have the model loaded, without waiting for it."""
         with self._lock, suppress(OSError):
             if not self._child or self._child.process.poll() is not None:
-                self._replies = queue.SimpleQueue()
+                self._replies, self._is_owed = queue.SimpleQueue(), False
                 self._child = Child("answer", self._root, self._replies.put)
 
-    def ask(self, query: str, clause: str, keys: Sequence[int], may_embed: bool = True) -> dict[int, float]:
+    def passages(self, query: str, clause: str, keys: Sequence[int], may_embed: bool) -> dict[int, float]:
         """Get the similarities for a search, or none if they take most of a second."""
-        give_up = time.time() + PATIENCE_FOR_VECTORS
-        deadline = give_up - TIME_TO_REPLY if may_embed else -give_up
+        began = time.time()
+        deadline = began + PATIENCE_FOR_VECTORS * SHARE_FOR_EMBEDDING if may_embed else 0
+        near = self._ask({"query": query, "clause": clause, "keys": keys, "deadline": deadline},
+                         PATIENCE_FOR_VECTORS)
+        self._waited = time.time() - began
+        return dict(near)
+
+    def sentences(self, query: str, texts: list[str]) -> list[float]:
+        """Get the similarities of sentences, or none if they take longer than the search left time for."""
+        return self._ask({"query": query, "texts": texts}, PATIENCE_FOR_VECTORS - self._waited)
+
+    def _ask(self, request: dict[str, Any], seconds: float) -> list[Any]:
+        """Wait for the reply to one request. None is sent while the child is still at an earlier one."""
+        give_up = time.monotonic() + seconds
         with self._lock, suppress(queue.Empty):
             self.wake()
+            if self._is_owed:
+                self._replies.get(timeout=max(0, give_up - time.monotonic()))
             if self._child:
-                self._child.send({"query": query, "clause": clause, "keys": keys, "deadline": deadline})
-                while reply := self._replies.get(timeout=max(0, give_up - time.time())):
-                    if reply["deadline"] == deadline:
-                        return dict(reply["near"])
-        return {}
+                self._is_owed = True
+                self._child.send(request)
+                reply = self._replies.get(timeout=max(0, give_up - time.monotonic()))
+                self._is_owed = False
+                return list(reply["near"]) if reply else []
+        return []
 
     def stop(self) -> None:
         """End the process."""

@@ -14,7 +14,6 @@ from docchat.job import Job
 from docchat.places import Place
 from docchat.search import model
 from docchat.search.background import Builder, Meanings
-from docchat.search.languages import is_english
 from docchat.search.passages import Hit
 from docchat.search.query import Query
 from docchat.search.quoting import best_sentences
@@ -99,7 +98,7 @@ class Index:
     def search(self, query: str, path: str = ".", limit: int = 10, job: Job | None = None) -> Found:
         """Find the best passages in a file, folder or glob."""
         task = job or Job()
-        by_meaning = model.is_wanted() and model.is_downloaded() and is_english(query[:1_000])
+        by_meaning = model.suits(query)
         if by_meaning:
             self._meanings.wake()
 
@@ -107,7 +106,7 @@ class Index:
             """Search one store."""
             scope = self._scope(store, path, task)
             asked = scope.query(query)
-            ask = partial(self._meanings.ask, asked.text, scope.clause, may_embed=scope.passages > CANDIDATES)
+            ask = partial(self._meanings.passages, asked.text, scope.clause, may_embed=scope.passages > CANDIDATES)
             may_ask = by_meaning and store.home and asked.language == "english" and scope.passages > 1
             best = best_passages(scope, asked, limit, ask if may_ask else None)
             self._titles = dict([*self._titles.items(), *best][-MOST_REMEMBERED * max(limit, 10):])
@@ -124,8 +123,13 @@ class Index:
             latest = self._latest.get(path)
             return (latest[1] if latest else self._scope(store, path, job)).query(question)
 
+        if not hits:
+            return []
+        asked = self._surely(work, job)
+        by_meaning = limit > 1 and model.suits(question) and all(model.suits(hit.text) for hit in hits[:3])
         titled = [(hit, self._titles.get(hit, os.path.splitext(hit.path)[0])) for hit in hits]
-        return best_sentences(self._surely(work, job), titled, limit) if hits else []
+        return best_sentences(asked, titled, limit,
+                              partial(self._meanings.sentences, asked.text) if by_meaning else None)
 
     def close(self) -> None:
         """Stop all work and let go of the index."""

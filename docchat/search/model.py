@@ -9,6 +9,7 @@ from typing import Any
 from docchat.errors import DocchatError
 from docchat.homes import home, make_private
 from docchat.job import Job
+from docchat.search.languages import is_english
 
 NAME = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -47,6 +48,15 @@ def is_downloaded() -> bool:
     False
     """
     return all(stored(name).exists() for name in CHECKSUMS)
+
+
+def suits(text: str) -> bool:
+    """Tell whether the model is on, is here, and can read a text.
+
+    >>> suits("What is the rent?")
+    False
+    """
+    return is_wanted() and is_downloaded() and is_english(text[:1_000])
 
 
 def download(job: Job) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Container
 from typing import NamedTuple
 
-from docchat.search.english import FORMS, FRAME_WORDS
+from docchat.search.english import FORMS, FRAME_WORDS, NAME
 from docchat.search.languages import STOP_WORDS, UNSPACED_STOP_WORDS, language_of
 from docchat.search.words import is_unspaced, words
 
@@ -30,6 +30,18 @@ class Term(NamedTuple):
     match: str
     passages: int
     weight: float
+
+
+def one_slip_from(word: str) -> re.Pattern[str]:
+    """Make a pattern for the words that a letter added, dropped, changed or swapped would turn into this one.
+
+    >>> one_slip_from("recieve").findall("receive relieve deceive")
+    ['receive', 'relieve']
+    """
+    rest = word[1:]
+    slips = [slip for at in range(len(rest)) for slip in (
+        rf"{rest[:at]}\w?{rest[at]}?{rest[at + 1:]}", rest[:at] + rest[at:at + 2][::-1] + rest[at + 2:])]
+    return re.compile(rf"\b{word[0]}(?:{'|'.join(slips)})\b")
 
 
 class Query:
@@ -69,11 +81,19 @@ class Query:
                 match += f' OR "{stem}"*'
             found = count(match)
             weight = math.log(1 + (max(total - found, 0) + IMAGINED_PASSAGES) / (found + 0.5))
-            if is_unspaced(word) and (len(word) == 1 or not found) or is_english and word in FRAME_WORDS:
+            if is_unspaced(word) and (len(word) == 1 or not found):
                 weight *= MINOR_WEIGHT
             self.terms[stem] = Term(word, match, found, weight)
+        framing = {stem: term for stem, term in self.terms.items() if is_english and term.word in FRAME_WORDS}
+        top = max((term.weight for stem, term in self.terms.items() if stem not in framing), default=math.inf)
+        for stem, term in framing.items():
+            self.terms[stem] = term._replace(weight=min(term.weight, top) * MINOR_WEIGHT)
         whole = sum(term.weight for term in self.terms.values())
         self.weights = {stem: term.weight / whole for stem, term in self.terms.items()}
+        self.rarest = math.log(total + IMAGINED_PASSAGES)
+        self.names = set(self.stems(" ".join(re.findall(NAME, self.text)))) if is_english else set()
+        self._long = [stem for stem in self.terms if len(stem) >= SHARED_LETTERS - 1 and stem.isalpha()]
+        self._typos = {stem: one_slip_from(stem[:30]) for stem in self._long if not self.terms[stem].passages}
 
     def stems(self, text: str) -> list[str]:
         """Reduce text to stems that can be compared with the terms."""
@@ -91,8 +111,9 @@ class Query:
     def in_part(self, stems: Collection[str]) -> set[str]:
         """Find the absent terms whose start or end is there, as in a compound, derived or misspelt word."""
         joined = " ".join(stems)
-        return {stem for stem in self.terms if len(stem) >= SHARED_LETTERS - 1 and stem.isalpha()
-                and stem not in stems and (stem[:SHARED_LETTERS] in joined or stem[-SHARED_LETTERS:] in joined)}
+        return {stem for stem in self._long if stem not in stems and (
+            stem[:SHARED_LETTERS] in joined or stem[-SHARED_LETTERS:] in joined
+            or stem in self._typos and self._typos[stem].search(joined))}
 
     def _stem(self, kept: list[str]) -> list[str]:
         """Stem words, giving irregular forms one stem."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from docchat.places import Place
@@ -12,8 +12,12 @@ from docchat.search.query import Query
 from docchat.search.sentences import is_heading, sentences
 
 LONGEST_QUOTE = 700
-LEAST_SUPPORT = 0.63
+NEIGHBOURS = 4
+LEAST_SUPPORT = 0.76
+# Headings, and sentences with no tie to the question, keep this much of their score.
+UNLIKELY = 0.4
 LEAST_SHARE_OF_BEST = 0.45
+COMPARED_BY_MEANING, MEANING = 5, 1.0
 
 
 class Candidate(NamedTuple):
@@ -58,12 +62,28 @@ def window(query: Query, text: str, start: int, end: int, size: int) -> tuple[in
     return left, right
 
 
+def support(query: Query, own: list[str], around: set[str], lacks_kind: bool) -> float:
+    """Measure the evidence that a sentence, given the stems around it, is on the question at all.
+
+    >>> query = Query("Which law governs?", lambda match: "law" in match, 9)
+    >>> support(query, ["law"], {"law"}, False), round(support(query, ["law"], {"law", "govern"}, False), 1)
+    (0.0, 1.6)
+    """
+    met, partly = around & query.terms.keys(), query.in_part(around)
+    if len(met | partly) < 2 and query.share(met | partly) < 0.62:
+        return 0.0
+    return (query.share(met) + 0.8 * query.share(partly)
+            + 0.5 * (query.share(own) + query.adjacency(own)) + 0.4 * query.share(query.in_part(own))
+            + 0.2 * sum(query.terms[stem].weight for stem in met) / query.rarest
+            - 0.5 * query.share(query.names - met - partly) - 0.45 * lacks_kind)
+
+
 def judge(query: Query, hit: Hit, title: str, rank: int = 0) -> Iterator[Candidate]:
     """Score each sentence of a passage by its own words, its neighbours', and the kind of answer it holds.
 
     >>> hit = Hit("a.md", None, 1, 2, "# Rent\\nIt is $40. We like tea.")
     >>> [round(each.score, 1) for each in judge(Query("How much is the rent?", lambda match: 1, 9), hit, "")]
-    [0.9, 2.1, 0.4]
+    [0.8, 2.3, 0.3]
     """
     spans = list(sentences(hit.text))
     texts = [hit.text[start:end] for start, end in spans]
@@ -73,42 +93,56 @@ def judge(query: Query, hit: Hit, title: str, rank: int = 0) -> Iterator[Candida
     spread = Counter(stem for stems in own for stem in stems & query.terms.keys())
     titled = set(query.stems(title))
     kind = answer_pattern(query.text) if query.language == "english" else None
-    names = set(query.stems(" ".join(re.findall(NAME, query.text)))) if query.language == "english" else set()
     for at, text in enumerate(texts):
-        if headings[at]:
+        if headings[at] and text.startswith("#"):
             titled |= own[at]
-        near = [other for other in range(max(0, at - 4), min(at + 5, len(texts)))
+        goes_on = refers_back(text)
+        # Two words in nearby sentences are too often chance, so a short question must be met in one.
+        first, last = (at - NEIGHBOURS, at + NEIGHBOURS) if len(query.terms) > 2 else (at - goes_on, at)
+        near = [other for other in range(max(0, first), min(last + 1, len(texts)))
                 if paragraphs[other] == paragraphs[at]]
-        around = titled.union(own[0] if "," in texts[0] and " " not in texts[0] else (), *(own[n] for n in near))
-        stems = own[at] | own[at - 1] if at and headings[at - 1] else own[at]
-        before = own[at - 1] - stems if at - 1 in near else set()
-        is_of_kind = kind and any(found[0].lower() not in query.text.lower() for found in kind.finditer(text))
-        score = (0.5 * query.share(stems) + 0.6 * query.share(query.in_part(stems))
-                 + 0.7 * sum(query.weights[stem] / spread[stem] ** 0.5 for stem in spread if stem in stems)
-                 + 0.6 * query.share(around) + 0.25 * query.share(before)
-                 + 0.1 * query.adjacency(ordered[at]) + 0.2 * bool(is_of_kind) + 0.15 / (1 + rank))
-        support = (query.share(around) + 0.5 * query.share(query.in_part(around)) + 0.5 * query.share(stems)
-                   + 0.5 * query.adjacency(ordered[at]) - 0.3 * query.share(names - around))
-        if kind and kind.pattern != NAME:
-            support += 0.05 if is_of_kind else -0.3
-        is_linked = query.share(stems | query.in_part(stems)) or (
-            query.share(before) and (is_of_kind or refers_back(text)))
-        yield Candidate(score * (0.45 if headings[at] or not is_linked else 1), support, hit, *spans[at])
+        lent = ordered[at - 1] if at and headings[at - 1] else []
+        stems = own[at].union(lent)
+        around = titled.union(stems, *(own[other] for other in near))
+        before = query.share(own[at - 1] - stems) if at - 1 in near else 0
+        partly = query.share(query.in_part(stems))
+        is_of_kind = any(found[0].lower() not in query.text.lower() for found in kind.finditer(text)
+                         ) if kind else False
+        score = (0.5 * query.share(stems) + 0.6 * partly - 0.2 * query.share(stems & titled)
+                 + 0.9 * sum(query.weights[stem] / spread[stem] ** 0.5 for stem in spread if stem in stems)
+                 + 0.6 * query.share(around) + 0.3 * query.share(query.in_part(around))
+                 + (0.55 if goes_on else 0.25) * before + 0.25 * is_of_kind + 0.25 / (1 + rank)
+                 + 0.3 * query.share(set(lent) - titled))
+        if headings[at] or not (query.share(stems) or partly or before and (is_of_kind or goes_on)):
+            score *= UNLIKELY
+        lacks_kind = kind is not None and kind.pattern != NAME and not is_of_kind
+        yield Candidate(score, support(query, lent + ordered[at], around, lacks_kind), hit, *spans[at])
 
 
-def best_sentences(query: Query, passages: Sequence[tuple[Hit, str]], limit: int) -> list[Place]:
+def best_sentences(query: Query, passages: Sequence[tuple[Hit, str]], limit: int,
+                   nearness: Callable[[list[str]], list[float]] | None = None) -> list[Place]:
     """Choose the sentences of some passages that best answer a question, or none if none is on it.
+
+    `nearness` tells how near sentences are to the question in meaning, or gives nothing if it cannot.
 
     >>> passages = [(Hit("a.md", None, 1, 1, "Rent is due on Monday. Pets are welcome."), "a")]
     >>> for question in ("When is rent due?", "Is Monday a public holiday?"):
     ...     print([place.quote for place in best_sentences(Query(question, lambda match: 1, 9), passages, 3)])
     ['Rent is due on Monday.']
     []
+    >>> best_sentences(Query("rent due: pets", lambda match: 1, 9), passages, 1, lambda _: [0, 0.9])[0].quote
+    'Pets are welcome.'
     """
     judged = [each for rank, (hit, title) in enumerate(passages) for each in judge(query, hit, title, rank)]
     if not any(each.support >= LEAST_SUPPORT for each in judged):
         return []
-    judged.sort(key=lambda each: -each.score)
+    judged = sorted((each for each in judged if each.support), key=lambda each: -each.score)
+    if nearness and len(judged) > 1:
+        leaders = judged[:COMPARED_BY_MEANING]
+        near = nearness([each.hit.text[each.start:each.end] for each in leaders])
+        gains = [MEANING * (value - min(near)) for value in near]
+        judged[:len(near)] = sorted((each._replace(score=each.score + gain) for each, gain in zip(leaders, gains)),
+                                    key=lambda each: -each.score)
     chosen: dict[str | None, Place] = {}
     for each in judged:
         if len(chosen) >= limit or each.score < LEAST_SHARE_OF_BEST * judged[0].score:

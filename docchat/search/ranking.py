@@ -1,12 +1,12 @@
 """Ordering passages: FTS5 proposes some, a closer reading scores them, and vectors may add to both."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
 from docchat.search.passages import Hit
 from docchat.search.query import Query
 from docchat.search.scope import Scope
-from docchat.search.sentences import sentences
 
 CANDIDATES = 30
 # FTS5 scores every passage that holds a word, so the commonest words are left to the closer reading.
@@ -14,6 +14,8 @@ MOST_POSTINGS = 20_000
 SATURATION, LENGTH_EFFECT, USUAL_LENGTH, TITLE_COUNTS_AS, OPENING_WORDS = 1.6, 0.75, 120, 2, 12
 ONE_SENTENCE, ADJACENT, IN_OPENING, IN_PART = 0.15, 0.1, 0.1, 0.15
 MEANING = 1.0
+# Rougher than sentences.py, and several times faster.
+_SENTENCE_END = re.compile(r"[.?!]\s(?<!\b\w..)|[。？！]|\n\n")
 
 Similarities = Callable[[Sequence[int]], dict[int, float]]
 """Given the best keyword passages, tells how near they and the nearest others are to the query in meaning."""
@@ -44,7 +46,7 @@ def keyword_score(query: Query, text: str, title: str) -> float:
     >>> [round(keyword_score(query, text, ""), 2) for text in ("Written notice.", "Notice. Written.", "No.")]
     [1.0, 0.88, 0.0]
     """
-    each = [query.stems(text[start:end]) for start, end in sentences(text)]
+    each = [query.stems(sentence) for sentence in _SENTENCE_END.split(text)]
     stems, titled = [stem for sentence in each for stem in sentence], set(query.stems(title))
     counts = Counter(stems)
     damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(stems) / USUAL_LENGTH)

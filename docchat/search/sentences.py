@@ -8,12 +8,13 @@ _END = re.compile(r"""[.!?]["'”’)\]]*(?=\s)|[。！？；]["”’」）]*|\
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[^\W\d]|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Nr|Art|Sec|Fig|Vol|Rev|Gen|vs|ca|cf|al|approx|bzw)"
     r"|^\W*[\d.]+)\.$", re.MULTILINE)
-_ITEM = re.compile(r"\s*(?:$|[-*•|#>]+\s|\(?\w{1,2}[.)]\s|\d+(?:\.\d+)+\s|(?:def|class|async|import|from) .*[:(])")
-_OPEN_END = re.compile(r"(?:[,(-]|\b(?:a|an|the|of|to|and|or|in|on|by|for|with|at|is|are))\s*$")
-_HEADING = re.compile(r"#{2,6} .*|# [^a-z].{0,60}(?<!\.)|.{1,120}[?？]"
+_ITEM = re.compile(r"\s*(?:$|[-*•|#>]+\s|\(?\w{1,2}[.)]\s|\d+(?:\.\d+)+\s)")
+_OPEN_WORDS = frozenset("a an the of to and or in on by for with at is are".split())
+_HEADING = re.compile(r"#{2,6} .*|# [^a-z].{0,60}(?<!\.)|.{1,120}[?？]|(?:def|class) [^.]*:"
                       r"|(?:[\d.]+\s+)?((?:[A-Za-zÀ-ž]++[ &/-]*){1,5})([.:]?)")
 _MINOR = ("of", "and", "the", "for", "to", "&")
-_CODE = re.compile(r"^\s*(?:def|class) .*:\s*$|[;{}]\s*$|\"\"\"\s*$|^\s*[\w.]+ = ")
+_CODE = re.compile(r"""\s*+(?:(?:if|elif|else|for|while|try|except|with|def|class)\b.*[=(_.].*:\s*$|(?:try|else):
+    | [\w.]++(?:\ [-+]?=\ |\()|(?:from\ \S+\ )?import\ [\w., ]+$|['"][\w.]+['"]:|@\w)""", re.VERBOSE)
 
 
 def wraps(before: str, after: str, width: int) -> bool:
@@ -22,20 +23,21 @@ def wraps(before: str, after: str, width: int) -> bool:
     >>> wraps("Rent is due on the", "First of May.", 70), wraps("Payment", "Rent is due.", 70)
     (True, False)
     """
-    if not before.strip() or _CODE.search(before) or before.count("|") > 1 or "\t" in before.strip():
+    before = before.strip()
+    if not before or before.endswith((";", "{", "}", '"""')) or before.count("|") > 1 or "\t" in before:
         return False
-    if before.lstrip().startswith("#"):
+    if before.startswith("#"):
         return after.lstrip().startswith("# ") and after.lstrip("# ")[:1].islower()
-    if _ITEM.match(after):
+    if _ITEM.match(after) or _CODE.match(after) or _CODE.match(before) and before[-1] not in ",(":
         return False
-    if _OPEN_END.search(before[-12:]):
+    if "," in before[:-1] and before.count(",") == after.count(",") and ", " not in before:
+        return False
+    if before[-1] in ",(-" or before.rpartition(" ")[2] in _OPEN_WORDS:
         return True
-    if re.search(r"\S,\S", before) and before.count(",") == after.count(",") and ", " not in before:
-        return False
     if after.lstrip()[:1].islower():
-        return not re.match(r"\s*[\w.-]+(?::| =|\()", after)
+        return not re.match(r"\s*[\w.-]+:", after)
     is_full = len(before) >= max(WRAPPED_WIDTH if before.isascii() else 20, width * 0.75)
-    return is_full and width < 200 and not before.rstrip()[-1].isdigit()
+    return is_full and width < 200 and not before[-1].isdigit()
 
 
 def is_heading(sentence: str) -> bool:

@@ -49,13 +49,19 @@ def answer(workspace: Workspace, requests: Iterable[dict[str, Any]], send: Send)
     """Load the model, and answer each request for similarities.
 
     >>> from tests.searching import use_model
-    >>> use_model(); answer(workspace, [{"query": "rent", "clause": "true", "keys": [], "deadline": 0}], print)
-    {'deadline': 0, 'near': []}
+    >>> use_model(); answer(workspace, [{"query": "rent", "clause": "true", "keys": [], "deadline": 0},
+    ...                                 {"query": "a car", "texts": ["an automobile"]}], print)
+    {'near': []}
+    {'near': [0.8...]}
     """
     model = Model()
     for request in requests:
-        with closing(Store(home_of(workspace.root, "cache"))) as store:
-            send({"deadline": request["deadline"], "near": list(similarities(store, model, **request).items())})
+        if "texts" in request:
+            wanted = model.embed(request["query"])
+            send({"near": [float(model.embed(text) @ wanted) for text in request["texts"]]})
+        else:
+            with closing(Store(home_of(workspace.root, "cache"))) as store:
+                send({"near": list(similarities(store, model, **request).items())})
 
 
 def incoming() -> Iterator[dict[str, Any]]:

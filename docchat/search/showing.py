@@ -1,15 +1,28 @@
 """Search results as the user and the model read them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from docchat.places import Place
 from docchat.search.passages import Hit
 from docchat.search.query import Query
-from docchat.search.quoting import judge, window
+from docchat.search.quoting import window
+from docchat.search.sentences import sentences
 from docchat.tokens import estimate, head
 
 SHOWN_CHARACTERS = 320
 FEWEST_TOKENS = 70
+
+
+@lru_cache(maxsize=16)
+def _matches(query: Query, text: str) -> tuple[list[tuple[int, int]], list[float]]:
+    """List a passage's sentences and each one's share of the query, once for both copies of a result.
+
+    >>> _matches(Query("rent", lambda match: 1, 9), "We like tea. Rent is due.")
+    ([(0, 12), (13, 25)], [0, 1.0])
+    """
+    spans = list(sentences(text))
+    return spans, [query.share(query.stems(text[start:end])) for start, end in spans]
 
 
 def excerpt(query: Query, hit: Hit, size: int) -> Hit:
@@ -21,14 +34,12 @@ def excerpt(query: Query, hit: Hit, size: int) -> Hit:
     """
     if len(hit.text) <= size:
         return hit
-    judged = list(judge(query, hit, ""))
-    start, end = 0, len(hit.text)
-    if judged:
-        best = max(range(len(judged)), key=lambda at: judged[at].score)
-        start, end = judged[best].start, judged[best].end
-        for at in sorted(range(len(judged)), key=lambda at: abs(at - best - 0.4)):
-            if max(end, judged[at].end) - min(start, judged[at].start) <= size:
-                start, end = min(start, judged[at].start), max(end, judged[at].end)
+    spans, shares = _matches(query, hit.text)
+    best = max(range(len(spans)), key=lambda at: shares[at] + 0.3 * sum(shares[max(0, at - 1):at + 2]))
+    start, end = spans[best]
+    for at in sorted(range(len(spans)), key=lambda at: abs(at - best - 0.4)):
+        if max(end, spans[at][1]) - min(start, spans[at][0]) <= size:
+            start, end = min(start, spans[at][0]), max(end, spans[at][1])
     start, end = window(query, hit.text, start, end, size)
     first, last = (hit.line + hit.text.count("\n", 0, at) for at in (start, end))
     return Hit(hit.path, hit.page, first, last, hit.text[start:end])

@@ -20,6 +20,8 @@ SCALE = 400
 AT_ONCE = 8
 SCANNED_AT_ONCE = 2_000
 NEAREST = 20
+# A passage is as near as its best piece, but for this much say that its first piece has.
+OPENING = 0.25
 LEAST_SIMILARITY = 0.2
 
 
@@ -86,7 +88,7 @@ def similarities(store: Store, model: Model, query: str, clause: str, keys: Sequ
     >>> from tests.searching import scope_of, use_model
     >>> use_model(); store = scope_of(library, "notes.md").store
     >>> similarities(store, Model(), "When do we shut?", "true", [1 << 24], math.inf)
-    {16777216: 0.3...}
+    {16777216: 0.2...}
     """
     import numpy
     wanted = model.embed(query).astype(numpy.float32)
@@ -102,7 +104,7 @@ def similarities(store: Store, model: Model, query: str, clause: str, keys: Sequ
         matrix = numpy.frombuffer(b"".join([row[1] for row in rows]), "int8").reshape(-1, DIMENSIONS)
         counts = numpy.array([len(row[1]) // DIMENSIONS for row in rows])
         each, starts = matrix.astype(numpy.float32) @ wanted / SCALE, counts.cumsum() - counts
-        scores = (numpy.maximum.reduceat(each, starts) + numpy.add.reduceat(each, starts) / counts) / 2
+        scores = (1 - OPENING) * numpy.maximum.reduceat(each, starts) + OPENING * each[starts]
         near.update(zip([row[0] for row in rows], scores.tolist()))
     nearest = [key for key in heapq.nlargest(NEAREST, near, near.__getitem__) if near[key] >= LEAST_SIMILARITY]
     return {key: near[key] for key in (*keys, *nearest) if key in near}
