@@ -12,7 +12,7 @@ from pathlib import Path
 from docchat.tools.context import ACTIVE, Context, Folder
 from docchat.tools.grep import grep
 
-ROUNDS = 9
+ROUNDS = 7
 PATTERNS = ("indemnity", "(?i)indemnity", r"\d+ days", r"indemn\w+|warrant(y|ies)")
 
 
@@ -57,11 +57,12 @@ def main(files=10_000):
             found = subprocess.run(command, **quiet).stdout.splitlines()
             if sorted(found) != sorted(fresh_grep(pattern).splitlines()):
                 sys.exit(f"/grep and ripgrep disagree on {pattern}")
-            rounds = [(seconds(fresh_grep, pattern), seconds(subprocess.run, command, **quiet))
+            rounds = [(seconds(fresh_grep, pattern), seconds(subprocess.run, command, **quiet),
+                       seconds(subprocess.run, [*command, "--threads=1"], **quiet))
                       for _ in range(ROUNDS)]
-            ours, ripgrep = map(min, zip(*rounds))
+            ours, ripgrep, one_thread = map(min, zip(*rounds))
             print(f"/grep {pattern}: {ours:.3f} s, ripgrep {ripgrep:.3f} s,",
-                  f"{ours / ripgrep:.1f}x (target 2.5x)")
+                  f"{ours / ripgrep:.1f}x (target 2.5x); {ours / one_thread:.1f}x ripgrep on one thread")
         os.chdir(Path(root).parent)
 
 

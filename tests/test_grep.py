@@ -24,7 +24,7 @@ TEXTS = {
     "cp1251": "Договор\nЛюбая сторона может расторгнуть договор.\n",
     "cp1250": "Umowa\nKażda ze stron może rozwiązać umowę z zachowaniem okresu wypowiedzenia.\n",
 }
-ATOMS = ["a", "b", " ", "|", "^", "$", ".*", r"\s", r"\s*", r"\b", r"\W", "[^a]", "(a|b)",
+ATOMS = ["a", "b", " ", "|", "^", "$", ".*", r"\s", r"\s*", r"\b", r"\W", "[^a]*", "(a|b)",
          "(?!\\s)", "b?", r"\Z"]
 
 

@@ -18,8 +18,8 @@ _SUPERSETS = {"iso8859-1": "cp1252", "ascii": "cp1252", "shift_jis": "cp932", "s
               "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
 _COMMON = [*(f"cp{page}" for page in (*range(1250, 1258), 850, 866, 874, 932, 949)), "gb18030", "big5",
            "euc-jp", "koi8-r", "koi8-u", "iso8859-2", "iso8859-5", "iso8859-7", "mac-roman"]
-# How other encodings look when read as cp1252: runs of accents, or symbols inside words.
-_NOT_WESTERN = r"[À-ÿ]{4}|[^\0-\x7f]{2}[¡-ª¬¯-³¶-º¼-¿]|[^\W\d][¡£¥¦¯³¹¼¾¿ˆ‰‹›ŽŸ†‡ƒ„][a-zß-ÿ]|\ufffd"
+# How other encodings look when read as cp1252: runs of accents, or symbols and word-final accents in words.
+_NOT_WESTERN = r"[À-ÿ]{4}|[^\0-\x7f]{2}[¡-ª¬¯-³¶-º¼-¿]|[^\W\d][¡£¥¦¯³¹¼¾¿ˆ‰‹›ŽŸ†‡ƒ„ìù][a-zß-ÿ]|\ufffd"
 _DECLARED = rb"""(?i)(?:charset|coding)[=:] ?["']?((?:iso|win|cp|koi|gb|big|shi|euc)[\w-]+)"""
 
 

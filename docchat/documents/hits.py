@@ -113,7 +113,9 @@ class Sweep:
     def notices(self) -> list[str]:
         """Word what the pass left out."""
         gaps = [f"not searched: {some(self._gaps)}"] if self._gaps else []
-        return self._listing.coverage(self._unread) + gaps
+        # Only the first few are named, and a locked contract matters more than a photo.
+        unread = sorted(self._unread, key=lambda each: each[1] in ("image", "binary"))
+        return self._listing.coverage(unread) + gaps
 
 
 def model_copy(rows: list[tuple[Place, str]], room: int, bare: bool, is_all: bool) -> str:

@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -93,7 +93,7 @@ class Library:
         few_images: Callable[[], bool] = cache(
             lambda: sum(each.path.lower().endswith(_IMAGE_NAMES) for each in files) <= MOST_IMAGES_UNASKED)
         ahead: deque[tuple[Entry, Document | Unreadable | Future[Document | Unreadable]]] = deque()
-        extractions, threads = Job(job.progress), ThreadPoolExecutor(WORKERS, "docchat-reader")
+        extractions, turns = Job(job.progress), threading.Semaphore(WORKERS)
         try:
             for done, entry in enumerate(files, 1):
                 if not done % 256:
@@ -104,7 +104,7 @@ class Library:
                 if found == "image" and not few_images():
                     found = Unreadable(f"{entry.path} is one of many images: name it to read it.", "image")
                 if isinstance(found, str):
-                    ahead.append((entry, threads.submit(self._extract, entry, extractions)))
+                    ahead.append((entry, self._extract_soon(entry, extractions, turns)))
                 elif ahead:
                     ahead.append((entry, found))
                 else:
@@ -118,7 +118,6 @@ class Library:
                     yield first, outcome
         finally:
             extractions.cancel()
-            threads.shutdown(wait=False, cancel_futures=True)
 
     def unreadable(self) -> dict[str, str]:
         """Map each path known to be unreadable to its short reason, without reading any of the files."""
@@ -160,6 +159,22 @@ class Library:
             return self._extraction().extract(entry, job, retry)
         except Unreadable as error:
             return self._noted(entry, error)
+
+    def _extract_soon(self, entry: Entry, job: Job, turns: threading.Semaphore,
+                      ) -> Future[Document | Unreadable]:
+        """Extract a file in a daemon thread; a pool's threads would keep Python from exiting meanwhile."""
+        future: Future[Document | Unreadable] = Future()
+
+        def run() -> None:
+            """Wait for a turn, and pass the outcome on."""
+            with turns:
+                try:
+                    future.set_result(self._extract(entry, job))
+                except Exception as error:
+                    future.set_exception(error)
+
+        threading.Thread(target=run, name="docchat-reader", daemon=True).start()
+        return future
 
     def _noted(self, entry: Entry, error: Unreadable) -> Unreadable:
         """Remember a failure for the tree."""

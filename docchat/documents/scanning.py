@@ -17,7 +17,7 @@ MOST_REPEATS = 100_000
 MOST_BRANCHES = 12
 TOO_SLOW = "The pattern takes too long to match: simplify it, and avoid nested repeats such as (a+)+."
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()\n]")
-_SEES_PAST_LINE = re.compile(r"\\[AZzGKD]|\(\?<?[=!]|\(\?[a-zA-Z]*[s-]|\[\^|\\s\\S|\\S\\s")
+_SEES_PAST_LINE = re.compile(r"\\[AZzGKD]|\(\?<?[=!]|\(\?[a-zA-Z]*[s-]|\[\^(?!\\n)|\\s\\S|\\S\\s")
 
 
 class Matcher:
@@ -37,7 +37,10 @@ class Matcher:
         """Compile the pattern, unless it is plain text."""
         self._pattern = unicodedata.normalize("NFC", pattern)
         self._regex = _compile(self._pattern) if _SPECIAL.search(pattern) else None
-        self._by_line = bool(_SEES_PAST_LINE.search(pattern))
+        if self._regex and "[^" in pattern:
+            self._pattern = within_lines(self._pattern)
+            self._regex = _compile(self._pattern)
+        self._by_line = bool(_SEES_PAST_LINE.search(self._pattern))
         self._screens = [] if self._by_line or not self._regex else [*map(_compile, branches(self._pattern))]
         self._allowance = PATIENCE_SECONDS
 
@@ -91,6 +94,16 @@ class Matcher:
         if self._allowance < 0:
             raise DocchatError(TOO_SLOW)
         return found
+
+
+def within_lines(pattern: str) -> str:
+    r"""Keep negated classes from running over line ends, where they would take quadratic time.
+
+    >>> print(within_lines(r"[^,]+ \[^ [^-a]"))
+    [^\n,]+ \[^ [^-a]
+    """
+    return re.sub(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]", lambda found: re.sub(
+        r"^\[\^(?![]-])", r"[^\\n", found[0]), pattern)
 
 
 def branches(pattern: str) -> list[str]:
