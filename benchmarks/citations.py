@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 
 from docchat.citations import check_all, find, write
 from docchat.documents import Document
@@ -84,10 +85,22 @@ def pages_of(document):
     return [(page, text) for page, texts in pages.items() if (text := read("\n".join(texts))).strip()]
 
 
+@cache
+def units_of(text):
+    """List the pieces that quotes are made of."""
+    return list(UNIT.finditer(text))
+
+
+@cache
+def collapsed(text):
+    """Give a text in lower case, with single spaces."""
+    return " ".join(text.lower().split())
+
+
 def pick(path, pages, chance):
     """Choose a run of a document's words, at its true place."""
     page, text = chance.choice(pages)
-    if not (units := list(UNIT.finditer(text))):
+    if not (units := units_of(text)):
         return None
     first = chance.randrange(len(units))
     last = min(first + chance.randint(1 if re.match(f"[{HAN}]", units[first][0]) else 4, 20), len(units)) - 1
@@ -101,9 +114,9 @@ def pick(path, pages, chance):
 def stands_in(words, pages):
     """Tell whether an alteration by chance gave other words of the same document, which makes it true."""
     edge = "" if re.search(f"[{HAN}]", words) else r"\b"
-    wanted = re.compile(edge + r"\W*".join(re.findall(r"\w+", words)) + edge, re.IGNORECASE)
-    spelled = " ".join(words.lower().split()).strip(".,;: ")
-    return any(wanted.search(text) and spelled in " ".join(text.lower().split()) for _, text in pages)
+    spelled = re.sub(r"^\W+|\W+$", "", collapsed(words))
+    return any(spelled in collapsed(text) and re.search(edge + re.escape(spelled) + edge, collapsed(text))
+               for _, text in pages)
 
 
 def measure(folder, count, seed):
@@ -128,9 +141,8 @@ def measure(folder, count, seed):
             start = time.perf_counter()
             verified = [each.status for each in check_all(folder.library, text)] == ["verified"]
             seconds.append(time.perf_counter() - start)
-            whole = " ".join(" ".join(page for _, page in pages).lower().split())
             tally.update({group: 1, (group, "docchat"): verified,
-                          (group, "baseline"): " ".join(words.lower().split()) in whole})
+                          (group, "baseline"): any(collapsed(words) in collapsed(page) for _, page in pages)})
             if verified != (group == "true"):
                 misses.append(f"{name}: {text}")
     return len(documents), tally, misses, sorted(seconds)
@@ -141,9 +153,9 @@ def time_finding():
     answer = 'The rent (due monthly) is `x[1]` high [lease.pdf p.3 "ninety days of notice"].\n' * 250
     timings = []
     for _ in range(5):
-        start = time.perf_counter()
+        start = time.process_time()
         find(answer)
-        timings.append(time.perf_counter() - start)
+        timings.append(time.process_time() - start)
     return min(timings) * 1000
 
 
@@ -154,8 +166,8 @@ def main():
     parser.add_argument("--count", type=int, default=1000, help="true citations, and as many altered ones")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as cache:
-        os.environ["XDG_CACHE_HOME"] = cache
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(XDG_CACHE_HOME=scratch, DOCCHAT_OCR="0")
         folder = Folder(options.folder)
         files, tally, misses, seconds = measure(folder, options.count, options.seed)
         folder.close()

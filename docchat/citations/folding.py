@@ -2,25 +2,29 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+
+import regex  # Its \w takes in combining marks, and it compiles wide ranges far sooner than `re` does.
 
 JOINT = "\x01"  # Stands for a line end inside a hyphenated word.
 UNSPACED = "\u0e00-\u0eff\u3041-\u30fa\u30fc\u3005\u3007\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 LETTER = rf"[^\W\d_{UNSPACED}]"
-WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:['’.,-][^\W{UNSPACED}]+)*")
+WORD = regex.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:['’.,-][^\W{UNSPACED}]+)*")
 
 # Applied before NFKC, which would turn 10² into 102 and 1½ into 11/2.
 _RAISED = re.compile("[²³¹⁰⁴-⁹₀-₉]+|[¼-¾⅐-⅞①-⑳™]")
 _SAME = {
     **dict.fromkeys("\"“”„‟‘’‚‛«»‹›「」『』ʼ′", "'"), **dict.fromkeys("‐‑‒–−\ufffe", "-"),
-    **dict.fromkeys("—―", " - "), **dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060\ufeff`", ""),
+    **dict.fromkeys("—―", " - "), **dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff`", ""),
     **dict.fromkeys(f"|{JOINT}", " "), "⁄": "/", "。": ". ", "、": ", ", "\xad\n": "-\n", "\xad": "",
 }
 _SOLID = rf"[^\W_{UNSPACED}]"
-_ESCAPE = re.compile(r"\\+(?=[!-/:-@\[\]-`{-~])")
-_EMPHASIS = re.compile(r"[*_]+")
-_IS_SOLID = re.compile(_SOLID).match
+_ESCAPE = re.compile(r"\\\\*+(?=[!-/:-@\[\]-`{-~])")
+# Stars and underscores, unless they are inside a name or stand alone as an operator.
+_EMPHASIS = regex.compile(rf"[*_](?<![*_].)(?!(?<={_SOLID}.)[*_]*+{_SOLID}|(?<=\s.)[*_]*+\s)[*_]*+")
 _DASHES = re.compile(r"--+")
-_BROKEN_WORD = re.compile(rf"-(?<={LETTER}-)[^\S\n]*+\n\s*+(?={LETTER})")
+_BROKEN_WORD = regex.compile(rf"-(?<={LETTER}-)[^\S\n]*+\n\s*+(?={LETTER})")
+_HYPHEN_AT_END = re.compile(r"-[^\S\n]*+\n")
 _CELL = re.compile(r'"[^"\n]*"|,')
 
 
@@ -36,19 +40,19 @@ def fold(text: str) -> str:
     for mark, plain in _SAME.items():
         text = text.replace(mark, plain)
     if "*" in text or "_" in text:
-        text = _EMPHASIS.sub(_unless_emphasis, text)
-    return _BROKEN_WORD.sub(lambda gap: JOINT * gap[0].count("\n"), _DASHES.sub(" - ", text))
+        text = _EMPHASIS.sub("", text)
+    return str(_BROKEN_WORD.sub(lambda gap: JOINT * gap[0].count("\n"), _DASHES.sub(" - ", text)))
 
 
-def _unless_emphasis(marks: re.Match[str]) -> str:
-    """Keep stars and underscores that are an operator or part of a name.
+def may_hold(text: str, words: Iterable[str]) -> bool:
+    """Tell, far sooner than by folding it, whether a text could hold some folded words.
 
-    >>> fold("2*3 is _not_ 2 ** 3")
-    '2*3 is not 2 ** 3'
+    >>> may_hold("Served in 12 ms", ["served", "13"]), may_hold("conﬁdential", ["confidential"])
+    (False, True)
     """
-    before, after = marks.string[marks.start() - 1:marks.start()], marks.string[marks.end():marks.end() + 1]
-    is_meant = (_IS_SOLID(before) and _IS_SOLID(after)) or (before.isspace() and after.isspace())
-    return marks[0] if is_meant else ""
+    if not text.isascii() or "`" in text or _HYPHEN_AT_END.search(text):
+        return True
+    return all(map(text.lower().__contains__, words))
 
 
 def part_cells(rows: str) -> str:

@@ -10,7 +10,7 @@ from docchat.places import Place
 CLOSERS = {"[": "]", "【": "】", "(": ")", "（": "）"}
 OPEN_QUOTES, CLOSE_QUOTES = "\"“„«「『”'‘", "\"”“»」』'’"
 # Both keep a model that repeats an unclosed citation from costing quadratic time.
-LONGEST_QUOTE, MOST_QUOTE_ENDS = 4_000, 50
+LONGEST_QUOTE, MOST_QUOTE_ENDS = 2_000, 50
 
 _S = r"[^\S\n]{0,4}+"
 _N = r"\d{1,12}+"
@@ -40,7 +40,7 @@ _MORE = re.compile(
 _SEPARATOR = re.compile(rf"{_S}[;；,，]{_S}")
 _EXACT_QUOTE = re.compile(rf"{_STRING}(?=\])")
 _QUOTE_END = re.compile(
-    rf"""(?P<stop>\n{_S}\n|[\[【][^\n\[\]【】"“]{{1,240}}?[:.][\w-]{{1,24}}+\ ["“])
+    rf"""(?P<stop>\n{_S}\n|[\[【(][^\n\[\]【】("“]{{1,240}}?(?:[:.]\d|\.[a-z]{{2}})[\w-]{{0,24}}+\ ["“'])
         |[{CLOSE_QUOTES}](?=\.?{_S}(?:\\?[\]】)）]|[;；,，]))""", _FLAGS)
 _EXTENSION = re.compile(r"\.(?!(?:com|net|edu|gov|io)$)[a-z][a-z0-9]{0,13}$", re.IGNORECASE)
 _FAMILIAR = re.compile(

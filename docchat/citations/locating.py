@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from docchat.citations.folding import JOINT, fold, part_cells
+from docchat.citations.folding import JOINT, fold, may_hold, part_cells
 from docchat.citations.matching import Quote
 from docchat.documents import Block, Document
 from docchat.documents.markup import visible_text
@@ -93,7 +93,9 @@ def _places(document: Document, window: list[Block], quote: Quote) -> Iterator[P
     starts = [0, *accumulate(block.text.count("\n") + 1 for block in window)]
     page_ends = {block.page: end - 1 for block, end in zip(window, starts[1:])}
     for view in _views(document, window):
-        if quote.has_words:
+        if not may_hold(view, quote.needs):
+            continue
+        if quote.needs:
             text = fold(view)
             spans: Iterable[tuple[int, int]] = sorted(quote.spans(text))
         else:

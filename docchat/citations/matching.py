@@ -1,28 +1,29 @@
 """Whether a quote is in a text: the same words and numbers in the same order, none of them cut."""
 
 import re
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+
+import regex
 
 from docchat.citations.folding import JOINT, LETTER, UNSPACED, WORD, fold
 
 LONGEST_SKIP = 400
 
-_TOKEN = re.compile(rf"(?P<word>(?:{LETTER}|{JOINT})+)|(?P<number>\d+(?:[.,]\d+)*)|\S")
-_SPACED_HYPHEN = re.compile(rf"(?<={LETTER})- (?={LETTER})")
-_ANY_HYPHEN = re.compile(rf"(?<={LETTER})- ?(?={LETTER})")
+_TOKEN = regex.compile(rf"(?P<word>(?:{LETTER}|{JOINT})+)|(?P<number>\d+(?:[.,]\d+)*)|\S")
+_SPACED_HYPHEN = regex.compile(rf"(?<={LETTER})- (?={LETTER})")
+_ANY_HYPHEN = regex.compile(rf"(?<={LETTER})- ?(?={LETTER})")
 _ELLIPSIS = re.compile(r"[\[(] ?\.{3,} ?[\])]|\.(?: ?\.){2,}")
 _SOLID = rf"[^\W{UNSPACED}]"
 _NUMERAL = "[〇零一二两兩三四五六七八九十百千万萬亿億]"
-_CUT_AT_START = re.compile(
+_CUT_AT_START = regex.compile(
     rf"""(?<={_SOLID}){_SOLID} | (?<={JOINT}). | (?<={LETTER}-){LETTER} | (?<=\d[-.,:/])\d
        | (?<=-)(?<!{LETTER}-)[$€£¥.]?\d | (?<=\.)(?<![\w.)']\.)\d | (?<=-[$€£¥])\d
-       | (?<={_NUMERAL}){_NUMERAL} | (?<=[不未无無非没沒负負])[{UNSPACED}] | (?<=[负負])\d""", re.VERBOSE)
-_CUT_AT_END = re.compile(
+       | (?<={_NUMERAL}){_NUMERAL} | (?<=[不未无無非没沒负負])[{UNSPACED}] | (?<=[负負])\d""", regex.VERBOSE)
+_CUT_AT_END = regex.compile(
     rf"""(?<={_SOLID})(?:{_SOLID}|{JOINT}) | (?<={LETTER})(?:-{LETTER}|'t\b) | (?<=\d)[-.,:/]\d
-       | (?<={_NUMERAL}|\d){_NUMERAL}""", re.VERBOSE)
+       | (?<={_NUMERAL}|\d){_NUMERAL}""", regex.VERBOSE)
 _NEGATION = re.compile(
     r"not?|never|none|nor|neither|cannot|without|non(?:-.*)?|\w+n't|nicht|kein\w{0,2}|nie|niemals|ohne"
     r"|ne|pas|jamais|sans|nunca|não|niet|geen|не|нет|[不未无無非没沒勿别別안않못]")
@@ -45,14 +46,13 @@ class Quote:
         pieces = [piece for part in _ELLIPSIS.split(whole) if (piece := _trim(part))]
         # Dots may be the document's own, so they are tried as they stand and then as skips.
         self._readings = [[whole], pieces] if pieces != [whole] else [pieces]
-        self._longest = sorted(re.findall(rf"{LETTER}+|\d+|[{UNSPACED}]", whole), key=len)[-8:]
-        self.has_words = bool(self._longest)
+        self.needs = sorted(regex.findall(rf"{LETTER}+|\d+|[{UNSPACED}]", whole), key=len)[-8:]
         self.reach = 3 * len(words) + LONGEST_SKIP * len(pieces)
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Yield where each occurrence starts and ends."""
         joined = text.replace(JOINT, "")
-        if not all(word in joined for word in self._longest):
+        if not all(word in joined for word in self.needs):
             return
         for pieces in self._readings:
             rest: list[tuple[int, int]] | None = None
@@ -117,10 +117,7 @@ def _whole_matches(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, i
     start = 0
     while found := pattern.search(text, start):
         first, last = found.span()
-        neighbours = text[first - 1:first] + text[last:last + 1]
-        has_accent = any(unicodedata.category(mark)[0] == "M" and "\u0300" <= mark < "\u0e00"
-                         for mark in neighbours)
-        if not (has_accent or _CUT_AT_START.match(text, first) or _CUT_AT_END.match(text, last)):
+        if not (_CUT_AT_START.match(text, first) or _CUT_AT_END.match(text, last)):
             yield first, last
         start = first + 1
 
