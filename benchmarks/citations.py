@@ -40,7 +40,7 @@ def skip_middle(text, chance):
     """Put an ellipsis for some middle words, none of them a negation."""
     words = text.split()
     skipped = " ".join(words[3:-3])
-    if not skipped or re.search(r"(?i)\b(no|kein|ni[ce]|ne\b|with|ohne|cannot)|n['’]t|[不没未无非别]", skipped):
+    if not skipped or re.search(r"(?i)\b(no|kein|ni[ce]|ne\b|never|neither|with|ohne|cannot)|n['’]t|[不没未无非别]", skipped):
         return None
     return " ".join([*words[:3], chance.choice(["...", "…", "[...]"]), *words[-3:]])
 
