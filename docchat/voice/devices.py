@@ -45,11 +45,11 @@ def exit_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def capture(pipe: BinaryIO, label: Callable[[bytes], bytes]) -> None:
-    """Send the microphone's blocks for ever, each after its label."""
+def capture(pipe: BinaryIO, label: Callable[[bytes], bytes], slack: float) -> None:
+    """Send the microphone's blocks for ever, each after its label; a delay within `slack` loses nothing."""
     exit_with_parent()
     frames = BLOCK_BYTES // 2
-    with load("record").RawInputStream(samplerate=RATE, channels=1, dtype="int16", latency="high") as stream:
+    with load("record").RawInputStream(samplerate=RATE, channels=1, dtype="int16", latency=slack) as stream:
         pipe.write(OK)
         while True:
             block = bytes(stream.read(frames)[0])
@@ -79,9 +79,9 @@ def main(arguments: list[str]) -> None:
                     load(role)
                     pipe.write(OK)
                 case ["record"]:
-                    capture(pipe, lambda block: b"")
+                    capture(pipe, lambda block: b"", slack=0.2)
                 case ["listen", phrase]:
-                    capture(pipe, Detector(phrase).hear)
+                    capture(pipe, Detector(phrase).hear, slack=0.8)
                 case ["play"]:
                     play(pipe)
         except DocchatError as error:

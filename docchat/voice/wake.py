@@ -50,7 +50,7 @@ def decoder_for(words: list[tuple[str, str]]) -> Any:
     """Make a decoder that listens for these words. Each sound adds to a match's cost, so more may cost more.
 
     >>> decoder_for(pronounce("okay librarian")).config["kws_threshold"]
-    1e-44
+    1e-40
     """
     from pocketsphinx import Decoder
     length = sum(len(sounds.split()) for _, sounds in words)

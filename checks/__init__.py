@@ -1,0 +1,1 @@
+"""Checks that need an audio server or a browser, and so stay outside CI."""
