@@ -77,7 +77,7 @@ class Index:
 
     def update(self, job: Job, vectors: bool = False, on_notice: Callable[[str], object] | None = None,
                ) -> list[str]:
-        """Bring the index fully up to date, and name every file that was not read."""
+        """Bring the index fully up to date and name every file not read; `on_notice` hears of a download."""
         def work(store: Store) -> list[str]:
             """Update one store."""
             scope = Scope(store, select(self._library.workspace, ".", job))

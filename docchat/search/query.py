@@ -85,6 +85,7 @@ class Query:
                 weight *= MINOR_WEIGHT
             self.terms[stem] = Term(word, match, found, weight)
         framing = {stem: term for stem, term in self.terms.items() if is_english and term.word in FRAME_WORDS}
+        self.topics = len(self.terms) - len(framing)
         top = max((term.weight for stem, term in self.terms.items() if stem not in framing), default=math.inf)
         for stem, term in framing.items():
             self.terms[stem] = term._replace(weight=min(term.weight, top) * MINOR_WEIGHT)

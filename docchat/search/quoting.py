@@ -9,13 +9,14 @@ from docchat.places import Place
 from docchat.search.english import NAME, answer_pattern, refers_back
 from docchat.search.passages import Hit
 from docchat.search.query import Query
-from docchat.search.sentences import is_heading, sentences
+from docchat.search.sentences import is_heading, is_statement, sentences
 
 LONGEST_QUOTE = 700
 NEIGHBOURS = 4
 LEAST_SUPPORT = 0.76
-# Headings, and sentences with no tie to the question, keep this much of their score.
-UNLIKELY = 0.4
+MOST_OF_A_QUESTION = 0.62
+# How much of its score is kept by a heading or a sentence with no tie to the question, and by a line of code.
+UNLIKELY, LESS_LIKELY = 0.4, 0.7
 LEAST_SHARE_OF_BEST = 0.45
 COMPARED_BY_MEANING, MEANING = 5, 1.0
 
@@ -70,12 +71,12 @@ def support(query: Query, own: list[str], around: set[str], lacks_kind: bool) ->
     (0.0, 1.6)
     """
     met, partly = around & query.terms.keys(), query.in_part(around)
-    if len(met | partly) < 2 and query.share(met | partly) < 0.62:
+    if len(met | partly) < 2 and query.share(met | partly) < (1 if lacks_kind else MOST_OF_A_QUESTION):
         return 0.0
     return (query.share(met) + 0.8 * query.share(partly)
             + 0.5 * (query.share(own) + query.adjacency(own)) + 0.4 * query.share(query.in_part(own))
             + 0.2 * sum(query.terms[stem].weight for stem in met) / query.rarest
-            - 0.5 * query.share(query.names - met - partly) - 0.45 * lacks_kind)
+            - 0.5 * query.share(query.names - met - partly) - 0.3 * lacks_kind)
 
 
 def judge(query: Query, hit: Hit, title: str, rank: int = 0) -> Iterator[Candidate]:
@@ -97,8 +98,8 @@ def judge(query: Query, hit: Hit, title: str, rank: int = 0) -> Iterator[Candida
         if headings[at] and text.startswith("#"):
             titled |= own[at]
         goes_on = refers_back(text)
-        # Two words in nearby sentences are too often chance, so a short question must be met in one.
-        first, last = (at - NEIGHBOURS, at + NEIGHBOURS) if len(query.terms) > 2 else (at - goes_on, at)
+        # A question with one topic word gains nothing from a word such as "period" in a nearby sentence.
+        first, last = (at - NEIGHBOURS, at + NEIGHBOURS) if query.topics > 1 else (at - goes_on, at)
         near = [other for other in range(max(0, first), min(last + 1, len(texts)))
                 if paragraphs[other] == paragraphs[at]]
         lent = ordered[at - 1] if at and headings[at - 1] else []
@@ -115,6 +116,8 @@ def judge(query: Query, hit: Hit, title: str, rank: int = 0) -> Iterator[Candida
                  + 0.3 * query.share(set(lent) - titled))
         if headings[at] or not (query.share(stems) or partly or before and (is_of_kind or goes_on)):
             score *= UNLIKELY
+        elif is_statement(text):
+            score *= LESS_LIKELY
         lacks_kind = kind is not None and kind.pattern != NAME and not is_of_kind
         yield Candidate(score, support(query, lent + ordered[at], around, lacks_kind), hit, *spans[at])
 

@@ -5,10 +5,10 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from docchat.homes import make_private
 from docchat.job import Job
@@ -29,6 +29,7 @@ _SCHEMA = """BEGIN IMMEDIATE;
         USING fts5(title, body, content='', tokenize='porter unicode61 remove_diacritics 0');
     INSERT INTO keywords (keywords, rank) VALUES ('hashsize', 8000000), ('automerge', 8);
     PRAGMA user_version = 1; COMMIT;"""
+Value = TypeVar("Value")
 
 
 def keys_of(first: int, last: int) -> tuple[int, int]:
@@ -51,6 +52,25 @@ def erase(home: Path) -> None:
             os.unlink(home / (FILE_NAME + ending))
 
 
+def when_free(statement: Callable[[], Value], job: Job | None = None) -> Value:
+    """Run a statement as soon as no other process stands in its way; the job can end the wait.
+
+    >>> one, two = (sqlite3.connect("a.sqlite", timeout=0) for _ in range(2))
+    >>> _ = one.execute("BEGIN IMMEDIATE")
+    >>> _ = when_free(lambda: two.execute("BEGIN IMMEDIATE"), Job(lambda *step: (print(*step), one.close())))
+    waiting for the index 0 0
+    """
+    while True:
+        try:
+            return statement()
+        except sqlite3.OperationalError as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_BUSY:
+                raise
+            if job:
+                job.progress("waiting for the index")
+            time.sleep(0.01)
+
+
 class Store:
     """A connection to a folder's index, which threads and processes may share. Only its owner can read it.
 
@@ -71,9 +91,9 @@ class Store:
         self._db = sqlite3.connect(home / FILE_NAME if home else ":memory:", timeout=0.2,
                                    isolation_level=None, check_same_thread=False)
         try:
-            self._when_free(_SETTINGS, Job())
+            when_free(lambda: self._db.executescript(_SETTINGS))
             if self.rows("PRAGMA user_version") == [(0,)]:
-                self._when_free(_SCHEMA, Job())
+                when_free(lambda: self._db.executescript(_SCHEMA))
         except sqlite3.Error:
             self._db.close()
             raise
@@ -81,7 +101,7 @@ class Store:
     def rows(self, sql: str, *values: object) -> list[Any]:
         """Run a statement and return all its rows."""
         with self._lock:
-            return self._db.execute(sql, values).fetchall()
+            return when_free(lambda: self._db.execute(sql, values).fetchall())
 
     def insert(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         """Run a statement once for each row, inside `writing`."""
@@ -91,7 +111,7 @@ class Store:
     def writing(self, job: Job) -> Iterator[None]:
         """Hold a transaction, which is undone if the work fails or is cancelled."""
         with self._lock:
-            self._when_free("BEGIN IMMEDIATE", job)
+            when_free(lambda: self._db.execute("BEGIN IMMEDIATE"), job)
             with self._db:
                 yield
 
@@ -108,16 +128,3 @@ class Store:
         """Let go of the database."""
         with self._lock:
             self._db.close()
-
-    def _when_free(self, script: str, job: Job) -> None:
-        """Run statements as soon as no other process is writing."""
-        while True:
-            job.check()
-            try:
-                self._db.executescript(script)
-                return
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
-                    raise
-                job.progress("waiting for the index")
-                time.sleep(0.01)

@@ -22,7 +22,7 @@ SCANNED_AT_ONCE = 2_000
 NEAREST = 20
 # A passage is as near as its best piece, but for this much say that its first piece has.
 OPENING = 0.25
-LEAST_SIMILARITY = 0.2
+LEAST_SIMILARITY = 0.25
 
 
 def pieces(text: str, title: str) -> list[str]:
