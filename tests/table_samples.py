@@ -18,7 +18,7 @@ SALES = Answer([Sheet("t", "", {"region": "VARCHAR", "cost": "DECIMAL(38,2)"}, 2
 @cache
 def database():
     """Share one connection, because opening one costs more than a small test."""
-    return connect("1GB")
+    return connect()
 
 
 def grid(*lines):

@@ -10,7 +10,7 @@ from docchat.tables.numbers import BLANKS
 from docchat.tables.records import Sheet
 from docchat.tables.shapes import SAMPLE_ROWS, Shape, census, main_kind
 from docchat.tables.sql import identifier, literal
-from docchat.tables.totals import remove_repeated_headers, remove_totals
+from docchat.tables.totals import TELLING_COLUMNS, remove_repeated_headers, remove_totals
 from docchat.workspace.paths import loosely
 
 MOST_LABELS = 500
@@ -26,7 +26,8 @@ def clean(grid: Grid, table: str, target: Path) -> Sheet | None:
     >>> sheet.notices
     ['column "cost": 1 value did not fit and is NULL: "free" (kept in "cost_text")']
     """
-    may_be_empty = " and ".join(f"coalesce({cell} not between '!' and '~', true)" for cell in grid.names)
+    may_be_empty = " and ".join(f"coalesce({cell} not between '!' and '~', true)"
+                                for cell in list(grid.names)[:3])
     is_empty = _is_blank(f"concat({', '.join(grid.names)})")
     grid.delete(f"if({may_be_empty}, {is_empty}, false)")
     if not _drop_unused_columns(grid):
@@ -45,7 +46,8 @@ def clean(grid: Grid, table: str, target: Path) -> Sheet | None:
     notices = grid.notices + renamed + _uneven_rows(grid)
     typed = dict(zip(names, columns.values()))
     for name, (cell, column) in zip(names, columns.items()):
-        remarks = column.notices + (_spellings(grid, cell) if column.type == "VARCHAR" else [])
+        may_be_labels = column.type == "VARCHAR" and name in names[:TELLING_COLUMNS]
+        remarks = column.notices + (_spellings(grid, cell) if may_be_labels else [])
         if column.may_misfit and (misfits := _misfits(grid, cell, column)):
             if any(shape.kind not in ("blank", "placeholder") for shape in misfits[1]):
                 spare = column_names([*typed, f"{name}_text"])[0][-1]
@@ -63,15 +65,20 @@ def clean(grid: Grid, table: str, target: Path) -> Sheet | None:
 
 
 def read_columns(grid: Grid, shapes: dict[str, list[Shape]], settled: dict[str, Column]) -> dict[str, Column]:
-    """Decide how to read each column that is not settled; one column's decimal mark speaks for the others.
+    """Decide how to read each column that is not settled; what one column shows speaks for the others.
 
     >>> from tests.table_samples import typed
     >>> typed("sold;cost", "1.200;4,5")[1]["c0"].type
     'BIGINT'
     """
     numeric = (found for found in shapes.values() if main_kind(found) == "number")
-    marks = decimal_marks(shape for found in numeric for shape in found)
-    return {cell: settled.get(cell) or read_column(grid, cell, shapes[cell], marks) for cell in grid.names}
+    habits = decimal_marks(shape for found in numeric for shape in found)
+    columns = {cell: settled.get(cell) or read_column(grid, cell, shapes[cell], habits) for cell in shapes}
+    if orders := {column.order for column in columns.values()} & {"dmy", "mdy"}:
+        for cell, column in columns.items():
+            if column.type in ("DATE", "TIMESTAMP") and not column.order:
+                columns[cell] = read_column(grid, cell, shapes[cell], habits | orders)
+    return columns
 
 
 def _is_blank(cell: str) -> str:
@@ -110,10 +117,10 @@ def _uneven_rows(grid: Grid) -> list[str]:
     """
     cells, names = list(grid.names), list(grid.names.values())
     beyond = cells[max((column for column, name in enumerate(names) if name), default=len(cells)) + 1:]
-    filled = " + ".join(f"({cell} is not null)::int" for cell in cells)
+    filled = " + ".join(f"({cell} is not null)::int" for cell in cells[:TELLING_COLUMNS])
     conditions = {
         "with fewer cells than the header": "is_short",
-        "with more cells than the header": " or ".join(f"{cell} is not null" for cell in beyond) or "false",
+        "with more cells than the header": f"coalesce({', '.join([*beyond, 'null'])}) is not null",
         "with a single cell, which may be a heading": f"{len(cells) > 2} and not is_short and {filled} = 1"}
     counts = grid.compute(*(f"count_if({condition})" for condition in conditions.values()))
     return [f"kept {count(found, 'row')} {words}: "

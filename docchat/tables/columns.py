@@ -33,6 +33,8 @@ class Column:
     sql: str
     notices: list[str] = field(default_factory=list)
     may_misfit: bool = False
+    order: str = ""
+    """The order of day and month, if the column's own dates settle it."""
 
     @property
     def is_numeric(self) -> bool:
@@ -40,8 +42,8 @@ class Column:
         return self.type.startswith(("BIGINT", "DECIMAL", "DOUBLE"))
 
 
-def read_column(grid: Grid, cell: str, shapes: list[Shape], marks: set[str]) -> Column:
-    """Decide how to read a column, given the decimal marks that the whole sheet is known to use.
+def read_column(grid: Grid, cell: str, shapes: list[Shape], habits: set[str]) -> Column:
+    """Decide how to read a column, given the decimal marks and date orders that its sheet is known to use.
 
     >>> from tests.table_samples import column
     >>> [column(*cells).type for cells in (["n", "7"], ["n", "007"], ["paid", "TRUE"], ["date", "45000"],
@@ -62,7 +64,7 @@ def read_column(grid: Grid, cell: str, shapes: list[Shape], marks: set[str]) -> 
         mixed = not is_code and total(numbers) * 3 >= total(shapes) > 0
         return Column("VARCHAR", as_text(cell), ["mixes numbers with text, so it is text"] * mixed)
     if kind == "date":
-        return _read_dates(grid, cell, shapes, marks)
+        return _read_dates(grid, cell, shapes, habits)
     if kind == "boolean":
         return _convert("BOOLEAN", cell, shapes, ((shape, f"trim({cell}, {literal(BLANKS)})")
                                                   for shape in shapes if shape.kind == kind))
@@ -71,7 +73,7 @@ def read_column(grid: Grid, cell: str, shapes: list[Shape], marks: set[str]) -> 
         is_plain = _CODE_NAME.fullmatch(name) or total(codes) * 2 > total(numbers)
         notice = f'is text, because "{one_line(codes[0].example)}" looks like an identifier'
         return Column("VARCHAR", as_text(cell), [] if is_plain else [notice])
-    return _read_numbers(grid, cell, shapes, marks)
+    return _read_numbers(grid, cell, shapes, habits)
 
 
 def as_text(cell: str) -> str:
@@ -125,7 +127,7 @@ def _narrowed(cell: str, shape: Shape) -> str:
     return cell if is_narrow else f"translate({cell}, '{WIDE}', '{NARROW}')"
 
 
-def _read_numbers(grid: Grid, cell: str, shapes: list[Shape], marks: set[str]) -> Column:
+def _read_numbers(grid: Grid, cell: str, shapes: list[Shape], habits: set[str]) -> Column:
     """Read a column of numbers, settling its decimal mark by its own cells, or else by the sheet's.
 
     >>> from tests.table_samples import column
@@ -136,10 +138,12 @@ def _read_numbers(grid: Grid, cell: str, shapes: list[Shape], marks: set[str]) -
     """
     numeric = [shape for shape in shapes if shape.numbers]
     own = decimal_marks(numeric)
-    known = own or marks
+    known = own or habits & set(".,")
     unsure = [shape for shape in numeric if len(set(shape.numbers.values())) > 1]
     notices = ["mixes decimal points and decimal commas; each was read as written"] * (len(own) > 1)
     mark = min(known) if len(known) == 1 else "," if grid.delimiter == ";" else "."
+    if len(known) != 1 and 0 < len(unsure) < len(numeric) and unsure[0].numbers["."].group:
+        mark = "."  # Beside whole numbers, 1,234 is more likely one too.
     if unsure and len(known) != 1:
         written = unsure[0].numbers[mark]
         role = f'"{mark}" as the decimal mark' if written.mark else f'"{written.group}" as grouping thousands'
@@ -171,7 +175,7 @@ def _number_type(numbers: list[Number]) -> str:
     return f"DECIMAL(38,{scale})" if scale or size > 18 else "BIGINT"
 
 
-def _read_dates(grid: Grid, cell: str, shapes: list[Shape], marks: set[str]) -> Column:
+def _read_dates(grid: Grid, cell: str, shapes: list[Shape], habits: set[str]) -> Column:
     """Read a column of dates in the order of day, month and year that fits the most cells.
 
     >>> from tests.table_samples import column
@@ -190,7 +194,8 @@ def _read_dates(grid: Grid, cell: str, shapes: list[Shape], marks: set[str]) -> 
     formats = "".join(date.format for shape in dated for date in shape.dates.values())
     has_time = "%M" in formats or any("." in shape.example for shape in serials)
     unsure = [shape for shape in dated if "any" not in shape.dates]
-    is_american = bool(unsure) and "/" in unsure[0].example and grid.delimiter != ";" and "," not in marks
+    is_american = "mdy" in habits or (bool(unsure) and "/" in unsure[0].example and grid.delimiter != ";"
+                                      and not habits & {",", "dmy"})
     columns = {}
     for order in (("mdy", "dmy", "ymd") if is_american else ("dmy", "mdy", "ymd")) if unsure else ("any",):
         if all(order in shape.dates for shape in unsure):
@@ -205,7 +210,7 @@ def _read_dates(grid: Grid, cell: str, shapes: list[Shape], marks: set[str]) -> 
         return Column("VARCHAR", as_text(cell))
     order, *rivals = [order for order, fitted in zip(columns, counts) if fitted == max(counts)]
     column = columns[order]
-    column.may_misfit = max(counts) < filled
+    column.may_misfit, column.order = max(counts) < filled, "" if rivals else order
     if rivals:
         column.notices.append(f'"{one_line(unsure[0].example)}" is ambiguous: read dates {_ORDERS[order]}')
     if "%y" in formats:

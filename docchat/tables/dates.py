@@ -51,8 +51,10 @@ class Date(NamedTuple):
             cell = f"replace({cell}, {literal(self.month)}, '{english}')"
         if self.format in _ISO_FORMATS:
             return f"try_cast({cell} as {'timestamp' if '%H' in self.format else 'date'})"
+        if "%f" in self.format:
+            cell = rf"regexp_replace({cell}, '(\.\d{{6}})\d+', '\1')"
         parsed = f"try_strptime({cell}, {literal(self.format)})"
-        return f"make_timestamp(epoch_us({parsed}))" if "%z" in self.format or "%n" in self.format else parsed
+        return f"make_timestamp(epoch_us({parsed}))" if "%z" in self.format else parsed
 
 
 def read_date(text: str) -> dict[str, Date]:
@@ -94,8 +96,7 @@ def _split_clock(text: str) -> tuple[str, str]:
     if not found:
         return text, ""
     clock = found["gap"] + ("%I:%M" if found["half"] else "%H:%M") + (":%S" if found["seconds"] else "")
-    if found["fraction"]:
-        clock += ".%n" if len(found["fraction"]) > 7 else ".%f"
+    clock += ".%f" if found["fraction"] else ""
     for part, code in (("half", "%p"), ("offset", "%z")):
         if found[part]:
             clock += " " * found[part].startswith(" ") + code

@@ -13,14 +13,16 @@ import duckdb
 from docchat.display import count
 from docchat.documents.document import Unreadable
 from docchat.tables.grid import LONGEST_ROW, Grid, load_file, load_rows
-from docchat.tables.header import HEAD_ROWS, find_header, quote_rows
+from docchat.tables.header import HEAD_ROWS, Header, find_header, quote_rows
 from docchat.tables.numbers import read_number
 from docchat.tables.sql import Connection
 from docchat.workspace.secrets import holds_private_key
 
 DELIMITERS = "\t;|,"
 NO_DELIMITER = "\x1f"
+SPARE_COLUMNS = 6
 CHUNK = 1 << 20
+_INDENTED_QUOTE = re.compile(rb'(?:^|[\t;|,\n])  +"')
 
 
 class Records:
@@ -109,10 +111,33 @@ def copy_text(real: str, codec: str, start: int, target: Path) -> bool:
             data = text.encode("utf-8", "replace").replace(b"\0", b"").removesuffix(b"\x1a")
             if holds_private_key(data):
                 raise Unreadable("holds a private key, so docchat does not read it.", "secret")
-            if b'"' in data and (b'  "' in data or b'\\"' in data):
+            if b'"' in data and (b'\\"' in data or (b'  "' in data and _INDENTED_QUOTE.search(data))):
                 is_plain = False  # DuckDB would split such a quoted cell without complaint.
             copy.write(data)
     return is_plain
+
+
+def _load_quickly(database: Connection, body: Path, header: Header, width: int, delimiter: str,
+                  ) -> Grid | None:
+    r"""Load a file with DuckDB's parser, trying again for longer rows and for line ends within cells.
+
+    >>> from tests.table_samples import database
+    >>> _ = Path("body").write_text('"a\nb",1\nc,2,3\n')
+    >>> _load_quickly(database(), Path("body"), Header([], 0, []), 2, ",").row_count
+    2
+    """
+    parallel = True
+    for _ in range(3):
+        try:
+            return load_file(database, body, header, width, delimiter, parallel)
+        except duckdb.Error as error:
+            if "Expected Number of Columns" in str(error):
+                width += SPARE_COLUMNS
+            elif parallel and "parallel scanner" in str(error):
+                parallel = False
+            else:
+                break
+    return None
 
 
 def read_delimited(database: Connection, real: str, codec: str, scratch: Path) -> Grid:
@@ -135,12 +160,8 @@ def read_delimited(database: Connection, real: str, codec: str, scratch: Path) -
     body = scratch / "body.csv"
     if copy_text(real, codec, start + (head[header.size - 1][1] if header.size else 0), body):
         width = max((len(row) for row, _ in head), default=0) + 1
-        for parallel in (True, False):
-            try:
-                return load_file(database, body, header, width, delimiter, parallel)
-            except duckdb.Error as error:
-                if "parallel" not in str(error).partition("Possible fixes")[0]:
-                    break
+        if grid := _load_quickly(database, body, header, width, delimiter):
+            return grid
     with open(body, encoding="utf-8") as source:
         records = Records(source, delimiter)
         grid = load_rows(database, records, scratch, header)

@@ -12,6 +12,8 @@ from docchat.tables.sql import Connection, literal
 
 LONGEST_ROW = 8_000_000
 MOST_COLUMNS = 2000
+MEGABYTES = 250
+"""Beyond this, and a little for each column, a sheet spills to the scratch folder."""
 
 
 @dataclass
@@ -59,6 +61,7 @@ def load_file(database: Connection, file: Path, header: Header, width: int, deli
     """
     if width > MOST_COLUMNS:
         raise Unreadable(f"has more than the limit of {MOST_COLUMNS:,} columns.", "too large")
+    database.execute(f"set memory_limit = '{MEGABYTES + 2 * width}MB'")
     names = dict(zip((f"c{column}" for column in range(width)), [*header.names, *[""] * width]))
     last_named = max((column for column, name in enumerate(header.names) if name), default=0)
     (row_count,), = database.execute(f"""

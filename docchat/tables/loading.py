@@ -17,7 +17,6 @@ from docchat.tables.records import TABLE_SUFFIXES, Sheet
 from docchat.tables.sql import Connection, connect
 from docchat.workspace import Entry
 
-MEMORY_LIMIT = "1GB"
 _NOT_A_TABLE = "is not a table: /table reads CSV, TSV, JSON Lines, xlsx, xls and ods."
 
 
@@ -36,7 +35,7 @@ def convert(entry: Entry, scratch: Path) -> list[Sheet]:
     """
     sheets: list[Sheet] = []
     try:
-        with connect(MEMORY_LIMIT, str(scratch / "spill")) as database:
+        with connect(str(scratch / "spill")) as database:
             for grid in _grids(database, entry, scratch):
                 table = f"t{len(sheets) + 1}" if sheets else "t"
                 if sheet := clean(grid, table, scratch / f"{table}.parquet"):
@@ -56,7 +55,7 @@ def _grids(database: Connection, entry: Entry, scratch: Path) -> Iterator[Grid]:
     """Load a file's sheets one after another, going by its content rather than its name.
 
     >>> _ = Path("export.xls").write_text("item\\tcost\\ntea\\t4\\n")
-    >>> next(_grids(connect("1GB"), workspace.file("export.xls"), Path())).fetch("c1 = '4'")[0][:2]
+    >>> next(_grids(connect(), workspace.file("export.xls"), Path())).fetch("c1 = '4'")[0][:2]
     ['tea', '4']
     """
     with open(entry.real, "rb") as file:

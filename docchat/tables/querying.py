@@ -14,9 +14,8 @@ import duckdb
 from docchat.display import one_line
 from docchat.errors import DocchatError
 from docchat.tables.records import Answer, Rows, Sheet
-from docchat.tables.sql import connect, identifier, literal
+from docchat.tables.sql import GIGABYTES, connect, identifier, literal
 
-MEMORY_LIMIT = "2GB"
 MOST_CHARACTERS = 20_000_000
 SAMPLE_ROWS = 3
 TABLE_FUNCTIONS = {"generate_series", "json_each", "json_tree", "pragma_table_info", "range", "unnest"}
@@ -47,7 +46,7 @@ class Database:
     def __init__(self, sheets: list[Sheet], folder: Path) -> None:
         """Load the Parquet files of a folder, then lock the door."""
         self.sheets = sheets
-        self._connection = connection = connect(MEMORY_LIMIT)
+        self._connection = connection = connect()
         for sheet in sheets:
             file = literal(folder / f"{sheet.table}.parquet")
             connection.execute(f"create table {sheet.table} as from read_parquet({file})")
@@ -108,7 +107,7 @@ class Database:
     def _explain(self, error: duckdb.Error, read: list[Sheet]) -> str:
         """Shorten DuckDB's message, and add the names that would have been right."""
         if isinstance(error, duckdb.OutOfMemoryException):
-            return f"The query needs more than its limit of {MEMORY_LIMIT[:-2]} GB of memory."
+            return f"The query needs more than its limit of {GIGABYTES} GB of memory."
         first = one_line(re.sub(r"^[\w ]+ Error: ", "", str(error)).partition("\n")[0], 300).rstrip("!.")
         if isinstance(error, duckdb.PermissionException) or first.startswith("Table with name"):
             start = _READ_ONLY if isinstance(error, duckdb.PermissionException) else f"{first}."

@@ -7,18 +7,19 @@ import duckdb
 
 Connection = duckdb.DuckDBPyConnection
 MOST_THREADS = 4
+GIGABYTES = 2
 
 
-def connect(memory_limit: str, spill_folder: str = "") -> Connection:
+def connect(spill_folder: str = "") -> Connection:
     """Open an empty database that never fetches an extension, and has no user's path among its settings.
 
-    >>> connect("1GB").sql("select current_setting('secret_directory')").fetchall()
+    >>> connect().sql("select current_setting('secret_directory')").fetchall()
     [('none',)]
     """
     return duckdb.connect(config={
         "autoinstall_known_extensions": False, "autoload_known_extensions": False,
         "python_enable_replacements": False, "home_directory": "none", "secret_directory": "none",
-        "temp_directory": spill_folder, "memory_limit": memory_limit,
+        "temp_directory": spill_folder, "memory_limit": f"{GIGABYTES}GB",
         "threads": min(MOST_THREADS, os.cpu_count() or 1)})
 
 

@@ -14,12 +14,15 @@ from docchat.tables.shapes import Shape
 from docchat.tables.sql import literal
 
 TAIL_ROWS = 12
+TELLING_COLUMNS = 30
+"""A wide table's rows are judged by so many first columns and the last few."""
 CENT = 0.0099
 """A sum agrees with a total if they differ by less than this."""
 _WORD = ("(?:(?:grand|sub|overall|sous)[- ]?)?(?:totals?|totale|totaal|totalt)|sum|summa|suma|somme|razem"
          "|(?:gesamt|zwischen|end)?summe|(?:ins)?gesamt|итого|всего|[合总總小][计計]|総計|합계")
-_EXACT = rf"[^\pL\d]*(?:{_WORD})(?: g[ée]n[ée]ral| geral)?(?: \(.*\))?[^\pL\d]*"
-_LOOSE = rf"[^\pL\d]*(?:{_WORD})[ :].*|.* (?:{_WORD})[^\pL\d]*"
+_MARKS = "[[:punct:][:space:]\xa0：]*"
+_EXACT = rf"{_MARKS}(?:{_WORD})(?: g[ée]n[ée]ral| geral)?(?: \(.*\))?{_MARKS}"
+_LOOSE = rf"{_MARKS}(?:{_WORD})[ :].*|.* (?:{_WORD}){_MARKS}"
 _STATISTIC = re.compile(r"(?:average|avg|mean|median|count|min|max|minimum|maximum)\W*", re.IGNORECASE)
 _REMARK = re.compile(r"[-*#(`=©_]|.*:|\S+ \S+ \S+|page \d|end\b|\d+ (?:rows?|records?)", re.IGNORECASE)
 
@@ -53,7 +56,9 @@ def remove_repeated_headers(grid: Grid) -> None:
     >>> rows.notices
     ['left out 1 repeat of the header']
     """
-    same = [f"{cell} = {literal(name)}" for cell, name in grid.names.items() if name]
+    same = [f"if(contains({cell}, {literal(name)}), trim({cell}, '{BLANKS}') = {literal(name)}, false)"
+            for cell, name in grid.names.items() if name]
+    same = same[-4:]  # The first columns may hold a section's name instead.
     if len(same) > 1 and (repeats := grid.delete(" and ".join(same))):
         grid.notices.append(f"left out {count(repeats, 'repeat')} of the header")
 
@@ -68,6 +73,8 @@ def remove_totals(grid: Grid, columns: dict[str, Column]) -> bool:
     left out 1 footer row: "Source: the till"
     kept 1 row that may be a total as data: "Total | B | 1"
     """
+    cells = list(columns)
+    columns = {cell: columns[cell] for cell in cells[:TELLING_COLUMNS] + cells[-3:]}
     suspects, tail = _find_suspects(grid, columns)
     footers = _footers(suspects, tail, len(columns))
     tail = [row for row in tail if row not in footers]
@@ -117,7 +124,8 @@ def _find_suspects(grid: Grid, columns: dict[str, Column]) -> tuple[dict[int, Su
         f"(coalesce(trim({cell}), '') != '')::int" if cell in described else
         f"({cell} is not null and {columns[cell].sql} is null and {cell} not like '=%')::int"
         for cell in dict.fromkeys(described + worded)) or "0"
-    gaps = " or ".join(f"coalesce(trim({cell}), '') = ''" for cell in usual if cell in described) or "false"
+    expected = [cell for cell in usual if cell in described or cell == next(iter(columns))]
+    gaps = " or ".join(f"coalesce(trim({cell}), '') = ''" for cell in expected) or "false"
     numbers = [f"{column.sql}::double" if column.is_numeric else "null" for column in columns.values()]
     filled = " + ".join(f"coalesce({cell} > ' ', false)::int" for cell in described) or "0"
     grid.database.execute(f"""
@@ -240,7 +248,8 @@ def _is_convincing(suspect: Suspect, agreed: int, rows: float) -> bool:
     """
     most_agree = agreed * 2 > len(suspect.numbers)
     if suspect.label == "exact":
-        return suspect.is_bare or suspect.has_gaps or (most_agree and rows > 1)
+        is_unmistakable = any(re.match("sub|grand", cell, re.IGNORECASE) for cell in suspect.filled)
+        return suspect.is_bare or suspect.has_gaps or (most_agree and (rows > 1 or is_unmistakable))
     if suspect.has_gaps:
         return bool(suspect.label) or rows > 1
     return agreed * 2 >= len(suspect.numbers) and rows > 2

@@ -1,6 +1,7 @@
 """An answer in words: for the user, for the model and for JSON."""
 
 from decimal import Decimal
+from itertools import accumulate
 from typing import Any
 
 from docchat.display import count, one_line
@@ -25,6 +26,18 @@ def notices(sheets: list[Sheet]) -> list[str]:
             subject = f"column{'s' * (len(names) > 1)} {', '.join(names)}: " if names else ""
             worded.append(f"{one_line(sheet.title)}: " * bool(sheet.title) + subject + remark)
     return worded
+
+
+def shorten(notices: list[str], tokens: int) -> list[str]:
+    """Keep the notices that fit in a number of tokens, and count the rest.
+
+    >>> shorten(["left out 1 total row", "left out 2 footer rows"], 8)
+    ['left out 1 total row', '1 more notice: /table without SQL lists them all']
+    """
+    spent = accumulate(estimate(notice) for notice in notices)
+    kept = [notice for notice, used in zip(notices, spent) if used <= tokens]
+    rest = len(notices) - len(kept)
+    return [*kept, f"{count(rest, 'more notice')}: /table without SQL lists them all"] if rest else kept
 
 
 def describe(answer: Answer) -> str:

@@ -38,6 +38,8 @@ def table(path: Annotated[str, Argument("path")],
     most_rows = MOST_ROWS_FOR_MODEL if context.by_model else MOST_ROWS
     answer = context.folder.tables.ask(path, sql, context.job, most_rows)
     notices = wording.notices(answer.sheets)
+    if sql or context.by_model:
+        notices = wording.shorten(notices, context.room // 2)
     room = max(context.room // 3, context.room - max(150, estimate("\n".join(notices)) + 30))
     if sql is None:
         for_model = wording.describe_briefly(answer, room)
