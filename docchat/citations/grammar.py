@@ -109,6 +109,8 @@ def _names_a_file(path: str, head: re.Match[str], opener: str, before: str) -> b
 
     >>> [bool(read_bracket(text, 1)) for text in (" [Makefile:3]", "x[stop:3]", " [np.nan]", " (a.md)")]
     [True, False, False, False]
+    >>> [bool(read_bracket(text, 0)) for text in ('[Lease p.3 "rent"]', '[README "use"]', "[http://a.md]")]
+    [True, True, False]
     """
     located, quoted = bool(head["page"] or head["line"]), bool(head["quote"])
     is_attached = before.isascii() and (before.isalnum() or before == "_")
@@ -137,6 +139,8 @@ def _read_quote(text: str, head: re.Match[str], start: int,
 
     >>> read_bracket('[a.py:1 "row["id"] += 1"]', 0)[0][1].quote
     'row["id"] += 1'
+    >>> [place.quote for _, place in read_bracket('[a.csv:1 "x", "y"; b.md:2 "left [open"]', 0)]
+    ['x", "y', 'left [open']
     """
     at = head.end()
     if head.groupdict().get("exact") and (exact := _EXACT_QUOTE.match(text, at - 1)):

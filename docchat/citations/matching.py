@@ -93,7 +93,8 @@ def _pattern(piece: str, in_cells: bool, has_joints: bool) -> re.Pattern[str]:
     >>> [bool(_pattern("not able", False, False).search(text)) for text in ("not\n able", "notable")]
     [True, False]
     """
-    parts, previous = [], None
+    parts: list[str] = []
+    previous = None
     for token in _TOKEN.finditer(piece):
         if parts:
             parts.append(r"\s++" if token.lastgroup and token.lastgroup == previous else r"\s*+")

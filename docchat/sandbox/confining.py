@@ -84,7 +84,14 @@ def _read_only(python: Interpreter) -> list[str]:
 
 
 def find_bubblewrap(root: Path | None = None) -> Bubblewrap:
-    """Find bubblewrap and start Python in it, or raise DocchatError with the reason why that fails."""
+    """Find bubblewrap and start Python in it, or raise DocchatError with the reason why that fails.
+
+    >>> _ = Path("bwrap").write_text("#!/bin/sh\\necho no namespaces >&2"); os.chmod("bwrap", 0o700)
+    >>> getfixture("monkeypatch").setenv("PATH", os.getcwd())
+    >>> find_bubblewrap()
+    Traceback (most recent call last):
+    docchat.errors.DocchatError: Scripts cannot be confined, because bubblewrap does not work here (no namespaces).
+    """
     if sys.platform != "linux":
         raise DocchatError("Scripts can be confined only on Linux.")
     if not (program := shutil.which("bwrap", path=_trusted_path(os.get_exec_path(), root))):

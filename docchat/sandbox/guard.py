@@ -130,7 +130,11 @@ def _memory(process: "Process", exactly: bool) -> int:
 
 
 def start(plan: Plan) -> "subprocess.Popen[bytes]":
-    """Start the script in a session of its own, and adopt whatever it leaves behind."""
+    """Start the script in a session of its own, with no input.
+
+    >>> start(Plan([sys.executable, "-c", "exit(3)"], ".", {}, "tmp")).wait()
+    3
+    """
     def restrict() -> None:
         """In the child: die with the guard, dump no core, and refuse what is too quick for the polling."""
         import resource
@@ -145,7 +149,6 @@ def start(plan: Plan) -> "subprocess.Popen[bytes]":
     if sys.platform == "linux":
         import ctypes
         prctl = ctypes.CDLL(None).prctl
-        prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     return subprocess.Popen(plan.command, cwd=plan.folder, env=plan.environment, stdin=subprocess.DEVNULL,
                             start_new_session=True, preexec_fn=None if os.name == "nt" else restrict)
 
@@ -156,6 +159,9 @@ def main(home: Path, psutil_folder: str) -> int:
     import psutil
     plan, stop, parent = Plan(*json.loads((home / "plan").read_text())), threading.Event(), os.getppid()
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stop.set).start())
+    if sys.platform == "linux":
+        import ctypes
+        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Adopt whatever the script leaves behind.
     try:
         script = start(plan)
     except OSError as error:
