@@ -77,7 +77,14 @@ class Index:
 
     def update(self, job: Job, vectors: bool = False, on_notice: Callable[[str], object] | None = None,
                ) -> list[str]:
-        """Bring the index fully up to date and name every file not read; `on_notice` hears of a download."""
+        """Bring the index fully up to date and name every file not read; `on_notice` hears of a download.
+
+        >>> from tests.searching import hub
+        >>> with hub(b"an error page"):
+        ...     folder.index.update(Job(), vectors=True, on_notice=print)[-1]
+        Downloading Xenova/all-MiniLM-L6-v2 (24 MB, once) for search by meaning. Your files stay on this machine.
+        'The search model could not be downloaded (wrong checksum), so search uses keywords alone.'
+        """
         def work(store: Store) -> list[str]:
             """Update one store."""
             scope = Scope(store, select(self._library.workspace, ".", job))
@@ -172,7 +179,16 @@ class Index:
         self._latest = dict([*kept[-MOST_REMEMBERED:], (path, (state, scope))])
 
     def _surely(self, work: Callable[[Store], Value], job: Job) -> Value:
-        """Do work on the index; if that fails rebuild the index, and if the disk is at fault use memory."""
+        """Do work on the index; if that fails rebuild the index, and if the disk is at fault use memory.
+
+        >>> from docchat.search.store import FILE_NAME
+        >>> file = home_of(workspace.root, "cache") / FILE_NAME
+        >>> Store(file.parent).close(); _ = file.write_text("damaged")
+        >>> folder.index.search("launch").hits[0].path, file.read_bytes()[:6]
+        ('notes.md', b'SQLite')
+        >>> folder.close(); file.unlink(); file.mkdir(); folder.index.update(Job())[-1]
+        'The cache folder cannot be written to, so the index was not saved.'
+        """
         home = home_of(self._root, "cache")
         self._jobs.append(job)
         try:

@@ -13,7 +13,7 @@ CANDIDATES = 30
 MOST_POSTINGS = 20_000
 SATURATION, LENGTH_EFFECT, USUAL_LENGTH, TITLE_COUNTS_AS, OPENING_WORDS = 1.6, 0.75, 120, 2, 12
 ONE_SENTENCE, ADJACENT, IN_OPENING, IN_PART = 0.15, 0.1, 0.1, 0.15
-MEANING = 1.0
+MEANING = 0.8
 # Rougher than sentences.py, and several times faster.
 _SENTENCE_END = re.compile(r"[.?!]\s(?<!\b\w..)|[。？！]|\n\n")
 
@@ -67,7 +67,7 @@ def best_passages(scope: Scope, query: Query, limit: int, similarities: Similari
     >>> query = scope.query("launch budget shipping")
     >>> [hit.path for hit, _ in best_passages(scope, query, 5)]
     ['notes.md', 'src/cart.py']
-    >>> [hit.path for hit, _ in best_passages(scope, query, 5, lambda keys: {keys[0]: 0.0, keys[1]: 0.9})]
+    >>> [hit.path for hit, _ in best_passages(scope, query, 5, lambda keys: {keys[0]: 0.0, keys[1]: 1.0})]
     ['src/cart.py', 'notes.md']
     """
     found = scope.store.passages(candidates(scope, query, max(CANDIDATES, limit)))

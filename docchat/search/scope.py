@@ -86,7 +86,14 @@ class Scope:
         return Scope(self.store, self.listing)
 
     def forget_the_rest(self, job: Job) -> None:
-        """Take deleted files out of the index, given the whole folder's listing; ignored files may stay."""
+        """Take deleted files out of the index, given the whole folder's listing; ignored files may stay.
+
+        >>> from docchat.workspace import select
+        >>> store = Scope(Store(None), select(workspace)).refreshed(library, Job()).store
+        >>> os.remove("notes.md"); Scope(store, select(workspace)).forget_the_rest(Job())
+        >>> store.rows("SELECT count(*) FROM files")
+        [(4,)]
+        """
         if self.store.rows("SELECT count(*) FROM files") == [(len(self._numbers),)]:
             return
         kept = {entry.path for entry in self.listing.files}.union(self.listing.ignored)

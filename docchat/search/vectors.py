@@ -20,8 +20,6 @@ SCALE = 400
 AT_ONCE = 8
 SCANNED_AT_ONCE = 2_000
 NEAREST = 20
-# A passage is as near as its best piece, but for this much say that its first piece has.
-OPENING = 0.25
 LEAST_SIMILARITY = 0.25
 
 
@@ -38,7 +36,7 @@ def pieces(text: str, title: str) -> list[str]:
 
 
 def embed_passages(store: Store, keys: Sequence[int], model: Callable[[], Model], job: Job) -> None:
-    """Store the vectors that some passages lack; a passage that is not English is marked as having none.
+    """Store the vectors that some passages lack: the whole's, then its pieces'; none if it is not English.
 
     >>> from tests.searching import scope_of, use_model
     >>> use_model(); store = scope_of(library, "notes.md").store
@@ -51,6 +49,8 @@ def embed_passages(store: Store, keys: Sequence[int], model: Callable[[], Model]
     for key, (hit, title) in store.passages(lacking).items():
         job.check()
         vectors = [model().embed(piece) for piece in pieces(hit.text, title)] if is_english(hit.text) else []
+        if len(vectors) > 1:
+            vectors.insert(0, sum(vectors) / numpy.linalg.norm(sum(vectors)))
         rows.append(((numpy.array(vectors) * SCALE).round().clip(-127, 127).astype("int8").tobytes(), key))
     if rows:
         with store.writing(job):
@@ -83,7 +83,7 @@ def similarities(store: Store, model: Model, query: str, clause: str, keys: Sequ
                  deadline: float) -> dict[int, float]:
     """Measure the nearness to a query of some passages and of the nearest others that `clause` allows.
 
-    Those of `keys` that have no vector are given one while time lasts.
+    A passage's whole and its best piece count equally. Those of `keys` with no vector get one while time lasts.
 
     >>> from tests.searching import scope_of, use_model
     >>> use_model(); store = scope_of(library, "notes.md").store
@@ -104,7 +104,9 @@ def similarities(store: Store, model: Model, query: str, clause: str, keys: Sequ
         matrix = numpy.frombuffer(b"".join([row[1] for row in rows]), "int8").reshape(-1, DIMENSIONS)
         counts = numpy.array([len(row[1]) // DIMENSIONS for row in rows])
         each, starts = matrix.astype(numpy.float32) @ wanted / SCALE, counts.cumsum() - counts
-        scores = (1 - OPENING) * numpy.maximum.reduceat(each, starts) + OPENING * each[starts]
+        whole = each[starts]
+        each[starts[counts > 1]] = -1
+        scores = (whole + numpy.maximum.reduceat(each, starts)) / 2
         near.update(zip([row[0] for row in rows], scores.tolist()))
     nearest = [key for key in heapq.nlargest(NEAREST, near, near.__getitem__) if near[key] >= LEAST_SIMILARITY]
     return {key: near[key] for key in (*keys, *nearest) if key in near}
