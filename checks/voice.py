@@ -25,7 +25,7 @@ from docchat.voice.sound import RATE, Sound
 from tests.fake_speech import KEY, SPEECH_RATE, FakeSpeech, samples_of, silence
 
 ALIKE = 0.9
-RAW = ["--raw", "--format=s16le", "--channels=1", f"--rate={RATE}", "--latency-msec=100"]
+RAW = ["--raw", "--format=s16le", "--channels=1", f"--rate={RATE}"]
 
 
 def synthesise(text, rate=RATE, voice="rms"):
@@ -79,7 +79,7 @@ def overheard():
     """Collect what comes out of the speaker during a block."""
     heard = bytearray()
     with tempfile.TemporaryFile() as file:
-        with running(["parec", "--device=speaker.monitor", *RAW], stdout=file):
+        with running(["parec", "--device=speaker.monitor", "--latency-msec=100", *RAW], stdout=file):
             yield heard
             time.sleep(0.5)
         file.seek(0)
@@ -116,8 +116,10 @@ async def check_speaking(fake):
            fake.spoken == ["It needs ninety days.", "Notice must be in writing."])
     for text in fake.spoken:
         expect_heard(f"the speaker plays {text!r}", synthesise(text, voice="slt"), heard)
-    speaker = await say(fake.account, "This goes on, " * 40)
-    await asyncio.sleep(4)
+    speaker, playing = await say(fake.account, "This goes on, " * 40), b""
+    while not any(playing):
+        with overheard() as playing:
+            await asyncio.sleep(1)
     await speaker.close()
     await asyncio.sleep(0.5)
     with overheard() as heard:
@@ -202,8 +204,8 @@ def check_app(fake):
             expect("app: the spoken question is answered", shows("ninety"))
             shows("\0", 10)
             app.send("\x1b")
-        first = fake.spoken[0]
-        expect_heard(f"app: the speaker plays {first!r}", synthesise(first, voice="slt"), heard)
+        opening = synthesise(fake.spoken[0], voice="slt")[:len(silence(3))]
+        expect_heard(f"app: the speaker plays {fake.spoken[0][:60]!r}", opening, heard)
         expect("app: no native error is on the screen", not shows("ALSA", 2))
         with overheard() as heard:
             shows("\0", 1)

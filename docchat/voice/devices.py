@@ -63,9 +63,9 @@ def play(pipe: BinaryIO) -> None:
     rate, channels, size = map(int, sys.stdin.buffer.readline().split())
     samples = sys.stdin.buffer.read(size)
     exit_with_parent()
-    with sounddevice.RawOutputStream(samplerate=rate, channels=channels, dtype="int16") as stream:
+    with sounddevice.RawOutputStream(samplerate=rate, channels=channels, dtype="int16", latency=0.2) as stream:
         # A closing stream drops what the sound server still holds, so that has to be silence.
-        stream.write(samples + bytes(2 * channels * int(rate * (stream.latency + 0.1))))
+        stream.write(samples + bytes(2 * channels * int(rate * (stream.latency + 0.05))))
     pipe.write(OK)
 
 
@@ -79,7 +79,7 @@ def main(arguments: list[str]) -> None:
                     load(role)
                     pipe.write(OK)
                 case ["record"]:
-                    capture(pipe, lambda block: b"", slack=0.2)
+                    capture(pipe, lambda block: b"", slack=0.4)
                 case ["listen", phrase]:
                     capture(pipe, Detector(phrase).hear, slack=0.8)
                 case ["play"]:
