@@ -46,6 +46,8 @@ def test_answers(active):
     Path("book.xlsx").write_bytes(samples.xlsx(**{"A": [["n"], [1]], "Q3 pay": [["m"], [2]]}))
     assert table("book.xlsx", 'select n + b.m + t2.m from t, "Q3 pay" b, t2').data["rows"] == [[5]]
     assert table("book.xlsx", "from pay").error.endswith('Tables: t (sheet "A"), t2 (sheet "Q3 pay").')
+    assert table("book.xlsx", "select m from t").error.endswith('t: n. Other tables: t2 (sheet "Q3 pay").')
+    assert "only a cover" in table("book.xlsx", "from t").notices[0]
     assert table("book.xlsx", "describe t2").data["rows"][0][:2] == ["m", "BIGINT"]
     assert table("book.xlsx", "select now(), interval 2 day").data["rows"][0][1] == "2 days"
 

@@ -187,7 +187,7 @@ def test_ods():
 
 def test_nested_json():
     """Objects spread into columns, and a record called Total is data."""
-    rows, _, names = read('{"who": {"name": "Bo"}, "n": 1}\n{"who": {"name": "Total"}, "n": 1, "tags": [1]}',
+    rows, _, names = read('{"who": {"name": "Bo"}, "n": 1}\n{"who": {"name": "Total"}, "n": 1, "tags": [1],}',
                           "a.jsonl")
     assert (names, rows) == (["who_name", "n", "tags"], [("Bo", 1, None), ("Total", 1, "[1]")])
 

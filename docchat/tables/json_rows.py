@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from docchat.display import count
+from docchat.display import count, one_line
 from docchat.documents.document import Unreadable
 from docchat.tables.grid import MOST_COLUMNS, Grid, load_rows
 from docchat.tables.header import Header, quote_rows
@@ -35,26 +35,31 @@ def flatten(record: dict[str, Any], above: Keys = ()) -> Iterator[tuple[Keys, st
             yield keys, "" if value is None else stored(str(value))
 
 
-def _records(text: Path, refused: list[list[str]]) -> Iterator[Any]:
+def _records(text: Path, refused: list[list[str]], notices: list[str]) -> Iterator[Any]:
     r"""Yield the value on each line, or the items of the file's one list; bad lines go to `refused`.
 
-    >>> _ = Path("a.json").write_text('{"rows": [\n{"a": 1},\n{"a": 2}]}')
-    >>> list(_records(Path("a.json"), []))
-    [{'a': 1}, {'a': 2}]
+    >>> _ = Path("a.json").write_text('{"page": 1, "rows": [\n{"a": 1},\n{"a": 2}]}')
+    >>> list(_records(Path("a.json"), [], notices := [])), notices
+    ([{'a': 1}, {'a': 2}], ['read only the list "rows"'])
     """
     with open(text, encoding="utf-8") as file:
         with suppress(ValueError, RecursionError):
             first = file.readline().strip()
-            if first.startswith("[") or not first.endswith("}"):
-                whole = json.loads(first + file.read())
-                lists = [item for item in whole.values() if isinstance(item, list)] if isinstance(
-                    whole, dict) else [whole]
-                yield from lists[0] if len(lists) == 1 and isinstance(lists[0], list) else [whole]
+            if first.startswith("[") or not first.endswith("}") or not file.read(100).strip():
+                file.seek(0)
+                whole = json.load(file)
+                lists = [key for key, item in (whole.items() if isinstance(whole, dict) else ())
+                         if isinstance(item, list) and item and isinstance(item[0], dict)]
+                if len(lists) == 1:
+                    notices.append(f'read only the list "{one_line(lists[0])}"')
+                    whole = whole[lists[0]]
+                yield from whole if isinstance(whole, list) else [whole]
                 return
         file.seek(0)
         for line in filter(str.strip, file):
             try:
-                yield json.loads(line.rstrip().removesuffix(","))
+                bare = line.rstrip().removesuffix(",")
+                yield json.loads(bare[:-1].rstrip(", ") + "}" if bare.endswith("}") else bare)
             except (ValueError, RecursionError):
                 refused.append([line[:100]])
 
@@ -74,7 +79,7 @@ def read_json(database: Connection, text: Path, scratch: Path) -> Grid:
 
     def rows() -> Iterator[list[str]]:
         """Yield each record's cells, adding names to the header as they appear."""
-        for record in _records(text, refused):
+        for record in _records(text, refused, header.notices):
             row = [""] * len(positions)
             for keys, cell in flatten(record if isinstance(record, dict) else {"value": record}):
                 if keys not in positions:

@@ -5,6 +5,7 @@ from pathlib import Path, PurePath
 
 import duckdb
 
+from docchat.display import one_line
 from docchat.documents.decoding import sniff_encoding
 from docchat.documents.document import Unreadable
 from docchat.documents.sniffing import HEAD_BYTES, refusal, sniff
@@ -48,6 +49,9 @@ def convert(entry: Entry, scratch: Path) -> list[Sheet]:
         raise DocchatError(f"{entry.path} could not be read: {explain(error)}") from None
     if not sheets:
         raise DocchatError(f"{entry.path} is empty.")
+    if len(sheets) > 1 and (len(sheets[0].columns) == 1 or not sheets[0].row_count):
+        others = one_line(", ".join(sheet.label for sheet in sheets[1:]))
+        sheets[0].notices.append(f"this sheet may be only a cover; the others are {others}")
     return sheets
 
 

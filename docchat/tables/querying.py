@@ -120,7 +120,8 @@ class Database:
         lists = (f"Columns of {sheet.table}: " + one_line(", ".join(
             (name if name.isidentifier() else identifier(name)) + f" {type}" * show_types
             for name, type in sheet.columns.items()), 2000) + "." for sheet in read)
-        return f"{first}. {' '.join(lists)}"
+        others = ", ".join(sheet.label for sheet in self.sheets if sheet not in read)
+        return f"{first}. {' '.join(lists)}" + f" Other tables: {one_line(others, 500)}." * bool(others)
 
 
 def _nodes(tree: Any) -> Iterator[dict[str, Any]]:
