@@ -9,7 +9,6 @@ _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z][A-Z])|(?<=[A-Z0-9][A-Z])(?=[a-z]{2}))[A-Za-z]*")
 _HUMP_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _BROKEN = re.compile(r"-\n[ \t]*([^\W\d_]+)")
-_LAST_WORD = re.compile(r"[^\W_]*")
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f\u00ad]")
 
@@ -20,7 +19,7 @@ def _word_before(text: str, end: int) -> str:
     >>> _word_before("a camelCase", 7)
     'camel'
     """
-    found = _LAST_WORD.match(text[max(0, end - 30):end][::-1])
+    found = _WORD.match(text[max(0, end - 30):end][::-1])
     return found[0][::-1] if found else ""
 
 
