@@ -36,6 +36,7 @@ def private_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
     monkeypatch.setenv("DOCCHAT_SEMANTIC", "0")
+    monkeypatch.setenv("DOCCHAT_OCR", "0")
     monkeypatch.chdir(home)
     return home
 

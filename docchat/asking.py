@@ -36,7 +36,8 @@ async def ask(turn: Turn, request: Request, messages: list[Message], is_shown: b
     ["Groq's rate limit is reached; trying again in 2 s", "Groq's rate limit is reached; trying again in 1 s"]
     >>> say(groq(fake.error(400, "No such tool", code="tool_use_failed"), fake.cut("Hel"), "Hello."), "Hi")
     Hel
-    The connection to Groq was cut; check your network connection. Asking again.
+    That reply broke off, so it is being asked for again.
+    The connection to Groq was cut; trying again in 1 s
     Hello.
     """
     provider = turn.session.provider
@@ -96,7 +97,7 @@ async def _attempt(turn: Turn, request: Request, tokens: int, is_shown: bool) ->
             turn.record(Text("".join(said)))
             turn.emit(Replied("".join(said)))
             if isinstance(error, ProviderError) and error.remedy in ("retry", "wait", "correct"):
-                turn.notice(f"{str(error).rstrip('.')}. Asking again.")
+                turn.notice("That reply broke off, so it is being asked for again.")
         raise
     if said:
         turn.record(Text(reply.text))

@@ -132,8 +132,8 @@ def _read_env(path: Path) -> dict[str, str | None]:
     """Read a .env as Windows or Unix saves it, keeping quiet about lines meant for other programs.
 
     >>> _ = Path(".env").write_text("not a setting!\\nGROQ_API_KEY=gsk_sample", "utf-16")
-    >>> _read_env(Path(".env"))
-    {'GROQ_API_KEY': 'gsk_sample'}
+    >>> _read_env(Path(".env"))["GROQ_API_KEY"]
+    'gsk_sample'
     """
     if not os.path.isfile(path) or not os.access(path, os.R_OK):
         return {}

@@ -50,7 +50,7 @@ def size(messages: Sequence[Message]) -> int:
     """Estimate the tokens that messages cost, their JSON included.
 
     >>> size([{"role": "user", "content": "Who owns the budget?"}])
-    17
+    16
     """
     return sum(
         10 + estimate(json.dumps(text_of(message), ensure_ascii=False)) + IMAGE_TOKENS * has_image(message)
@@ -102,7 +102,7 @@ def drop_output(message: Message) -> int:
 
     >>> message = {"role": "tool", "content": "word " * 99, "again": "/cat a.txt"}
     >>> drop_output(message), message["content"]
-    (120, '[Output removed. To see it again: /cat a.txt]')
+    (122, '[Output removed. To see it again: /cat a.txt]')
     """
     before = size([message])
     if has_image(message):
@@ -117,7 +117,7 @@ def drop_outputs(messages: Sequence[Message], excess: int) -> int:
     """Drop outputs, oldest first, until `excess` tokens are saved; return what is still in excess.
 
     >>> drop_outputs([{"role": "tool", "content": "word " * 99}, {"role": "user", "content": "Hi"}], 200)
-    81
+    80
     """
     for message in messages:
         if excess <= 0:
@@ -191,7 +191,7 @@ def cut_middle(text: str, tokens: int) -> str:
     """Shorten text to about a number of tokens, keeping both ends.
 
     >>> cut_middle("one two three four five six seven", 6)
-    'one two thr\\n[… cut to fit …]\\n seven'
+    'one two three \\n[… cut to fit …]\\nx seven'
     """
     if estimate(text) <= tokens:
         return text

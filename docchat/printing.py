@@ -20,7 +20,7 @@ class Printer:
     One folder [notes.md:1].
     <BLANKLINE>
     Sources:
-    ○ 1 notes.md:1...
+    ○ [1] notes.md:1 unquoted
     """
 
     def __init__(self, debug: bool = False, as_json: bool = False) -> None:

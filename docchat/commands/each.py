@@ -1,5 +1,6 @@
 """/each: one question put to every matching file, with a row for each."""
 
+import os
 import re
 from dataclasses import dataclass
 
@@ -81,6 +82,7 @@ async def each(turn: Turn, rest: str) -> None:
                     f"{', less one for each unreadable file' * bool(requests)}. It can be stopped and resumed.")
     width = min(50, max(4, *map(len, files)))
     rows: list[Row] = []
+    shared = os.path.commonprefix(list(files)).rfind("/") + 1
     lines = [_show(turn, ("file", "answer", "source"), width)]
     stop = None
     try:
@@ -94,7 +96,7 @@ async def each(turn: Turn, rest: str) -> None:
                     stop = error
                 row = Row(path, error=explain(error))
             rows.append(row)
-            lines.append(_show(turn, row.cells, width, row))
+            lines.append(_show(turn, row.cells, width, row, shared))
     finally:
         _keep(turn, rows, len(files), "\n".join(lines))
     if stop:
@@ -188,15 +190,15 @@ def _check(folder: Folder, entry: Entry, said: str, job: Job) -> Row:
     return Row(entry.path, one_line(answer or quoted or said, 1_500), checked)
 
 
-def _show(turn: Turn, cells: tuple[str, str, str], width: int, row: Row | None = None) -> str:
-    """Show the heading or a row at once, and return its line.
+def _show(turn: Turn, cells: tuple[str, str, str], width: int, row: Row | None = None, shared: int = 0) -> str:
+    """Show the heading or a row at once, and return its line; a screen omits the `shared` start of the path.
 
     >>> [event.cells for event in events(chat, "/each notes.md Who owns the budget?") if hasattr(event, "cells")]
     [('file', 'answer', 'source'), ('notes.md', 'Maria owns the budget.', '✓ 3')]
     """
     text = f"{cells[0]:{width}}  {cells[1]:40}  {cells[2]}".rstrip()
     places = {0: row.citations[0].place} if row and row.citations else {}
-    turn.emit(Output(text, "row" if row else "heading", places, cells=cells))
+    turn.emit(Output(text, "row" if row else "heading", places, cells=(cells[0][shared:], *cells[1:])))
     return text
 
 

@@ -64,7 +64,7 @@ def as_markdown(transcript: Iterable[Event]) -> str:
     """Write a conversation as Markdown. Everything but the model's own Markdown is fenced, and so stays text.
 
     >>> _ = chat.send_message("Who owns the budget?")
-    >>> print(as_markdown(chat.session.transcript))
+    >>> print(as_markdown(chat.session.transcript).replace("\\n\\n", "\\n"))
     # docchat conversation
     ## You
     ```
@@ -74,7 +74,8 @@ def as_markdown(transcript: Iterable[Event]) -> str:
     Quoted from your files, not generated:
     > [notes.md:3 "Maria owns the budget."]
     ```
-    ✓ 1 notes.md:3 ...
+    ✓ [1] notes.md:3 verified: "Maria owns the budget."
+    ```
     """
     parts, lines = ["# docchat conversation"], []
     for event in [*transcript, Text("")]:

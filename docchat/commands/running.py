@@ -31,7 +31,7 @@ async def run(turn: Turn, rest: str) -> None:
     if not script:
         raise DocchatError("Usage: /run [--unconfined] script.py [args]")
     script, arguments = workspace.file(script).path, split_arguments(tail)
-    if is_confined and (problem := await in_thread(sandbox.why_unconfined)):
+    if is_confined and (problem := await in_thread(sandbox.why_unconfined, workspace)):
         is_confined = False
         if not (session.confirm and await session.confirm(
                 f"{problem} Run {script} unconfined, with access to all your files and the network?")):

@@ -58,6 +58,7 @@ class Journal:
         self.path = home_of(root, "data") / name
         self._file: int | None = None
         self._saved: list[Message] = []
+        self._is_behind = False
         self._unwritten = self._line({"type": "conversation", "version": VERSION, "folder": str(root)})
 
     def resume(self, path: Path) -> tuple[list[Event], list[Message]]:
@@ -100,7 +101,10 @@ class Journal:
                 os.fsync(self._file)
 
     def close(self) -> None:
-        """Let go of the file."""
+        """Let go of the file, after a last try at whatever could not be written."""
+        with suppress(OSError):
+            if self._is_behind:
+                self._write()
         file, self._file = self._file, None
         if file is not None:
             os.close(file)
@@ -115,11 +119,17 @@ class Journal:
     def _append(self, record: dict[str, Any]) -> None:
         """Write a record, after whatever a full disk made wait."""
         self._unwritten += self._line(record)
+        self._write()
+
+    def _write(self) -> None:
+        """Write all that is waiting."""
+        self._is_behind = True
         if self._file is None:
             make_private(self.path.parent)
         file = self._open(self.path) if self._file is None else self._file
         while self._unwritten:
             self._unwritten = self._unwritten[os.write(file, self._unwritten):]
+        self._is_behind = False
 
     def _open(self, path: Path) -> int:
         """Open a file for appending, as its only writer."""

@@ -23,7 +23,7 @@ class Groq(Compatible):
     >>> chat.send_message("Hi")
     'Hello.'
     >>> {key: value for key, value in fake.requests[0].items() if key not in ("messages", "tools")}
-    {'model': 'openai/gpt-oss-120b', 'max_completion_tokens': 1200, 'reasoning_effort': 'low', 'stream': True}
+    {'model': 'openai/gpt-oss-120b', 'stream': True, 'max_completion_tokens': 1200, 'reasoning_effort': 'low'}
     """
 
     images_expire = True
@@ -80,9 +80,11 @@ class Groq(Compatible):
         http = self._client()
         sdk = groq.AsyncGroq(api_key=self.key, base_url=self.url, max_retries=0, http_client=http,
                              timeout=http.timeout)
+        # As extra_body, the messages skip the SDK's walk over their types, which stalls the screen when they are many.
+        chats, models = sdk.chat.completions.with_streaming_response, sdk.models.with_streaming_response
         try:
-            async with (sdk.chat.completions.with_streaming_response.create(**body) if body
-                        else sdk.models.with_streaming_response.list()) as response:
+            async with (chats.create(model=body["model"], messages=[], stream=True, extra_body=body) if body
+                        else models.list()) as response:
                 yield response.http_response
         except groq.APIStatusError as error:
             yield error.response

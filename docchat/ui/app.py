@@ -181,11 +181,13 @@ class DocchatApp(App[int]):
         """Run the script that was open."""
         self.turns.submit(f"/run {_as_typed(message.path)}")
 
-    def on_key(self, event: events.Key) -> None:
-        """Send typing to the input box from the log and the trace, where a click leaves the focus."""
-        if event.is_printable and event.character and self.focused in (self.chat_log, self.trace, self.prompt):
-            self.action_show_pane("chat")
-            self.prompt.insert(event.character)
+    async def on_event(self, event: events.Event) -> None:
+        """Send typing to the input box at start-up, and from the log or trace, where a click leaves the focus."""
+        if len(self.screen_stack) == 1 and isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            is_typing = isinstance(event, events.Paste) or event.is_printable
+            if self.focused is None or is_typing and self.focused in (self.chat_log, self.trace):
+                self.action_show_pane("chat")
+        await super().on_event(event)
 
     def action_cancel(self) -> bool:
         """Close the completions, else stop the speech and the turn; tell whether there was any of them."""

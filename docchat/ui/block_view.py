@@ -67,6 +67,7 @@ class BlockView(ScrollView, can_focus=True):
     """
 
     ALLOW_SELECT = True
+    MARGIN = 1
     BINDINGS = [Binding("enter", "open", show=False)]
 
     @dataclass
@@ -163,7 +164,7 @@ class BlockView(ScrollView, can_focus=True):
         """Give a block's lines, drawing them and correcting the heights if need be."""
         block = self.blocks[index]
         if block not in self._drawn:
-            drawn = self._drawn[block] = block.draw(self._width, self.palette)
+            drawn = self._drawn[block] = block.draw(self._width - self.MARGIN, self.palette)
             if self.styles.overflow_x != "hidden":
                 self._widest = max([self._widest, *(line.cell_len for line in drawn.lines)])
             if len(drawn.lines) != block.height:
@@ -206,7 +207,7 @@ class BlockView(ScrollView, can_focus=True):
             line = drawn.lines[row].copy()
             line.stylize_before(line.style)
             if is_cursor:
-                line.pad_right(max(0, self._width - line.cell_len))
+                line.pad_right(max(0, self._width - self.MARGIN - line.cell_len))
                 line.stylize(self.palette.cursor)
             if span:
                 line.stylize(self.palette.cursor, span[0], None if span[1] < 0 else span[1])

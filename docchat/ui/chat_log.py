@@ -34,7 +34,8 @@ class ChatLog(BlockView):
         """What Ctrl+O opens: the last answer's first source, or the last output."""
         self._reply: "Reply | None" = None
         self._unread: list[str] = []
-        self._asked = ""
+        self._under_way = [""]
+        """What each unfinished turn was asked; a command can overlap a question that is waiting."""
         self._next_frame = 0.0
         self._is_replaying = False
 
@@ -54,15 +55,17 @@ class ChatLog(BlockView):
                 self._end_reply(event)
             case Asked():
                 self._end_reply(None)
-                self._asked = event.text
+                self._under_way.append(event.text)
                 self.add(Question(event.text))
             case Notice():
                 self.remark(event.text)
             case Output():
                 self._print(event)
-            case TurnEnded(error=str(error)) if not self._has_shown(error):
-                hint = "" if is_command(self._asked) else "↑ or /retry sends the question again."
-                self.add(Remark(error, not event.cancelled, hint))
+            case TurnEnded(error=error):
+                asked = self._under_way.pop() if self._under_way[1:] else "/"
+                if error and not self._has_shown(error):
+                    hint = "" if is_command(asked) else "↑ or /retry sends the question again."
+                    self.add(Remark(error, not event.cancelled, hint))
 
     def remark(self, text: str, is_error: bool = False) -> None:
         """Add a notice or an error."""
@@ -133,4 +136,5 @@ class ChatLog(BlockView):
             first = next(iter(output.places.values()), None) if output.style == "findings" else None
             self.latest = self.latest if output.image else first or output.source or output
         else:
-            self.remark("No matches." if self._asked.startswith(("/grep", "/search")) else "Nothing to show.")
+            was_search = self._under_way[-1].startswith(("/grep", "/search"))
+            self.remark("No matches." if was_search else "Nothing to show.")

@@ -36,10 +36,10 @@ def wrap(text: Text, width: int, first: Text | str = "", rest: Text | str | None
     room = max(4, width - len(first))
     if text.cell_len <= room and "\n" not in text.plain and "\t" not in text.plain:
         return [Text.assemble(first, text)]
-    lines = list(text.wrap(CONSOLE, room, overflow="fold", tab_size=4))
+    later = " " * len(first) if rest is None else rest
+    lines = list(text.wrap(CONSOLE, max(4, min(room, width - len(later))), overflow="fold", tab_size=4))
     for line in lines:
         line.rstrip()
-    later = " " * len(first) if rest is None else rest
     return [Text.assemble(later if index else first, line) for index, line in enumerate(lines)]
 
 

@@ -42,7 +42,7 @@ class FileTree(Tree[Item]):
     """The folder's files. A long folder is shown a page at a time, and unreadable files are marked."""
 
     ICON_NODE, ICON_NODE_EXPANDED = "▸ ", "▾ "
-    BINDINGS = [Binding("o", "choose(True)", show=False), Binding("right", "expand", show=False),
+    BINDINGS = [Binding("o", "view", show=False), Binding("right", "expand", show=False),
                 Binding("left", "collapse", show=False)]
 
     @dataclass
@@ -178,10 +178,10 @@ class FileTree(Tree[Item]):
         elif event.node.data and event.node.data.kind == "file":
             self.post_message(self.Chosen(event.node.data.path, is_for_viewer=False))
 
-    def action_choose(self, is_for_viewer: bool) -> None:
-        """Choose the file under the cursor."""
+    def action_view(self) -> None:
+        """Open the file under the cursor in the viewer."""
         if self.cursor_node and self.cursor_node.data and self.cursor_node.data.kind == "file":
-            self.post_message(self.Chosen(self.cursor_node.data.path, is_for_viewer))
+            self.post_message(self.Chosen(self.cursor_node.data.path, is_for_viewer=True))
 
     def action_expand(self) -> None:
         """Open the folder under the cursor."""
@@ -237,9 +237,10 @@ class FilesPane(Vertical):
         """Go from the box to the matches."""
         self.file_tree.focus()
 
-    def on_input_submitted(self) -> None:
-        """Choose the best match."""
-        self.file_tree.action_choose(False)
+    async def on_input_submitted(self, event: Input.Submitted) -> None:
+        """Choose the best match, though the list may not show it yet."""
+        for path in await self._paths.matching(event.value, 1):
+            self.post_message(FileTree.Chosen(path, is_for_viewer=False))
 
     def on_input_changed(self, event: Input.Changed) -> None:
         """Show the paths that match."""

@@ -107,6 +107,9 @@ class Printed(Block):
         shown = output.text.split("\n", most + 1)
         is_cut = len(shown) > most or any(len(line) > SHOWN_CHARACTERS for line in shown)
         shown = [clean(line[:SHOWN_CHARACTERS]).expandtabs(4) for line in shown[:most]]
+        if output.places:
+            shown = [re.sub(r"^(.+?[:.]\d+:)\s*", r"\1 ", line) if row in output.places and output.places[row].quote
+                     and line.startswith(output.places[row].path) else line for row, line in enumerate(shown)]
         for row, line in enumerate(colour("\n".join(shown), output.source.path if output.source else "", palette)):
             if len(drawn.lines) > most * 3 // 2:
                 is_cut = True
@@ -115,7 +118,8 @@ class Printed(Block):
             if output.style == "table" and line.cell_len > width:
                 line.truncate(width, overflow="ellipsis")
                 is_cut = True
-            drawn.add(wrap(line, width), output.places.get(row))
+            hanging = "  " if output.places else " " * min(12, len(line.plain) - len(line.plain.lstrip(" ")))
+            drawn.add(wrap(line, width, rest=hanging), output.places.get(row))
         if output.image:
             drawn.add(preview(output.image, width))
         elif is_cut or output.source:

@@ -112,8 +112,9 @@ class Prompt(SafeTextArea):
         self.replace("\n", *sorted(self.selection), maintain_selection_offset=False)
 
     def on_blur(self) -> None:
-        """Hide the list."""
-        self.close_suggestions()
+        """Hide the list when another pane takes the keyboard."""
+        if self.screen.focused not in (None, self):
+            self.close_suggestions()
 
     def on_text_area_changed(self) -> None:
         """Offer completions for a command or a mention."""

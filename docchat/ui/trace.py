@@ -97,6 +97,7 @@ class Empty(Block):
 class Trace(BlockView):
     """Lists calls; a click or Enter opens what the model was sent."""
 
+    MARGIN = 0
     BINDINGS = [Binding("up", "step(-1)", show=False), Binding("down", "step(1)", show=False)]
 
     def __init__(self, shows_requests: bool) -> None:

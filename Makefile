@@ -1,0 +1,63 @@
+# `make run` and `make test` set up all that they need in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --cov --cov-report=
+COVERAGE := $(BIN)/coverage report --skip-covered
+DEVICE_CODE := docchat/ui/*,docchat/voice/devices.py
+
+.PHONY: run test doctests integration-tests flake8 types layers bench check-llama check-voice check-browser
+.NOTPARALLEL:
+
+run: .venv/run.stamp
+	$(BIN)/chat -C test_projects
+
+test: flake8 types layers doctests
+	$(PYTEST) --cov-append tests
+	$(COVERAGE) --fail-under=90.01
+
+doctests: .venv/test.stamp
+	$(PYTEST) --doctest-modules docchat
+	$(COVERAGE) --include='docchat/tools/*' --fail-under=100
+	$(COVERAGE) --omit='$(DEVICE_CODE)' --fail-under=90.01
+
+integration-tests: .venv/test.stamp
+	$(BIN)/pytest -q -n auto --maxprocesses 4 tests
+
+flake8: .venv/test.stamp
+	$(BIN)/flake8
+
+types: .venv/test.stamp
+	$(BIN)/mypy
+
+layers: .venv/test.stamp
+	$(BIN)/lint-imports
+
+# The targets below are slow or need system packages, so CI leaves them out.
+bench: .venv/test.stamp
+	$(BIN)/python -m compileall -q .venv docchat > /dev/null || true
+	$(BIN)/python -m benchmarks
+
+check-llama: .venv/test.stamp
+	$(BIN)/python -m checks.llama $(GGUF)
+
+check-voice: .venv/test.stamp
+	sh checks/install_audio.sh
+	$(BIN)/python -m checks.voice
+
+check-browser: .venv/test.stamp
+	PYTHON=$(BIN)/python sh checks/install_browser.sh
+	$(BIN)/python -m checks.browser
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "docchat needs Python 3.11 or later: make PYTHON=python3.13")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/run.stamp: pyproject.toml | $(BIN)/python
+	$(INSTALL) -e '.[semantic]'
+	touch $@
+
+# Compiling every installed module would take longer than the tests that use a few of them.
+.venv/test.stamp: pyproject.toml | $(BIN)/python
+	$(INSTALL) --no-compile -e '.[all,dev]'
+	touch $@ .venv/run.stamp

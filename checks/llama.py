@@ -1,0 +1,110 @@
+"""Streaming, a real tool call and a context overflow, against llama.cpp's own server.
+
+Usage: make check-llama GGUF=model.gguf, with llama-server on the PATH. Any small chat model that can call tools does.
+"""
+
+import asyncio
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+
+from docchat import Chat
+from docchat.events import Event, Text
+
+CONTEXT = 4096
+
+
+@contextmanager
+def llama_server(model: str) -> Iterator[str]:
+    """Run the server on a free loopback port, and give its address."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    server = subprocess.Popen(["llama-server", "-m", model, "--host", "127.0.0.1", "--port", str(port), "--jinja",
+                               "-c", str(CONTEXT)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    try:
+        while server.poll() is None:
+            with suppress(httpx.HTTPError):
+                if httpx.get(f"http://127.0.0.1:{port}/health").is_success:
+                    break
+            time.sleep(0.3)
+        else:
+            sys.exit(f"llama-server could not load {model}.")
+        yield f"http://127.0.0.1:{port}/v1"
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def turn(chat: Chat, text: str, output_cap: int = 48) -> list[Event]:
+    """List a turn's events. Replies are kept short and repeatable, since a tiny model rambles."""
+    async def collect() -> list[Event]:
+        """Run the turn."""
+        return [event async for event in chat.stream(text, temperature=0)]
+    chat.session.provider.budget().output_limit = output_cap
+    return asyncio.run(collect())
+
+
+def example(number: int, path: str, text: str) -> list[dict]:
+    """Give a past turn with a call, which a tiny model will copy."""
+    call = {"id": f"example{number}", "type": "function",
+            "function": {"name": "cat", "arguments": json.dumps({"path": path})}}
+    return [{"role": "user", "content": f"Read {path}"}, {"role": "assistant", "content": "", "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": call["id"], "content": text}, {"role": "assistant", "content": text}]
+
+
+def check(url: str, root: Path) -> dict[str, bool]:
+    """Run the three checks, and say of each whether it held."""
+    chat = Chat(root=root, base_url=url)
+    seen = turn(chat, "Say hello.")
+    pieces, window = sum(isinstance(event, Text) for event in seen), chat.session.provider.budget().window
+    results = {f"streaming: {pieces} pieces, context {window}, {seen[-1].usage}":
+               pieces > 1 and window == CONTEXT and not seen[-1].error}
+
+    chat.messages = [*example(1, "a.txt", "Apples."), *example(2, "b.txt", "Bananas.")]
+    ended = turn(chat, "Read c.txt")[-1]
+    results[f"tool call: {ended.tool_calls[:1]}, then {ended.text[:40]!r}"] = (
+        any(call["output"] == "Cherries." for call in ended.tool_calls) and not ended.error)
+
+    chat = Chat(root=root, base_url=url)
+    asyncio.run(prepare(chat))
+    chat.session.provider.budget().context = 32_000
+    ended = turn(chat, "Count 1 2 3 4 5 6 7 8 9. " * 600 + "Say hello.")[-1]
+    window = chat.session.provider.budget().window
+    results[f"overflow: {ended.usage['requests']} requests, learned {window}, {ended.error or 'answered'}"] = (
+        window == CONTEXT and ended.usage["requests"] > 1 and not ended.error)
+    return results
+
+
+async def prepare(chat: Chat) -> None:
+    """Have the provider read the server's catalogue now, so that a wrong context size can be set after it."""
+    await chat.session.provider.prepare()
+    await chat.session.provider.close()
+
+
+def main() -> int:
+    """Print each result; the status is 1 if any failed."""
+    if len(sys.argv) != 2 or not shutil.which("llama-server"):
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as scratch, llama_server(sys.argv[1]) as url:
+        os.environ.update({f"XDG_{kind}_HOME": f"{scratch}/{kind}" for kind in ("CONFIG", "DATA", "CACHE")})
+        root = Path(scratch, "fruit")
+        root.mkdir()
+        (root / "c.txt").write_text("Cherries.")
+        results = check(url, root)
+    for line, held in results.items():
+        print("ok  " if held else "FAIL", line)
+    return not all(results.values())
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,142 @@
+"""/each, /export, /run, /diagnose and /web."""
+
+import asyncio
+import csv
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from docchat import sandbox
+from docchat.events import Output, Replied, ToolStarted
+from tests.talking import events
+
+EACH = "/each deals/* What is the notice period?"
+
+
+@pytest.fixture
+def deals(folder):
+    """Write 200 contracts, each with its own notice period, and give those by path."""
+    Path("deals").mkdir()
+    periods = {f"deals/{number:03}.txt": f"{number + 10} days" for number in range(200)}
+    for path, period in periods.items():
+        Path(path).write_text(f"Supply agreement\n\nInvoices are due monthly.\nThe notice period is {period}.\n")
+    return periods
+
+
+def reader(body):
+    """Play a model that finds the notice period in the one file that it is shown."""
+    path, period = re.search(r"(?s)File (.+?):\n.*period is (\d+ days)", body["messages"][-1]["content"]).groups()
+    return f'{period} [{path}:4 "notice period is {period}"]'
+
+
+def test_each_gives_200_cited_rows_in_quote_mode(chat, deals):
+    """Every row is that file's own sentence."""
+    rows = events(chat, EACH)[-1].data
+    assert {row["path"]: row["answer"] for row in rows} == {
+        path: f"The notice period is {period}." for path, period in deals.items()}
+    assert {row["citations"][0]["status"] for row in rows} == {"verified"}
+
+
+def test_each_gives_200_cited_rows_within_the_rate_limits(groq, fake, deals):
+    """It says first what it will cost, paces itself, and leaves a context that still works."""
+    fake.limit()
+    fake.always, chat = reader, groq()
+    ended = events(chat, EACH)[-1]
+    assert "200 model requests" in ended.notices[0]
+    assert {row["path"]: row["answer"] for row in ended.data} == deals
+    assert {row["citations"][0]["status"] for row in ended.data} == {"verified"}
+    assert not any("(TPM)" in refusal for refusal in fake.refusals)
+    fake.always = "The first."
+    assert chat.send_message("Which is shortest?") == "The first." and "10 days" in json.dumps(fake.requests[-1])
+
+
+async def test_each_keeps_rows_when_stopped_and_goes_on_without_paying_twice(groq, fake, deals):
+    """One file's failure costs one row, and an unreadable or silent file says so."""
+    Path("deals/001.txt").write_bytes(b"\0\1\2" * 99)
+    fake.always, chat = reader, groq(fake.error(400, "Flagged"), "Not found.")
+    command, shown = "/each deals/00* What is the notice period?", 0
+    async for event in chat.stream(command):
+        if isinstance(event, Output) and (shown := shown + 1) == 6:
+            chat.cancel()
+    assert event.cancelled and 5 <= len(event.data) < 10
+    assert ["Flagged" in event.data[0]["error"], "binary" in event.data[1]["error"], event.data[2]["answer"]] == [
+        True, True, "not found"]
+    assert "deals/003.txt | 13 days" in chat.messages[-1]["content"]
+    fake.requests.clear()
+    rows = [event async for event in groq().stream(command)][-1].data
+    assert len(rows) == 10 and rows[0]["answer"] == "10 days"
+    assert not any(f"deals/00{number}" in json.dumps(fake.requests) for number in (2, 3, 4))
+
+
+def test_export_keeps_formulas_as_text_and_never_overwrites_unasked(groq, tmp_path):
+    """A file's name and a model's answer are both outside text; links and climbing paths are refused."""
+    Path("=cmd.txt").write_text("Anything.")
+    chat = groq("+HYPERLINK(1)")
+    chat.send_message("/each =* What is it?")
+    assert chat.send_message("/export rows.csv") == "Saved rows.csv."
+    with open("rows.csv", encoding="utf-8-sig", newline="") as file:
+        assert list(csv.reader(file))[1][:2] == ["'=cmd.txt", "'+HYPERLINK(1)"]
+    Path("out.md").symlink_to(tmp_path / "outside.md")
+    for name in ("notes.md", "out.md", "../x.md", ".env"):
+        assert events(chat, f"/export {name}")[-1].error
+    assert Path("notes.md").read_text().startswith("# Notes") and not (tmp_path / "outside.md").exists()
+    chat.send_message("/table sales.csv select sum(cost) as total from t")
+    chat.send_message("/export rows.csv --force")
+    assert Path("rows.csv").read_text("utf-8-sig").split() == ["total", "14.75"]
+
+
+@pytest.mark.parametrize("answer, has_run", [(None, False), (False, False), (True, True)])
+def test_without_a_sandbox_a_run_needs_a_yes(chat, monkeypatch, answer, has_run):
+    """With nobody to ask, it is refused."""
+    monkeypatch.setattr(sandbox, "why_unconfined", lambda workspace: "Bubblewrap is not installed.")
+    Path("mark.py").write_text("import sys; open('ran', 'w'); print('out'); sys.exit('err')")
+    chat.session.confirm = None if answer is None else lambda question: asyncio.sleep(0, answer)
+    ended = events(chat, "/run mark.py")[-1]
+    assert Path("ran").exists() == has_run
+    if has_run:
+        assert ended.data == {"exit_code": 1, "stdout": "out\n", "stderr": "err\n", "confined": False}
+        assert all(part in chat.messages[-1]["content"] for part in ("code 1", "out", "err"))
+    else:
+        assert "/run --unconfined" in ended.error
+
+
+def test_a_browser_session_may_not_run_or_save(chat, monkeypatch):
+    """Unless its server was started with the flag."""
+    monkeypatch.setenv("DOCCHAT_SERVED", "1")
+    assert all("--allow-changes" in chat.send_message(line) for line in ("/run src/cart.py", "/export"))
+    monkeypatch.setenv("DOCCHAT_ALLOW_CHANGES", "1")
+    assert chat.send_message("/export").startswith("Saved docchat-")
+
+
+def test_invalid_findings_get_one_retry_and_are_then_plain_text(groq, fake):
+    """A finding about a file that may not be read is invalid too."""
+    Path("bug.py").write_text("1 / 0")
+    chat = groq('[{"file": ".env", "line": 1, "cause": "a", "fix": "b"}]', "It divides by zero.")
+    chat.send_message("/run --unconfined bug.py")
+    assert chat.send_message("/diagnose") == "It divides by zero." and len(fake.requests) == 2
+
+
+def test_nothing_reaches_the_search_library_while_web_is_off(groq, fake, web):
+    """Not a question, and not the model's own call; only the user's /web_search."""
+    chat = groq(fake.call("web_search", query="sneaky"), "No web.")
+    chat.send_message("What are the tides?")
+    assert not web.queries and "There is no tool web_search" in json.dumps(fake.requests[1])
+    chat.send_message("/web_search tides")
+    assert web.queries == ["tides"]
+
+
+def test_with_web_on_each_question_is_searched_and_traced(groq, fake, web):
+    """Its sources are listed apart, and a failed search is only a notice."""
+    web.results = [{"title": "Tides", "href": "https://example.org/tides", "body": "Twice a day."}]
+    chat = groq(fake.call("web_search", query="tide times"), "Twice.", "From the files.")
+    chat.send_message("/web")
+    seen = events(chat, "How often are the tides?")
+    assert web.queries == ["How often are the tides?", "tide times"] == [
+        event.arguments["query"] for event in seen if isinstance(event, ToolStarted)]
+    assert "Twice a day." in json.dumps(fake.requests[0])
+    assert [event.web for event in seen if isinstance(event, Replied)] == [(("Tides", "https://example.org/tides"),)]
+    web.results = []
+    ended = events(chat, "And the launch?")[-1]
+    assert ended.text == "From the files." and "web search" in ended.notices[0] and not ended.error
