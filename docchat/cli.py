@@ -193,7 +193,8 @@ def _index(options: argparse.Namespace) -> int:
     from docchat.tools.context import Folder
     printer, folder = Printer(as_json=options.json), Folder(options.folder)
     try:
-        notices = folder.index.update(Job(lambda *step: printer.draw(Progress(*step))), vectors=True)
+        notices = folder.index.update(Job(lambda *step: printer.draw(Progress(*step))), vectors=True,
+                                      on_notice=printer.warn)
     finally:
         folder.close()
     text = "The index is up to date."

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing
 
 from docchat import voice
 from docchat.errors import DocchatError
@@ -70,14 +71,15 @@ class Voice:
         await in_thread(lambda: voice.require(self.account, microphone=True))
         phrase = self._session.settings.wake_phrase or voice.DEFAULT_WAKE_PHRASE
         states = {"waiting": f'Listening for "{phrase}"', "recording": "Recording the question"}
-        async for wav in voice.listen(phrase, lambda: bool(self.speaker and self.speaker.speaking),
-                                      lambda state: on_state(states[state]), on_level):
-            try:
-                # Speech is never a command, whatever the transcript starts with.
-                if question := (await voice.transcribe(self.account, wav)).lstrip("/ "):
-                    yield question
-            except DocchatError as error:
-                self._on_problem(str(error))
+        async with aclosing(voice.listen(phrase, lambda: bool(self.speaker and self.speaker.speaking),
+                                         lambda state: on_state(states[state]), on_level)) as heard:
+            async for wav in heard:
+                try:
+                    # Speech is never a command, whatever the transcript starts with.
+                    if question := (await voice.transcribe(self.account, wav)).lstrip("/ "):
+                        yield question
+                except DocchatError as error:
+                    self._on_problem(str(error))
 
     async def close(self) -> None:
         """Release the speaker."""

@@ -10,7 +10,7 @@ import python_calamine as calamine
 from docchat.display import count
 from docchat.documents.document import Unreadable
 from docchat.documents.readers.package import Package, attribute
-from docchat.documents.readers.sheets import _excel_remarks, _ods_remarks, cell_text, position
+from docchat.documents.readers.sheets import excel_remarks, ods_remarks, cell_text, position
 from docchat.documents.sniffing import refusal
 from docchat.tables.grid import Grid, load_rows
 from docchat.tables.numbers import read_number, stored
@@ -34,7 +34,7 @@ def read_workbook(database: Connection, data: bytes, scratch: Path) -> Iterator[
     book = _open(data, package)
     unread: dict[str, Cells] = {}
     if package:
-        for title, row, column, words in (_excel_remarks if package.main_part() else _ods_remarks)(package):
+        for title, row, column, words in (excel_remarks if package.main_part() else ods_remarks)(package):
             if not words.startswith("[comment"):
                 unread.setdefault(title, {}).setdefault(row, {})[column] = words
     padding = _zero_padding(package) if package else {}

@@ -46,7 +46,6 @@ class DocchatApp(App[int]):
 
     TITLE = "docchat"
     CSS_PATH = "app.tcss"
-    AUTO_FOCUS = "#prompt, Input, BlockView, CodeArea"
     BINDINGS = [Binding("ctrl+c", "interrupt", priority=True), Binding("ctrl+q", "quit", priority=True),
                 Binding("escape", "cancel"), Binding("f1", "help"), Binding("f2", "toggle_pane('files')"),
                 Binding("f3", "toggle_pane('trace')"), Binding("ctrl+o", "open_latest"),
@@ -85,6 +84,7 @@ class DocchatApp(App[int]):
     def on_mount(self) -> None:
         """Show the conversation. Everything slow waits until the first screen is up."""
         self.theme_changed_signal.subscribe(self, lambda theme: themes.remember_theme(theme.name))
+        self.screen.set_focus(self.prompt)
         self.turns.begin(tuple(self.session.transcript))
         self.call_after_refresh(lambda: self.attempt(self._start_background()))
 

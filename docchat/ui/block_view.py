@@ -154,11 +154,15 @@ class BlockView(ScrollView, can_focus=True):
                 if needed <= 0:
                     break
                 needed -= len(self.drawn(each).lines)
+        self._place(min(self._tops[index] + offset, self._tops[-1] - height))
+        self.refresh()
+
+    def _place(self, y: int) -> None:
+        """Set the scroll position, which is not the user scrolling."""
         self._is_laying_out = True
         self.virtual_size = Size(self._widest, self._tops[-1])
-        self.scroll_y = self.scroll_target_y = max(0, min(self._tops[index] + offset, self._tops[-1] - height))
+        self.scroll_y = self.scroll_target_y = max(0, y)
         self._is_laying_out = False
-        self.refresh()
 
     def drawn(self, index: int) -> Drawn:
         """Give a block's lines, drawing them and correcting the heights if need be."""
@@ -167,10 +171,13 @@ class BlockView(ScrollView, can_focus=True):
             drawn = self._drawn[block] = block.draw(self._width - self.MARGIN, self.palette)
             if self.styles.overflow_x != "hidden":
                 self._widest = max([self._widest, *(line.cell_len for line in drawn.lines)])
-            if len(drawn.lines) != block.height:
-                block.height = len(drawn.lines)
+            if growth := len(drawn.lines) - block.height:
+                is_above = self._tops[index + 1] <= self.scroll_y
+                block.height += growth
                 self._tops[index:] = accumulate((each.height for each in self.blocks[index:]),
                                                 initial=self._tops[index])
+                if is_above:
+                    self._place(round(self.scroll_y) + growth)
             if len(self._drawn) > BLOCKS_KEPT:
                 self._drawn.popitem(last=False)
         self._drawn.move_to_end(block)

@@ -34,7 +34,7 @@ def read_sheets(data: bytes, package: Package | None, reading: Reading) -> Text:
         raise refusal("password") from None
     remarks: dict[str, dict[int, list[tuple[int, str]]]] = {}
     if package:
-        for name, row, column, words in (_excel_remarks if package.main_part() else _ods_remarks)(package):
+        for name, row, column, words in (excel_remarks if package.main_part() else ods_remarks)(package):
             remarks.setdefault(name, {}).setdefault(row, []).append((column, words))
     pages: list[str] = []
     for about in book.sheets_metadata:
@@ -85,11 +85,11 @@ def cell_text(value: object) -> str:
     return str(value).upper() if isinstance(value, bool) else str(value)
 
 
-def _excel_remarks(package: Package) -> Iterator[Remark]:
+def excel_remarks(package: Package) -> Iterator[Remark]:
     """Yield what calamine leaves blank in an xlsx: errors, formulas with no stored value, and comments.
 
     >>> from tests.samples import xlsx
-    >>> list(_excel_remarks(Package(xlsx(A=[[1, "#DIV/0!"]]))))
+    >>> list(excel_remarks(Package(xlsx(A=[[1, "#DIV/0!"]]))))
     [('A', 0, 1, '#DIV/0!')]
     """
     main = package.main_part()
@@ -115,11 +115,11 @@ def _excel_remarks(package: Package) -> Iterator[Remark]:
                 yield name, *position(comment.get("ref", "A1")), f"[comment: {run_text(comment).strip()}]"
 
 
-def _ods_remarks(package: Package) -> Iterator[Remark]:
+def ods_remarks(package: Package) -> Iterator[Remark]:
     """Yield the same for an ods.
 
     >>> from tests.samples import ods
-    >>> list(_ods_remarks(Package(ods([["a"], [2, "=[.A2]*2"]]))))
+    >>> list(ods_remarks(Package(ods([["a"], [2, "=[.A2]*2"]]))))
     [('Sheet1', 1, 1, '=[.A2]*2 (not calculated)')]
     """
     source = package.read("content.xml")
