@@ -3,8 +3,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --cov --cov-report=
-COVERAGE := $(BIN)/coverage report --skip-covered
+COVERAGE := $(BIN)/coverage report --format=total
 DEVICE_CODE := docchat/ui/*,docchat/voice/devices.py
+
+# Without cached bytecode, every start of the app or of a test's child process compiles everything again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test doctests integration-tests flake8 types layers bench check-llama check-voice check-browser
 .NOTPARALLEL:
@@ -35,7 +38,6 @@ layers: .venv/test.stamp
 
 # The targets below are slow or need system packages, so CI leaves them out.
 bench: .venv/test.stamp
-	$(BIN)/python -m compileall -q .venv docchat > /dev/null || true
 	$(BIN)/python -m benchmarks
 
 check-llama: .venv/test.stamp
@@ -57,7 +59,8 @@ $(BIN)/python:
 	$(INSTALL) -e '.[semantic]'
 	touch $@
 
-# Compiling every installed module would take longer than the tests that use a few of them.
+# uv installs this many packages several times faster, but does not read pip's settings, so pip is the fallback.
 .venv/test.stamp: pyproject.toml | $(BIN)/python
-	$(INSTALL) --no-compile -e '.[all,dev]'
+	$(INSTALL) uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -e '.[all,dev]' || $(INSTALL) -e '.[all,dev]'
 	touch $@ .venv/run.stamp

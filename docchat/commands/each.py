@@ -44,8 +44,8 @@ class Row:
     @property
     def cells(self) -> tuple[str, str, str]:
         """The file, the answer, and each citation's mark and place in the file."""
-        sources = (f"{citations.SYMBOLS[each.status]} {str(each.place).removeprefix(self.path).lstrip(': ')}"
-                   for each in self.citations)
+        places = (re.sub("^:", "line ", str(each.place).removeprefix(self.path)).strip() for each in self.citations)
+        sources = (f"{citations.SYMBOLS[each.status]} {place}" for each, place in zip(self.citations, places))
         return one_line(self.path), self.answer or f"not read: {self.error}", ", ".join(sources)
 
 
@@ -53,13 +53,13 @@ async def each(turn: Turn, rest: str) -> None:
     """Build the table. What is done when it stops is kept, and a second run does not pay for it again.
 
     >>> say(chat, "/each **/*.txt How much notice ends the agreement?")
-    file                    answer                                                      source
-    contracts/Acme MSA.txt  Either party may terminate on ninety days' written notice.  ✓ 3
+    file                    answer
+    contracts/Acme MSA.txt  Either party may terminate on ninety days' written notice.  ✓ line 3
     >>> chat = groq('Maria [notes.md:3 "Maria owns the budget"]', "Not found.")
     >>> say(chat, "/each * Who owns the budget?")
-    file       answer            source
+    file       answer
     .env       not read: secret
-    notes.md   Maria             ✓ 3
+    notes.md   Maria  ✓ line 3
     sales.csv  not found
     >>> _ = chat.send_message("/each * Who owns the budget?"); len(fake.requests)
     2
@@ -180,7 +180,7 @@ def _check(folder: Folder, entry: Entry, said: str, job: Job) -> Row:
     """Split a reply into its answer and its checked citations.
 
     >>> _check(folder, workspace.file("notes.md"), 'Ana [notes.md:3 "Ana owns"].', Job()).cells
-    ('notes.md', 'Ana', '✗ 3')
+    ('notes.md', 'Ana', '✗ line 3')
     """
     if re.fullmatch(r"\W*not found\W*", said, re.IGNORECASE):
         return Row(entry.path, NOT_FOUND)
@@ -194,9 +194,9 @@ def _show(turn: Turn, cells: tuple[str, str, str], width: int, row: Row | None =
     """Show the heading or a row at once, and return its line; a screen omits the `shared` start of the path.
 
     >>> [event.cells for event in events(chat, "/each notes.md Who owns the budget?") if hasattr(event, "cells")]
-    [('file', 'answer', 'source'), ('notes.md', 'Maria owns the budget.', '✓ 3')]
+    [('file', 'answer', 'source'), ('notes.md', 'Maria owns the budget.', '✓ line 3')]
     """
-    text = f"{cells[0]:{width}}  {cells[1]:40}  {cells[2]}".rstrip()
+    text = f"{cells[0]:{width}}  {cells[1]}  {cells[2] if row else ''}".rstrip()
     places = {0: row.citations[0].place} if row and row.citations else {}
     turn.emit(Output(text, "row" if row else "heading", places, cells=(cells[0][shared:], *cells[1:])))
     return text

@@ -16,6 +16,7 @@ from docchat.tools.context import Folder
 
 LABEL = "Quoted from your files, not generated:"
 NOTHING = "I found nothing on that in the files that were searched."
+NEAR = " Some passages share a word with it, and /search lists those."
 LONGEST_QUERY = 2_000
 
 
@@ -70,6 +71,7 @@ class Quote(Provider):
             raise DocchatError(f"The search failed. {text_of(last).removeprefix('Error: ')}")
         from docchat.citations import write
         places = await in_thread(best_sentences, self._folder, question, found, path)
-        text = "\n\n".join([LABEL, *(f"> {write(place)}" for place in places)]) if places else NOTHING
+        quotes = [f"> {write(place)}" for place in places]
+        text = "\n\n".join([LABEL, *quotes]) if quotes else NOTHING + NEAR * bool(found)
         on_text(text)
         return Reply(text)

@@ -119,7 +119,7 @@ class ChatLog(BlockView):
         """Add a command's output; a running script's lines join the block above."""
         last = self.blocks[-1] if self.blocks else None
         if output.cells:
-            self.add(EachRow(output))
+            self.add(EachRow(output, isinstance(last, EachRow) and last.output.style == "row" and not last.is_shaded))
         elif output.style in ("stream", "stderr"):
             lines = output.text.split("\n")
             if (isinstance(last, Printed) and last.output.style == output.style

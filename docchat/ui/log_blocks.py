@@ -177,6 +177,7 @@ class EachRow(Block):
     """
 
     output: Output
+    is_shaded: bool = False
     has_targets = True
 
     def draw(self, width: int, palette: Palette) -> Drawn:
@@ -195,5 +196,5 @@ class EachRow(Block):
             lines = table_row([file, answer, source], [first, width - first - 14, 10])
         if is_heading:
             lines = [Text(), *lines, *[Text("─" * width, palette.faint)] * bool(lines)]
-        drawn.add(lines, self.output.places.get(0))
+        drawn.add(shade(lines, width, palette.shaded) if self.is_shaded else lines, self.output.places.get(0))
         return drawn
