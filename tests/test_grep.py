@@ -132,3 +132,36 @@ def test_scanning_a_block_equals_trying_each_line(pattern, text):
     """The quick way finds just what the plain way does."""
     expected = [number for number, line in enumerate(text.split("\n"), 1) if re.search(pattern, line)]
     assert [hit[0] for hit in scanning.Matcher(pattern).lines(Block(None, 1, text))] == expected
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@given(strategies.sampled_from(["", "(?i)"]),
+       strategies.lists(strategies.sampled_from([*ATOMS, "ab", "a{2}", "(ab)?", r"\.", "[|(]"]), max_size=5),
+       strategies.lists(strategies.text("abA. \n", max_size=8), max_size=5))
+def test_no_text_with_a_match_is_thought_unlikely(flags, atoms, texts):
+    """The plain words taken from a pattern are really needed, and each find is put down to the right text."""
+    pattern = flags + "".join(atoms)
+    matching = {index for index, text in enumerate(texts) if any(re.search(pattern, line) for line in text.split("\n"))}
+    assert matching <= scanning.Matcher(pattern).likely(texts)
+
+
+def test_files_ruled_out_early_are_counted_and_hide_no_refusal():
+    """A linked secret, a key and a binary file are named though they do not match, among files that are sifted out."""
+    Path("many").mkdir()
+    for number in range(70):
+        Path(f"many/{number}.txt").write_text("a late fee" if number in (0, 69) else "nothing")
+    Path("many/.env").write_text("TOKEN=1")
+    Path("many/copy.txt").hardlink_to("many/.env")
+    Path("many/key.txt").write_text("-----BEGIN PRIVATE " + "KEY-----\nMIIEvQIBADAN")
+    Path("many/data.txt").write_bytes(b"\0\1\2")
+    result = grep(r"\w+ fee", "many")
+    assert str(result) == "many/0.txt:1:a late fee\nmany/69.txt:1:a late fee"
+    assert result.notices == ("searched 70 of 74 files; not read: many/key.txt (secret), many/data.txt (binary), "
+                              "many/.env (secret), many/copy.txt (secret)",)
+
+
+def test_a_runaway_pattern_is_stopped_among_many_files(monkeypatch):
+    """The first pass over a folder keeps to the same allowance."""
+    monkeypatch.setattr(scanning, "PATIENCE_SECONDS", 0.1)
+    Path("a.txt").write_text("a" * 5000 + "!")
+    assert "takes too long" in grep(r"a(a|aa|a)+$").error

@@ -81,8 +81,7 @@ class Sweep:
 
     def __iter__(self) -> Iterator[Hit]:
         """Yield the hits in order; a file named alone that cannot be read is an error."""
-        wanted = None if self._listing.is_one_file else self._matcher.may_match
-        for entry, document in self._library.read_all(self._listing.files, self._job, wanted):
+        for entry, document in self._library.read_all(self._listing.files, self._job):
             try:
                 if isinstance(document, Unreadable):
                     raise document

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from docchat.display import count
 from docchat.documents.document import BLOCK_SIZE, Document, Unreadable, cannot_open
-from docchat.documents.sniffing import plain_text, refusal, sniff
+from docchat.documents.sniffing import refusal, sniff
 from docchat.documents.textfile import StreamedText, whole_text
 from docchat.errors import DocchatError
 from docchat.job import Job
@@ -25,7 +25,7 @@ READ_AHEAD = 64
 WORKERS = min(os.cpu_count() or 1, 4)
 _IMAGE_NAMES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".webp", ".heic", ".avif")
 # O_NONBLOCK keeps a file that has just become a pipe from hanging the open.
-_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
 class Library:
@@ -82,12 +82,10 @@ class Library:
         return pages, text
 
     def read_all(self, entries: Iterable[Entry], job: Job | None = None,
-                 wanted: Callable[[str], object] | None = None,
                  ) -> Iterator[tuple[Entry, Document | Unreadable]]:
         """Read many files, in the order given, with each failure in its file's place.
 
         Several are extracted at once. Where there are many images, OCR leaves them alone.
-        Small text files whose text is not `wanted` may be left out, which saves a search much of its time.
         """
         files, job = list(entries), job or Job()
         few_images: Callable[[], bool] = cache(
@@ -98,8 +96,6 @@ class Library:
             for done, entry in enumerate(files, 1):
                 if not done % 256:
                     job.progress("reading files", done, len(files))
-                if wanted and not ahead and _is_unwanted(entry, wanted):
-                    continue
                 found = self._at_hand(entry)
                 if found == "image" and not few_images():
                     found = Unreadable(f"{entry.path} is one of many images: name it to read it.", "image")
@@ -189,27 +185,13 @@ class Library:
             return self._extractor
 
 
-def _is_unwanted(entry: Entry, wanted: Callable[[str], object]) -> bool:
-    """Tell whether a file is small, plain text that fails a test.
-
-    >>> _is_unwanted(workspace.file("notes.md"), lambda text: "penalty" in text)
-    True
-    """
-    try:
-        if entry.size >= BLOCK_SIZE or len(data := _opening(entry)) != entry.size:
-            return False
-    except OSError:
-        return False
-    return (text := plain_text(data, entry.path)) is not None and not wanted(text)
-
-
 def _opening(entry: Entry) -> bytes:
     """Read all of a small file, or just over a block of a large one, in the fewest system calls.
 
     >>> _opening(workspace.file("sales.csv")._replace(size=3))[-11:]
     b'South,4.25\\n'
     """
-    file = os.open(entry.real, _READ_ONLY)
+    file = os.open(entry.real, READ_ONLY)
     try:
         data = os.read(file, min(entry.size, BLOCK_SIZE) + 1)
         while len(data) != entry.size and (more := os.read(file, BLOCK_SIZE + 1 - len(data))):

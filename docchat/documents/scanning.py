@@ -4,7 +4,9 @@ import math
 import re
 import time
 import unicodedata
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 from docchat.documents.document import Block
@@ -18,6 +20,11 @@ MOST_BRANCHES = 12
 TOO_SLOW = "The pattern takes too long to match: simplify it, and avoid nested repeats such as (a+)+."
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()\n]")
 _SEES_PAST_LINE = re.compile(r"\\[AZzGKD]|\(\?<?[=!]|\(\?[a-zA-Z]*[s-]|\[\^(?!\\n)|\\s\\S|\\S\\s")
+_PIECE = re.compile(
+    r"""(?: (?P<plain>[^\\.^$*+?{}\[\]|()\n] | \\[^\w\n]) | \\[bBdDsSwW] | [.^$|)] | \((?:\?:|(?![?*]))
+          | \[\^?+(?:\\.|[^][\\])+\] | (?P<unknown>.) ) (?P<repeat>(?:[*+?]|\{\d+,?\d*\})*)""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 class Matcher:
@@ -28,6 +35,8 @@ class Matcher:
     >>> block = Block(None, 7, "Pay 30\ndays late\nor 60 days")
     >>> [list(Matcher(pattern).lines(block)) for pattern in ("late", r"\d+\s+days", r"0(?!\s)")]
     [[(8, 'days late', 5, 9)], [(9, 'or 60 days', 3, 10)], [(7, 'Pay 30', 5, 6)]]
+    >>> Matcher(r"(?i)\d+ days|weeks?").likely(["a WEEK", "30", "some days", ""])
+    {0, 2}
     >>> Matcher("total(")
     Traceback (most recent call last):
     docchat.errors.DocchatError: The pattern is not a valid regular expression: missing ) at position 6. ...
@@ -42,13 +51,29 @@ class Matcher:
             self._regex = _compile(self._pattern)
         self._by_line = bool(_SEES_PAST_LINE.search(self._pattern))
         self._screens = [] if self._by_line or not self._regex else [*map(_compile, branches(self._pattern))]
+        clues = [clue(branch) for branch in branches(self._pattern)] if self._regex else []
+        self._clues = [*map(_compile, clues)] if all(clues) else []
         self._allowance = PATIENCE_SECONDS
+
+    def likely(self, texts: Sequence[str]) -> set[int]:
+        """Pick out the texts that have the plain words that a match needs, looking through all of them at once."""
+        if self._regex and not self._clues:
+            return set(range(len(texts)))
+        joined, found = "\n".join(texts), set()
+        ends = list(accumulate(len(text) + 1 for text in texts))
+        self._refill(joined)
+        for compiled in self._clues or [None]:
+            at = 0
+            while texts and at <= len(joined) and (span := self._find(compiled, joined, at)):
+                found.add(index := bisect_right(ends, span[0]))
+                at = ends[index]
+        return found
 
     def may_match(self, text: str) -> bool:
         """Rule out most text that has no match, at the least cost."""
         if self._regex is None:
             return self._pattern in text
-        self._allowance = min(self._allowance + len(text) / SLOWEST_CHARACTERS_A_SECOND, PATIENCE_SECONDS)
+        self._refill(text)
         for screen in self._screens:
             if self._search(screen, text, 0):
                 return True
@@ -61,25 +86,29 @@ class Matcher:
     def _scan(self, block: Block) -> Iterator[tuple[int, str, int, int]]:
         """Jump from match to match, checking on its own line any match that ran over a line end."""
         text, number, at = block.text, block.first_line, 0
-        while at <= len(text) and (span := (at, at) if self._by_line else self._find(text, at)):
+        while at <= len(text) and (span := (at, at) if self._by_line else self._find(self._regex, text, at)):
             start = max(text.rfind("\n", at, span[0]) + 1, at)
             end = text.find("\n", span[0])
             end = len(text) if end < 0 else end
             number += text.count("\n", at, start)
             line = text[start:end]
             if self._by_line or span[1] > end:
-                if span := self._find(line, 0):
+                if span := self._find(self._regex, line, 0):
                     yield number, line, *span
             else:
                 yield number, line, span[0] - start, span[1] - start
             number, at = number + 1, end + 1
 
-    def _find(self, text: str, at: int) -> tuple[int, int] | None:
-        """Find the next match."""
-        if self._regex is None:
+    def _refill(self, text: str) -> None:
+        """Allow the time that some text may fairly take."""
+        self._allowance = min(self._allowance + len(text) / SLOWEST_CHARACTERS_A_SECOND, PATIENCE_SECONDS)
+
+    def _find(self, compiled: Any, text: str, at: int) -> tuple[int, int] | None:
+        """Find the next match of a compiled pattern or, given None, of the plain text."""
+        if compiled is None:
             start = text.find(self._pattern, at)
             return None if start < 0 else (start, start + len(self._pattern))
-        found = self._search(self._regex, text, at)
+        found = self._search(compiled, text, at)
         self._allowance += SECONDS_A_CALL
         return found.span() if found else None
 
@@ -124,6 +153,25 @@ def branches(pattern: str) -> list[str]:
         else:
             found[-1] += token
     return [flags + branch for branch in found] if len(found) <= MOST_BRANCHES else [pattern]
+
+
+def clue(branch: str) -> str:
+    r"""Give a pattern for the longest plain text that every match must hold, or "" if there is any doubt.
+
+    >>> [clue(branch) for branch in (r"\d+ days?", r"(?i)(late )?fee\.[a-z]{2}", r"\x41BC", "fee{e<2}", "a|b")]
+    [' day', '(?i)fee\\.', '', '', '']
+    """
+    flags = "(?i)" if branch.startswith("(?i)") else ""
+    runs, depth = [""], 0
+    for piece in _PIECE.finditer(branch.removeprefix(flags)):
+        if piece["unknown"] or (piece[0] == "|" and not depth):
+            return ""
+        depth += piece[0].startswith("(") - piece[0].startswith(")")
+        if piece["plain"] and not piece["repeat"] and not depth:
+            runs[-1] += piece["plain"]
+        else:
+            runs.append("")
+    return flags + max(runs, key=len) if any(runs) else ""
 
 
 def _compile(pattern: str) -> Any:

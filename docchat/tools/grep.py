@@ -1,6 +1,7 @@
 """The grep tool."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated
 
 from docchat.job import Job
@@ -36,10 +37,11 @@ def grep(pattern: Annotated[str, Argument("word", "regex; (?i) ignores case")],
     require_safe(path)
     from docchat.documents.hits import Sweep, model_copy
     from docchat.documents.parts import split_range
+    from docchat.documents.sifting import sift
     context = current()
     library = context.folder.library
     path, within = split_range(library.workspace, path)
-    listing = select(library.workspace, path, context.job)
+    listing = select(library.workspace, path, context.job, partial(sift, pattern, context.job))
     bare = listing.is_one_file
     sweep = Sweep(library, listing, pattern, within, context.job)
     lines: list[str] = []

@@ -2,16 +2,18 @@
 
 import re
 
+# Every walked name meets this, so the costly scans come only after a cheaper test has passed.
 SECRET_NAME = re.compile(
     r"""
-    (?!.*[._-](?:example|sample|template|dist|pub)$)
-    (?: \.env(?:rc|[._~-].*)? | .*\.(?:env|key|p12|pfx|p8|ppk|jks|keystore|kdbx|tfstate|tfvars)
-      | id_(?:rsa|dsa|ecdsa|ed25519).* | .*(?:key|priv).*\.pem
+    (?=(?:
+        \.env(?:rc|[._~-].*)? | .*\.(?:env|key|p12|pfx|p8|ppk|jks|keystore|kdbx|tfstate|tfvars)
+      | id_(?:rsa|dsa|ecdsa|ed25519).* | (?=.*\.pem$).*(?:key|priv).*
       | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|boto|my\.cnf)
       | \.(?:ssh|aws|gnupg|kube|azure|docker|vault-token|password-store)
       | \.?credentials(?:\.(?:json|ya?ml|toml|ini|xml|csv|db))? | \.?secrets?\.(?:json|ya?ml|toml|ini)
       | (?:client_secret|service[-_]?account).*\.json | application_default_credentials\.json
-    )$""",
+    )$)
+    (?!.*[._-](?:example|sample|template|dist|pub)$)""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
 _PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr])+[A-Za-z0-9+/:-]{8}")

@@ -2,8 +2,10 @@
 
 import fnmatch
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
+from operator import attrgetter
 
 from docchat.job import Job
 from docchat.workspace.ignoring import INSTALLED, NEVER_WALKED, Rules, is_ignored, rules_in
@@ -11,6 +13,8 @@ from docchat.workspace.paths import Entry, PathError, Workspace, loosely
 from docchat.workspace.secrets import SECRET_NAME, is_secret_folder
 
 NAMES_IN_A_NOTICE = 6
+Sieve = Callable[[list[str]], Iterable[bool]]
+"""Says of each real path whether to list it. It keeps, unread, any file with a second hard link: a possible secret."""
 
 
 @dataclass
@@ -27,12 +31,14 @@ class Listing:
     skipped: list[tuple[str, str]] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
     is_one_file: bool = False
+    sifted_out: int = 0
+    """How many more files a sieve read and had no use for."""
 
     def coverage(self, unread: Sequence[tuple[str, str]] = ()) -> list[str]:
         """Word the notices for a search of these files, given those of them that could not be read."""
         notices = []
         if missed := [f"{path} ({reason})" for path, reason in (*unread, *self.skipped)]:
-            total = len(self.files) + len(self.skipped)
+            total = len(self.files) + len(self.skipped) + self.sifted_out
             notices.append(f"searched {total - len(missed):,} of {total:,} files; not read: {some(missed)}")
         if self.ignored:
             notices.append(f"skipped ignored files: {some(self.ignored)} (name one to search it)")
@@ -74,13 +80,16 @@ def matches(parts: Sequence[str], pattern: Sequence[str], partly: bool = False) 
     return fnmatch.fnmatchcase(parts[0], pattern[0]) and matches(parts[1:], pattern[1:], partly)
 
 
-def select(workspace: Workspace, path: str = ".", job: Job | None = None) -> Listing:
+def select(workspace: Workspace, path: str = ".", job: Job | None = None, sieve: Sieve | None = None) -> Listing:
     """List the files that a name or glob stands for, in path order; a literal name wins over a glob.
 
     >>> [entry.path for entry in select(workspace, "**/*.PY").files]
     ['src/cart.py']
     >>> select(workspace, "notes.md").is_one_file, select(workspace).skipped
     (True, [('.env', 'secret')])
+    >>> listing = select(workspace, sieve=lambda reals: [real.endswith(".md") for real in reals])
+    >>> [entry.path for entry in listing.files], listing.sifted_out
+    (['notes.md'], 4)
     """
     pattern: list[str] = []
     if is_glob(path) and not workspace.exists(path):
@@ -98,7 +107,7 @@ def select(workspace: Workspace, path: str = ".", job: Job | None = None) -> Lis
         """Tell whether the glob takes a file, or may take files in a folder."""
         return matches(loosely(found[len(prefix):]).split("/"), pattern, is_folder)
 
-    walk = Walk(workspace, wanted if pattern else None, job or Job())
+    walk = Walk(workspace, wanted if pattern else None, job or Job(), sieve)
     return walk.run(str(real), prefix, obey_rules=not pattern or "**" in pattern)
 
 
@@ -116,12 +125,14 @@ class Walk:
     (['notes.md', 'out/'], 1)
     """
 
-    def __init__(self, workspace: Workspace, wanted: Callable[[str, bool], bool] | None, job: Job) -> None:
-        """Prepare a walk that keeps the paths that are `wanted`, or all."""
-        self.workspace, self.wanted, self.job = workspace, wanted, job
+    def __init__(self, workspace: Workspace, wanted: Callable[[str, bool], bool] | None, job: Job,
+                 sieve: Sieve | None = None) -> None:
+        """Prepare a walk that keeps the paths that are `wanted`, or all; a sieve then thins out the ordinary files."""
+        self.workspace, self.wanted, self.job, self.sieve = workspace, wanted, job, sieve
         self.listing = Listing()
         self._pending: list[tuple[str, str, list[Rules]]] = []
         self._entered: list[str] = []
+        self._unsifted: list[tuple[str, os.DirEntry[str]]] = []
 
     def run(self, real: str, prefix: str, obey_rules: bool = True) -> Listing:
         """Walk from a folder whose path from the root is `prefix`."""
@@ -134,7 +145,13 @@ class Walk:
                 self._scan(real, prefix, stack + rules_in(real, prefix) if obey_rules else stack)
             except OSError:
                 self.listing.skipped.append((prefix or ".", "no permission"))
-        self.listing.files.sort()
+        if self.sieve:
+            kept = list(compress(self._unsifted, self.sieve([item.path for _, item in self._unsifted])))
+            self.listing.sifted_out = len(self._unsifted) - len(kept)
+            for path, item in kept:
+                self.job.check()
+                self._ordinary(path, item)
+        self.listing.files.sort(key=attrgetter("path"))
         self.listing.skipped.sort()
         self.listing.ignored.sort()
         return self.listing
@@ -165,17 +182,10 @@ class Walk:
                     listing.ignored.append(path)
                 elif is_link or not item.is_file() or SECRET_NAME.match(name):
                     self._unusual(path)
+                elif self.sieve:
+                    self._unsifted.append((path, item))
                 else:
-                    try:
-                        status = item.stat()
-                    except OSError:
-                        self._unusual(path)
-                        continue
-                    if status.st_nlink > 1 and self.workspace.shares_secret(item.path, status):
-                        listing.skipped.append((path, "secret"))
-                    else:
-                        listing.files.append(
-                            Entry(path, item.path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+                    self._ordinary(path, item)
 
     def _folder(self, item: os.DirEntry[str], prefix: str, stack: list[Rules]) -> None:
         """Queue a subfolder, unless it is secret, ignored, outside or already covered."""
@@ -194,12 +204,26 @@ class Walk:
         else:
             self._pending.append((real, prefix, stack))
 
+    def _ordinary(self, path: str, item: os.DirEntry[str]) -> None:
+        """List a regular file, unless it is a hard link to a secret."""
+        try:
+            status = item.stat()
+            is_secret = status.st_nlink > 1 and self.workspace.shares_secret(item.path, status)
+        except OSError:
+            return self._unusual(path)
+        if is_secret:
+            self.listing.skipped.append((path, "secret"))
+        else:
+            self.listing.files.append(Entry(path, item.path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
     def _unusual(self, path: str) -> None:
         """Put a link, special file or possible secret through the full check."""
         try:
             self.listing.files.append(self.workspace.file(path))
         except PathError as error:
             self.listing.skipped.append((path, error.reason))
+        except OSError:
+            self.listing.skipped.append((path, "no permission"))
 
 
 def has_file_ending(workspace: Workspace, suffixes: tuple[str, ...]) -> bool:
