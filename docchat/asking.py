@@ -17,6 +17,7 @@ from docchat.turn import Turn
 
 RETRIES = {"wait": 6, "retry": 2, "correct": 2, "shrink": 3, "lower cap": 2, "drop images": 1}
 NUDGE_TOKENS = 60
+CUT_OFF = {"length": "at the model's output limit", "content_filter": "by the provider's content filter"}
 
 
 def overhead(request: Request) -> int:
@@ -40,15 +41,33 @@ async def ask(turn: Turn, request: Request, messages: list[Message], is_shown: b
     The connection to Groq was cut; trying again in 1 s
     Hello.
     """
+    await turn.session.provider.prepare()
+    before = list(messages)
+    try:
+        return await _insist(turn, request, messages, is_shown)
+    except BaseException:
+        messages[:] = before  # What made way for a request that got no reply comes back.
+        raise
+
+
+async def _insist(turn: Turn, request: Request, messages: list[Message], is_shown: bool) -> Reply:
+    """Try a request until it works, or its remedy has been tried enough.
+
+    >>> say(groq(*[fake.error(503, "Over capacity")] * 3), "Hi")
+    Groq failed: Over capacity; trying again in 1 s
+    Groq failed: Over capacity; trying again in 2 s
+    Error: Groq failed: Over capacity
+    """
     provider = turn.session.provider
-    await provider.prepare()
     tries: Counter[str] = Counter()
     nudges = [prompts.STOP_CALLING] if request.must_answer else []
     while True:
         for notice in history.force_fit(messages, provider.budget(messages).limit - overhead(request)):
             turn.notice(notice)
         budget, tokens = provider.budget(messages), overhead(request) + history.size(messages)
-        sent = [*messages, *({"role": "user", "content": nudge} for nudge in nudges[-2:])]
+        sent = [each | {"content": turn.session.without_keys(each["content"])}
+                if isinstance(each.get("content"), str) else each for each in messages]
+        sent += [{"role": "user", "content": nudge} for nudge in nudges[-2:]]
         try:
             return await _attempt(turn, replace(request, messages=sent), tokens, is_shown)
         except ProviderError as error:
@@ -63,7 +82,7 @@ async def ask(turn: Turn, request: Request, messages: list[Message], is_shown: b
             elif error.remedy == "drop images":
                 if not sum(history.drop_output(each) for each in messages if history.has_image(each)):
                     raise
-                turn.notice(f"{error} They were taken out of the context.")
+                turn.notice(f"{error} The images were taken out of the context.")
             elif error.remedy in ("wait", "retry"):
                 backoff = 2 ** (tries[error.remedy] - 1)
                 await wait(turn, str(error).partition(";")[0].rstrip("."), error.seconds or backoff)
@@ -148,14 +167,16 @@ async def wait(turn: Turn, reason: str, seconds: float) -> None:
         seconds = round(seconds - step, 3)
 
 
-def require_text(reply: Reply) -> str:
-    """Give a reply's text, or say plainly that there was none.
+def require_text(reply: Reply, may_be_cut: bool = False) -> str:
+    """Give a reply's text, or say plainly that there was none, or only a part.
 
     >>> require_text(Reply(finish="length"))
     Traceback (most recent call last):
     docchat.errors.DocchatError: The model reached its output limit before it answered; ask for less at once.
     """
-    if reply.text.strip():
+    if reply.text.strip() and (may_be_cut or reply.finish not in CUT_OFF):
         return reply.text
+    if reply.text.strip() or reply.finish == "content_filter":
+        raise DocchatError(f"The reply was cut off {CUT_OFF[reply.finish or '']}.")
     raise DocchatError("The model reached its output limit before it answered; ask for less at once."
                        if reply.finish == "length" else "The model's reply was empty; send the question again.")

@@ -11,7 +11,7 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 
 from docchat import commands, history, prompts
-from docchat.asking import ask, overhead, require_text
+from docchat.asking import CUT_OFF, ask, overhead, require_text
 from docchat.calling import call_for_model, call_for_user, read_call
 from docchat.compaction import make_room
 from docchat.display import one_line
@@ -142,11 +142,11 @@ class Chat:
             await make_room(turn, overhead(request), is_first_request=step == 0)
             try:
                 reply = await ask(turn, request, self.messages)
-                if reply.finish == "length" or must_answer and reply.text.strip():
+                if reply.finish in CUT_OFF or must_answer and reply.text.strip():
                     reply.calls = []
                 if reply.calls and must_answer:
                     raise DocchatError("The model kept calling tools and gave no answer; try a narrower question.")
-                text = reply.text if reply.calls else require_text(reply)
+                text = reply.text if reply.calls else require_text(reply, may_be_cut=True)
             except DocchatError as error:
                 if not was_corrected:
                     raise
@@ -159,8 +159,8 @@ class Chat:
                 made.update({json.dumps(call[1:3], sort_keys=True) for call in calls})
                 await call_for_model(turn, calls)
                 continue
-            if reply.finish == "length":
-                turn.notice("The answer was cut off at the model's output limit; ask it to go on.")
+            if reply.finish in CUT_OFF:
+                turn.notice(f"The answer was cut off {CUT_OFF[reply.finish]}.")
             failed = [f"{each.place}: {each.reason}" for each in citations if each.status == "failed"]
             if not failed or was_corrected or not provider.generates:
                 return
@@ -192,8 +192,12 @@ class Chat:
         wanted = [("load_image" if path.lower().endswith(SUFFIXES)
                    else "ls" if os.path.isdir(workspace.root / path) else "cat", {"path": path})
                   for path in split_mentions(turn.text, workspace)[1] if self.session.provider.generates]
-        for name, arguments in wanted + [("web_search", {"query": turn.text})] * self.session.web:
-            if error := (await call_for_user(turn, name, arguments, is_shown=False)).error:
+        wanted += [("web_search", {"query": turn.text})] * self.session.web
+        if wanted:
+            await self.session.provider.prepare()
+        room = max(300, self.session.provider.budget().room * 2 // max(2, len(wanted)))
+        for name, arguments in wanted:
+            if error := (await call_for_user(turn, name, arguments, is_shown=False, room=room)).error:
                 turn.notice(error)
 
     async def _offered_tools(self) -> list[str]:

@@ -22,6 +22,8 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
     >>> parse(["src"]).folder, parse(["--json", "/ls", "src"]).text
     ('src', '/ls src')
+    >>> parse(["src", "Who wrote it?"]).folder
+    'src'
     """
     parser = argparse.ArgumentParser(
         prog="chat", allow_abbrev=False, description="Question a folder of documents.",
@@ -51,8 +53,10 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--version", action="version", version=f"docchat {__version__}")
     options = parser.parse_intermixed_args(arguments)
     options.text = " ".join(options.words) if options.words else None
-    if len(options.words) == 1 and options.folder is None and _names_folder(options.text):
-        options.folder, options.text = options.text, None
+    first, *rest = options.words or [""]
+    is_one_more = len(rest) == 1 and (rest[0].startswith("/") or " " in rest[0])
+    if (not rest or is_one_more) and options.folder is None and _names_folder(first):
+        options.folder, options.text = first, rest[0] if rest else None
     options.folder = os.path.expanduser(options.folder or ".")
     if not os.path.isdir(options.folder):
         parser.error(f"{clean(options.folder)} is not a folder")

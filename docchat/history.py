@@ -158,9 +158,13 @@ def force_fit(messages: list[Message], limit: int) -> list[str]:
     excess = size(messages) - limit
     newest = max((index for index, each in enumerate(messages) if each["role"] == "assistant"
                   or "again" in each and each["role"] == "user" or has_image(each)), default=0)
-    if drop_outputs(messages[:newest], excess) <= 0:
-        return []
-    notices = []
+    start = min(current_start(messages), newest)
+    excess = drop_outputs(messages[:start], excess)
+    left = drop_outputs(messages[start:newest], excess)
+    notices = ["Not all that was read for this question fits at once, so the earliest of it was set aside."] * (
+        left < excess)
+    if left <= 0:
+        return notices
     if start := current_start(messages):
         notices.append("The oldest messages no longer fit, and the model will not see them.")
         excess = size(messages) - limit
@@ -184,7 +188,7 @@ def force_fit(messages: list[Message], limit: int) -> list[str]:
                 break
             del messages[spare]
             repair(messages)
-    return notices[:2]
+    return notices[:3]
 
 
 def cut_middle(text: str, tokens: int) -> str:

@@ -34,6 +34,8 @@ def prepare(entry: Entry) -> tuple[str, tuple[int, int]]:
             picture = upright.convert("RGBA")
     except Image.DecompressionBombError:
         raise DocchatError(f"{entry.path} has too many pixels to open safely.") from None
+    except PermissionError:
+        raise DocchatError(f"{entry.path} cannot be opened: permission denied.") from None
     except (OSError, ValueError, SyntaxError):
         raise DocchatError(f"{entry.path} is not an image that docchat can open (PNG, JPEG, GIF, WebP, BMP, "
                            "TIFF or AVIF), or is damaged.") from None

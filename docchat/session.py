@@ -1,7 +1,8 @@
 """Session: the state of one conversation with one folder, which the agent loop and the commands share."""
 
 import os
-from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,6 @@ from docchat.providers.choosing import KEY_OF, choose
 from docchat.tools.context import Folder
 
 if TYPE_CHECKING:
-    from docchat.commands.diagnose import Debugging
     from docchat.turn import Turn
 
 QUOTE_MODE = ("Quote mode: answers are quoted from your files. "
@@ -70,8 +70,8 @@ class Session:
         self.transcript: list[Event] = []
         self.waiting: list[Message] = []
         """Messages that arrived during a turn, and join the context after it."""
-        self.table: tuple[Sequence[str], Sequence[Sequence[Any]]] | None = None
-        self.debugging: "Debugging | None" = None
+        self.kept: dict[str, Any] = {}
+        """What one command leaves for another: the last "table" and the last "run"."""
         self._open_file = ""
 
     @property
@@ -100,9 +100,9 @@ class Session:
         journal = Journal(self.folder.workspace.root, self.secrets)
         if self.journal and path == self.journal.path:
             self.journal.close()
-        transcript, messages = journal.resume(path) if path else ([], [])
+        transcript, messages, kept = journal.resume(path) if path else ([], [], {})
         self._forget()
-        self.transcript, self.messages = transcript, messages
+        self.transcript, self.messages, self.kept = transcript, messages, kept
         history.repair(self.messages)
         if self.journal:
             self.journal.close()
@@ -121,6 +121,19 @@ class Session:
             was_warned, self._is_warned = self._is_warned, True
             return None if was_warned else f"This conversation is not being saved: {explain(error)}"
         return None
+
+    def keep(self, name: str, value: Any) -> None:
+        """Leave a value for a later command, in this run of docchat or one that resumes the conversation."""
+        self.kept[name] = value
+        with suppress(OSError):
+            if self.journal:
+                self.journal.keep(name, value)
+
+    def without_keys(self, text: str) -> str:
+        """Blank the user's API keys, should a file or a script's output hold one."""
+        for secret in self.secrets:
+            text = text.replace(secret, "[key]")
+        return text
 
     def note_open_file(self, path: str) -> None:
         """Tell the model which file the user has opened, in place of a note that no question followed."""

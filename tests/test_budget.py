@@ -147,3 +147,35 @@ def test_many_images_and_a_model_that_cannot_see(groq, fake, new_chat):
     fake.script(fake.error(500, "image input is not supported"))
     chat.send_message("/load_image 0.png")
     assert "cannot see images" in events(chat, "What is it?")[-1].notices[0]
+
+
+def test_a_paid_limit_is_remembered_for_the_next_start(groq, fake):
+    """So a long first question is not cut to a free key's size."""
+    fake.limit(tokens=250_000)
+    groq("Hello.").send_message("Hi")
+    assert not events(groq("Read."), prose(60_000))[-1].notices and fake.sizes[-1] > 55_000
+
+
+def test_a_question_that_fails_leaves_the_history_as_it_was(groq, fake):
+    """Even one so long that the history had made way for it."""
+    chat = groq("Hello, Bo.", fake.error(401, "Invalid API Key"))
+    chat.send_message("My name is Bo.")
+    assert events(chat, prose(60_000))[-1].error
+    assert [message["content"] for message in chat.messages] == ["My name is Bo.", "Hello, Bo."]
+
+
+def test_mentioned_files_share_the_room(groq, fake):
+    """The model sees the start of each."""
+    for number in range(5):
+        Path(f"{number}.txt").write_text(f"opening{number}\n{prose(10_000)}")
+    groq("Alike.").send_message("Compare " + " ".join(f"@{number}.txt" for number in range(5)))
+    assert all(f"opening{number}" in json.dumps(fake.requests[0]) for number in range(5))
+
+
+def test_a_retired_vision_model_costs_only_the_images(groq, fake):
+    """The notice names the setting, and the text model answers."""
+    Image.new("RGB", (9, 9)).save("a.png")
+    chat = groq(fake.error(404, "No such model", code="model_not_found"), "I cannot see it.")
+    chat.send_message("/load_image a.png")
+    ended = events(chat, "What is it?")[-1]
+    assert ended.text == "I cannot see it." and "groq_vision" in ended.notices[0]

@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from docchat import sandbox
+from docchat.cli import main
 from docchat.events import Output, Replied, ToolStarted
+from tests.fake_server import KEY
 from tests.talking import events
 
 EACH = "/each deals/* What is the notice period?"
@@ -140,3 +142,27 @@ def test_with_web_on_each_question_is_searched_and_traced(groq, fake, web):
     web.results = []
     ended = events(chat, "And the launch?")[-1]
     assert ended.text == "From the files." and "web search" in ended.notices[0] and not ended.error
+
+
+def test_a_cut_off_reply_is_no_row_and_is_asked_for_again(groq, fake):
+    """Half a number must not pass for the answer."""
+    chat = groq(fake.reply("The budget is 1", finish="length"), "The budget is 120.")
+    assert "cut off" in events(chat, "/each notes.md Budget?")[-1].data[0]["error"]
+    assert events(chat, "/each notes.md Budget?")[-1].data[0]["answer"] == "The budget is 120."
+
+
+def test_a_key_in_a_source_file_reaches_no_request_or_export(groq, fake):
+    """Not through /each, a run's output or /diagnose."""
+    Path("cfg.py").write_text(f"print({KEY!r})")
+    fake.always, chat = "[]", groq()
+    for line in ("/each cfg.py What?", "/run --unconfined cfg.py", "/diagnose", "Hi", "/export out.md"):
+        assert not events(chat, line)[-1].error
+    assert len(fake.requests) == 3 and KEY not in json.dumps(fake.requests) + Path("out.md").read_text()
+
+
+def test_the_last_table_and_run_outlast_a_restart(folder, capsys):
+    """So one-shot commands can follow each other with --continue."""
+    Path("bug.py").write_text("1 / 0")
+    lines = ("/each notes.md Who owns the budget?", "/run --unconfined bug.py", "/export rows.csv", "/diagnose")
+    assert [main(["--continue", line]) for line in lines] == [0] * 4
+    assert "Maria owns" in Path("rows.csv").read_text() and "bug.py:1" in capsys.readouterr().out

@@ -54,9 +54,12 @@ def test_format_1_loads_whole_whatever_follows_it(folder, damage):
     path.write_bytes(FORMAT_1.read_bytes().rstrip(b"\n") + (b"\n" * damage.startswith(b"{")) + damage)
     chat = resumed("--resume", "abcd")
     kinds = [type(event).__name__ for event in chat.session.transcript]
-    assert len(kinds) == sum('"type": "con' not in line[:16] for line in FORMAT_1.read_text().splitlines())
+    assert len(kinds) == sum(json.loads(line)["type"] not in ("conversation", "context", "kept")
+                             for line in FORMAT_1.read_text().splitlines())
     assert set(kinds) == {"Asked", "Text", "Replied", "Output", "ToolStarted", "ToolFinished", "Notice", "TurnEnded"}
     assert [each["role"] for each in chat.messages] == ["user", "assistant", "tool", "assistant", "user"]
+    assert [chat.send_message(line) for line in ("/export t.csv --force", "/diagnose")] == [
+        "Saved t.csv.", "There is no traceback."]
     chat.send_message("/ls src")
     chat.close()
     assert resumed("--continue").messages[-1]["again"] == "/ls src"

@@ -47,10 +47,10 @@ async def diagnose(turn: Turn, rest: str) -> None:
     These are the traceback's places. Explanations need a model.
     Runs are no longer diagnosed.
     """
-    debugging = turn.session.debugging
-    if not debugging:
+    if "run" not in turn.session.kept:
         raise DocchatError("Nothing has been run yet; start with /run script.py.")
-    debugging.is_on = rest != "off"
+    debugging = Debugging(**turn.session.kept["run"] | {"is_on": rest != "off"})
+    turn.session.keep("run", vars(debugging))
     if debugging.is_on:
         turn.finish_with(text=await diagnose_last_run(turn, debugging), data=debugging.findings)
     else:
@@ -83,7 +83,7 @@ async def diagnose_last_run(turn: Turn, debugging: Debugging) -> str:
     messages = [{"role": "user", "question": True, "content": f"{sources}\n\nThe run:\n{debugging.report}\n\n"
                  f"Earlier findings: {json.dumps(debugging.findings, ensure_ascii=False)}"}]
     for attempt in range(2):
-        said = require_text(await ask(turn, Request(prompts.DIAGNOSE, ()), messages, is_shown=False))
+        said = require_text(await ask(turn, Request(prompts.DIAGNOSE, ()), messages, is_shown=False), may_be_cut=True)
         try:
             debugging.findings = await turn.blocking(lambda job: read_findings(folder, said))
         except DocchatError as error:
@@ -96,6 +96,7 @@ async def diagnose_last_run(turn: Turn, debugging: Debugging) -> str:
             notice = ("Each /run is now diagnosed too; /diagnose off ends that." if debugging.is_on
                       else "Diagnosis is over; /diagnose starts it again.")
             break
+    turn.session.keep("run", vars(debugging))
     turn.emit(output)
     turn.notice(notice)
     remember_output(turn, "/diagnose", history.cut_middle(output.text, provider.budget().room))

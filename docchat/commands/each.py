@@ -205,17 +205,17 @@ def _show(turn: Turn, cells: tuple[str, str, str], width: int, row: Row | None =
 def _keep(turn: Turn, rows: list[Row], total: int, text: str) -> None:
     """Make the rows the turn's data, the table to export, and part of the context.
 
-    >>> _ = chat.send_message("/each notes.md Who owns the budget?"); chat.session.table[1]
-    [['notes.md', 'Maria owns the budget.', 'notes.md:3', 'Maria owns the budget.', 'verified', None]]
+    >>> _ = chat.send_message("/each notes.md Who owns the budget?"); chat.session.kept["table"][1]
+    ['notes.md', 'Maria owns the budget.', 'notes.md:3', 'Maria owns the budget.', 'verified', None]
     """
     session = turn.session
     turn.finish_with(text=text, citations=tuple(each for row in rows for each in row.citations), data=[
         {"path": row.path, "answer": row.answer, "citations": [each.as_json() for each in row.citations],
          "error": row.error} for row in rows])
-    session.table = ("file", "answer", "citation", "quote", "status", "error"), [
+    session.keep("table", [["file", "answer", "citation", "quote", "status", "error"]] + [
         [row.path, row.answer, "; ".join(str(each.place) for each in row.citations),
          "; ".join(each.place.quote or "" for each in row.citations),
-         "; ".join(each.status for each in row.citations), row.error] for row in rows]
+         "; ".join(each.status for each in row.citations), row.error] for row in rows])
     lines = head("".join(" | ".join(row.cells) + "\n" for row in rows),
                  session.provider.budget().room * 2).split("\n")[:-1]
     note = f"({len(lines)} of {total} files are shown{'' if len(lines) == total else '; do not count from these'})"

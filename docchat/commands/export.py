@@ -32,10 +32,12 @@ async def export(turn: Turn, rest: str) -> None:
     name, forced = re.subn(r"(^|\s)--force(\s|$)", "", rest)
     name = take_path(name, workspace, is_last=True)[0] or time.strftime("docchat-%Y%m%d-%H%M%S")
     name += "" if os.path.splitext(name)[1] else ".md"
-    if not name.lower().endswith(".csv"):
-        data = as_markdown(session.transcript).encode()
-    elif session.table:
-        data = as_csv(*session.table).encode("utf-8-sig")
+    if name.lower().endswith((".md", ".markdown", ".txt")):
+        data = session.without_keys(as_markdown(session.transcript)).encode()
+    elif not name.lower().endswith(".csv"):
+        raise DocchatError("/export writes name.md for the conversation, or name.csv for the last table.")
+    elif table := session.kept.get("table"):
+        data = session.without_keys(as_csv(table)).encode("utf-8-sig", "replace")
     else:
         raise DocchatError("There is no table to export yet; /each and /table make one.")
     target = destination(workspace, name)
@@ -45,10 +47,10 @@ async def export(turn: Turn, rest: str) -> None:
     turn.show(f"Saved {name}.")
 
 
-def as_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+def as_csv(rows: Iterable[Sequence[Any]]) -> str:
     """Write a table as CSV, with an apostrophe before any text that a spreadsheet would run.
 
-    >>> print(as_csv(["file", "n"], [["=SUM(A1)", -2], [" @x", None]]))
+    >>> print(as_csv([["file", "n"], ["=SUM(A1)", -2], [" @x", None]]))
     file,n
     '=SUM(A1),-2
     ' @x,
@@ -56,7 +58,7 @@ def as_csv(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(
         [f"'{cell}" if isinstance(cell, str) and re.match(r"[\t\r]|\s*[-=+@＝＋－＠]", cell) else cell
-         for cell in row] for row in [columns, *rows])
+         for cell in row] for row in rows)
     return text.getvalue()
 
 

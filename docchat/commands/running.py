@@ -62,8 +62,9 @@ async def run(turn: Turn, rest: str) -> None:
         ending, event.stopped, event.stdout and f"stdout:\n{history.cut_middle(event.stdout, room)}",
         event.stderr and f"stderr:\n{history.cut_middle(event.stderr, room * 2)}"]))
     remember_output(turn, turn.text, report)
-    debugging = session.debugging = session.debugging or Debugging()
-    debugging.script, debugging.report, debugging.stderr = script, report, event.stderr
+    ran = {"script": script, "report": report, "stderr": event.stderr[-20_000:]}
+    debugging = Debugging(**session.kept.get("run", {}) | ran)
+    session.keep("run", vars(debugging))
     if debugging.is_on:
         try:
             await diagnose_last_run(turn, debugging)

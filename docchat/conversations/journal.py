@@ -17,6 +17,7 @@ from docchat.history import Message
 from docchat.homes import home_of, make_private
 
 VERSION = 1
+MOST_KEPT_ROWS = 10_000
 
 
 def read_records(path: Path) -> Iterator[dict[str, Any]]:
@@ -42,7 +43,7 @@ class Journal:
     >>> first.add_event(Asked("Hi")); first.save_context([{"role": "user", "content": "Hi"}]); first.sync()
     >>> second = Journal(workspace.root)
     >>> second.resume(first.path)
-    ([Asked(text='Hi')], [{'role': 'user', 'content': 'Hi'}])
+    ([Asked(text='Hi')], [{'role': 'user', 'content': 'Hi'}], {})
 
     The first still has the file open, so the second goes on in a copy.
 
@@ -61,16 +62,19 @@ class Journal:
         self._is_behind = False
         self._unwritten = self._line({"type": "conversation", "version": VERSION, "folder": str(root)})
 
-    def resume(self, path: Path) -> tuple[list[Event], list[Message]]:
+    def resume(self, path: Path) -> tuple[list[Event], list[Message], dict[str, Any]]:
         """Load a saved conversation and go on in it, or in a copy if another docchat has it open."""
         events: list[Event] = []
         messages: list[Message] = []
+        kept: dict[str, Any] = {}
         for record in read_records(path):
             if record.get("type") == "conversation" and record.get("version") != VERSION:
                 raise DocchatError(f"The conversation {path.stem} was saved by a newer docchat.")
             with suppress(LookupError, TypeError):
                 if record["type"] == "context":
                     messages[record["keep"]:] = record["add"]
+                elif record["type"] == "kept":
+                    kept[record["name"]] = record["value"]
                 else:
                     events.append(from_record(record))
         try:
@@ -79,7 +83,7 @@ class Journal:
         except OSError:
             self._unwritten = path.read_bytes() + b"\n"
         self._saved = list(messages)
-        return events, messages
+        return events, messages, kept
 
     def add_event(self, event: Event) -> None:
         """Append an event, if it is a kind that is saved."""
@@ -93,6 +97,10 @@ class Journal:
         if not keep == len(messages) == len(self._saved):
             self._saved = list(messages)
             self._append({"type": "context", "keep": keep, "add": messages[keep:]})
+
+    def keep(self, name: str, value: Any) -> None:
+        """Append a named value; a table too long to be worth its room only voids the one before."""
+        self._append({"type": "kept", "name": name, "value": value if len(value) <= MOST_KEPT_ROWS else None})
 
     def sync(self) -> None:
         """Wait until what was written would outlast a power cut."""

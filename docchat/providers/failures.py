@@ -102,7 +102,7 @@ def classify(status: int, body: Any, retry_after: str = "", *, server: str = "Gr
     if status == 402 or "insufficient_quota" in code:
         return ProviderError(
             f"Your {server} balance is too low; add credit, or choose another provider with /model.", "stop")
-    if re.search(r"image|multimodal|content must be a string", message, re.IGNORECASE):
+    if status <= 500 and re.search(r"image|multimodal|content must be a string", message, re.IGNORECASE):
         return ProviderError(f"{model} cannot see images.", "drop images")
     if re.search(r"model_not_found|model_decommissioned", code) or re.search(
             r"model.* not found|not a valid model|No endpoints found for", message):

@@ -1,13 +1,17 @@
 """Groq, through its SDK: a free key's limits, and a second model for images."""
 
+import hashlib
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from docchat.budget import FREE_TOKENS_A_MINUTE, Budget
 from docchat.history import Message, has_image
+from docchat.homes import home, make_private
 from docchat.providers.base import Request
 from docchat.providers.compatible import Compatible
+from docchat.providers.failures import ProviderError
 
 if TYPE_CHECKING:
     import httpx
@@ -17,7 +21,7 @@ NOT_FOR_CHAT = ("whisper", "orpheus", "tts", "guard")
 
 
 class Groq(Compatible):
-    """Groq's chat models. Each starts from a free key's limits, until the headers say more.
+    """Groq's chat models. Each starts from a free key's limits, until the headers have said more.
 
     >>> chat = groq("Hello.")
     >>> chat.send_message("Hi")
@@ -36,6 +40,9 @@ class Groq(Compatible):
         self._budgets = {
             name: Budget(context or CONTEXT, FREE_TOKENS_A_MINUTE, *((7_000, 800) if "qwen" in name else ()))
             for name in (model, vision_model)}
+        for name, budget in self._budgets.items():
+            with suppress(OSError, ValueError):
+                budget.read_headers({"x-ratelimit-limit-tokens": self._allowance_note(name).read_text()})
 
     def budget(self, messages: Sequence[Message] = ()) -> Budget:
         """Give the limits of the model that would serve these messages."""
@@ -69,8 +76,27 @@ class Groq(Compatible):
         return body, fingerprint
 
     def _observe(self, request: Request, response: "httpx.Response") -> None:
-        """Learn the key's true allowance."""
-        self.budget(request.messages).read_headers(response.headers)
+        """Learn the key's true allowance, and note it for the next start."""
+        budget = self.budget(request.messages)
+        before = budget.per_minute
+        budget.read_headers(response.headers)
+        if budget.per_minute != before:
+            with suppress(OSError):
+                note = self._allowance_note(self._model_for(request.messages))
+                make_private(note.parent)
+                note.write_text(str(budget.per_minute))
+
+    def _allowance_note(self, model: str) -> Path:
+        """Name the cache file that holds this key's tokens a minute for a model."""
+        return home("cache") / "limits" / hashlib.sha256(f"{self.url} {self.key} {model}".encode()).hexdigest()[:16]
+
+    def _failure(self, status: int, body: Any, retry_after: str, model: str) -> ProviderError:
+        """Classify an error. A vision model that is gone or used up costs the images, and not the conversation."""
+        error = super()._failure(status, body, retry_after, model)
+        if error.remedy == "stop" and status != 401 and model != self.model:
+            cause = str(error).partition(";")[0]
+            return ProviderError(f"{cause}; groq_vision in the settings names the model for images.", "drop images")
+        return error
 
     @asynccontextmanager
     async def _send(self, body: dict[str, Any] | None) -> AsyncIterator["httpx.Response"]:

@@ -1,5 +1,6 @@
 """The middle pane: the transcript, drawn from events."""
 
+import re
 import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -9,18 +10,21 @@ from textual.binding import Binding
 from docchat.commands import is_command
 from docchat.events import Asked, Event, Notice, Output, Replied, Text, TurnEnded
 from docchat.places import Citation
+from docchat.threads import in_thread
+from docchat.ui import drawing
 from docchat.ui.block_view import BlockView
 from docchat.ui.log_blocks import EachRow, Printed, Question, Remark
 
 if TYPE_CHECKING:
     from docchat.ui.reply_blocks import Reply
 
-FRAME_SECONDS = 0.05
+FRAME_SECONDS = 0.04
 STREAM_LINES_A_BLOCK = 50
+_LANGUAGE = re.compile(r"```([\w+#-]+)")
 
 
 class ChatLog(BlockView):
-    """Shows questions, replies and output. Streamed text is gathered and drawn twenty times a second."""
+    """Shows questions, replies and output. Streamed text is gathered and drawn 25 times a second."""
 
     BINDINGS = [Binding("left", "step(-1)", show=False), Binding("right", "step(1)", show=False)]
 
@@ -37,7 +41,7 @@ class ChatLog(BlockView):
         self._under_way = [""]
         """What each unfinished turn was asked; a command can overlap a question that is waiting."""
         self._next_frame = 0.0
-        self._is_replaying = False
+        self._languages: set[str] = set()
 
     def clear(self) -> None:
         """Forget the conversation."""
@@ -84,34 +88,51 @@ class ChatLog(BlockView):
         from docchat.ui.reply_blocks import Reply
         started = time.monotonic()
         reply = self._reply = self._reply or Reply()
+        fed = len(reply.splitter.text)
         self.changed(*reply.blocks[-1:])
         self.add(*reply.feed("".join(self._unread)))
         self._unread = []
-        if self.is_following and not self._is_replaying:
+        for language in {*_LANGUAGE.findall(reply.splitter.text, max(0, fed - 40))} - self._languages:
+            self._languages.add(language)
+            drawing.LOADING.add(language)
+            self.run_worker(self._load_colours(language, reply), group="colours")
+        if self.is_following:
             self.lay_out()
-        self._next_frame = started + max(FRAME_SECONDS, 3 * (time.monotonic() - started))
+        self._next_frame = started + max(FRAME_SECONDS, 2 * (time.monotonic() - started))
+
+    async def _load_colours(self, language: str, reply: "Reply") -> None:
+        """Load a language's lexer off the UI loop, since that takes several frames; its code is plain till then."""
+        try:
+            await in_thread(drawing.lexer_for, language)
+        finally:
+            drawing.LOADING.discard(language)
+        self.changed(*reply.blocks)
 
     def replay(self, history: tuple[Event, ...]) -> None:
         """Show a saved conversation; only its end is drawn, until the user scrolls."""
-        self._is_replaying = True
-        for event in history:
+        for event, following in zip(history, (*history[1:], None)):
             if isinstance(event, Text):
-                self._end_reply(None)
-                self._unread.append(event.text)
-            else:
+                from docchat.ui.reply_blocks import Reply
+                replied = following if isinstance(following, Replied) else Replied(event.text)
+                self.add(*Reply().restore(replied))
+                self._note(replied)
+            elif not isinstance(event, Replied):
                 self.show(event)
-        self._end_reply(None)
-        self._is_replaying = False
 
     def _end_reply(self, replied: Replied | None) -> None:
         """Close the open reply, if any, with its citations if they were checked."""
         self._read()
         reply, self._reply = self._reply, None
         if reply:
-            self.last_answer = reply.splitter.text
-            self.add(*reply.finish(replied or Replied(reply.splitter.text)))
-            self.changed(*reply.blocks)
-        if replied and replied.citations:
+            replied = replied or Replied(reply.splitter.text)
+            self.changed(*(reply.blocks if "[" in replied.text or replied.citations else reply.blocks[-1:]))
+            self.add(*reply.finish(replied))
+            self._note(replied)
+
+    def _note(self, replied: Replied) -> None:
+        """Make a reply the one that keys copy and open."""
+        self.last_answer = replied.text
+        if replied.citations:
             self.sources = list(dict.fromkeys(replied.citations))
             self.latest = next((each for each in self.sources if each.status != "failed"), self.sources[0])
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 CONSOLE = Console(file=io.StringIO())
 LONGEST_COLOURED_LINE = 2_000
+LOADING: set[str] = set()
+"""Languages whose lexers a thread is still loading."""
 _TOKEN_STYLES = (("Token.Comment", "muted"), ("Token.Literal.String", "success"), ("Token.Literal", "warning"),
                  ("Token.Keyword", "accent"), ("Token.Operator.Word", "accent"), ("Token.Name.Function", "primary"),
                  ("Token.Name.Class", "primary"), ("Token.Name.Tag", "primary"), ("Token.Name.Builtin", "secondary"),
@@ -78,7 +80,8 @@ def colour(code: str, language: str, palette: Palette) -> list[Text]:
     """
     plain = code.split("\n")
     lines = [Text(line) for line in plain]
-    lexer = lexer_for(language) if language and max(map(len, plain)) <= LONGEST_COLOURED_LINE else None
+    is_plain = not language or language in LOADING or max(map(len, plain)) > LONGEST_COLOURED_LINE
+    lexer = None if is_plain else lexer_for(language)
     row = column = 0
     for _, token, value in lexer.get_tokens_unprocessed(code + "\n") if lexer else ():
         name = _style_name(token)

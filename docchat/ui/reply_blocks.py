@@ -1,8 +1,8 @@
 """A reply in the chat log: its pieces of Markdown with numbered marks, and its list of sources."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from rich.style import Style
 from rich.text import Text
@@ -17,6 +17,7 @@ from docchat.ui.markdown import Drawer, slot
 from docchat.ui.splitting import Splitter
 from docchat.ui.themes import Palette
 
+SPAN_CHARACTERS = 600
 _UNFINISHED_CITATION = re.compile(r'(?<!\S)[\[【][^\]】\n]{0,300}$')
 
 
@@ -46,63 +47,47 @@ class Reply:
     def __init__(self) -> None:
         """Start with no text."""
         self.splitter = Splitter()
-        self.blocks: list[ReplyPiece] = []
-        self.checked: list[tuple[citations.Mention, Citation, int]] | None = None
+        self.blocks: list[Block] = []
+        self.replied: Replied | None = None
 
-    def feed(self, text: str, is_last: bool = False) -> list["ReplyPiece"]:
-        """Take more text, and give the blocks that are new."""
+    def feed(self, text: str, is_last: bool = False) -> list[Block]:
+        """Take more text, and give the blocks that are new: one for each piece."""
         self.splitter.feed(text, is_last)
-        new = [ReplyPiece(self, index) for index in range(len(self.blocks), len(self.splitter.pieces))]
+        new: list[Block] = [ReplyPiece(self, index) for index in range(len(self.blocks), len(self.splitter.pieces))]
         self.blocks += new
         return new
 
     def finish(self, replied: Replied) -> list[Block]:
         """Take the checked citations, and give the blocks that are new."""
-        found = citations.find(self.splitter.text) if replied.citations else []
-        self.checked = list(zip(found, replied.citations, citations.number(replied.citations)))
-        alone = {citation for mention, citation, _ in self.checked if stands_alone(self.splitter.text, mention)}
-        sources = [Sources(replied, alone)] if replied.citations or replied.web else []
-        return [*self.feed("", is_last=True), *sources]
+        self.replied = replied
+        return [*self.feed("", is_last=True), *[Sources(self)] * bool(replied.citations or replied.web)]
 
+    def restore(self, replied: Replied) -> list[Block]:
+        """Give the blocks of a saved reply, without reading its text until one of them is drawn."""
+        self.replied = replied
+        spans = [SavedSpan(self, start) for start in range(0, len(replied.text), SPAN_CHARACTERS)]
+        return [*spans, *[Sources(self)] * bool(replied.citations or replied.web)]
 
-def stands_alone(text: str, mention: citations.Mention) -> bool:
-    """Tell whether a citation with a quote is all of its line, so that the quote is the thing to show.
+    @cached_property
+    def checked(self) -> list[tuple[citations.Mention, Citation, int]]:
+        """Each mention of a finished reply, with its citation and number."""
+        if not (self.replied and (found := self.replied.citations)):
+            return []
+        return list(zip(citations.find(self.replied.text), found, citations.number(found)))
 
-    >>> text = '> [a.md:1 "Some words."]'
-    >>> stands_alone(text, citations.find(text)[0])
-    True
-    """
-    before = text[text.rfind("\n", 0, mention.start) + 1:mention.start]
-    return bool(mention.place.quote) and before.strip() == ">" and not text[mention.end:mention.end + 1].strip()
-
-
-@dataclass(eq=False)
-class ReplyPiece(Block):
-    """One piece of a reply.
-
-    >>> Reply().feed("**Bold**")[0].draw(40, Palette()).lines[1].plain
-    'Bold'
-    """
-
-    reply: Reply
-    index: int
-    height = 3
-
-    def draw(self, width: int, palette: Palette) -> Drawn:
-        """Draw the Markdown, with a mark in place of each citation."""
-        splitter, drawn = self.reply.splitter, Drawn()
-        piece, source = splitter.pieces[self.index], splitter.source(self.index)
-        start, mentions = piece.start, self.reply.checked
-        is_code = (piece.prefix or source).startswith(("```", "~~~"))
-        if mentions is None and not is_code and self.index == len(splitter.pieces) - 1:
-            source = _UNFINISHED_CITATION.sub("", source)
-        pending = [] if is_code or mentions is not None else citations.find(source)
+    def draw_piece(self, index: int, drawn: Drawn, width: int, palette: Palette) -> Drawn:
+        """Add a piece's Markdown to some lines, with a mark in place of each citation."""
+        piece, source = self.splitter.pieces[index], self.splitter.source(index)
+        found: list[tuple[citations.Mention, Citation | None, int]] = []
+        if self.replied:
+            start = piece.start
+            found += [(mention._replace(start=mention.start - start, end=mention.end - start), each, number)
+                      for mention, each, number in self.checked if 0 <= mention.start - start < len(source)]
+        elif not (piece.prefix or source).startswith(("```", "~~~")):
+            source = _UNFINISHED_CITATION.sub("", source) if index == len(self.splitter.pieces) - 1 else source
+            found += [(mention, None, 0) for mention in citations.find(source)]
         parts, at = [piece.prefix], 0
         inserts: list[Text] = []
-        found: Sequence[tuple[citations.Mention, Citation | None, int]] = (
-            [(mention, None, 0) for mention in pending] if mentions is None else
-            [(mention._replace(start=mention.start - start, end=mention.end - start), citation, number)
-             for mention, citation, number in mentions if start <= mention.start < start + len(source)])
         for mention, citation, number in found:
             mark = Text("[·]", palette.muted)
             if citation:
@@ -118,33 +103,84 @@ class ReplyPiece(Block):
         return drawn
 
 
+def stands_alone(text: str, mention: citations.Mention) -> bool:
+    """Tell whether a citation with a quote is all of its line, so that the quote is the thing to show.
+
+    >>> text = '> [a.md:1 "Some words."]'
+    >>> stands_alone(text, citations.find(text)[0])
+    True
+    """
+    before = text[text.rfind("\n", 0, mention.start) + 1:mention.start]
+    return bool(mention.place.quote) and before.strip() == ">" and not text[mention.end:mention.end + 1].strip()
+
+
+@dataclass(eq=False)
+class ReplyPiece(Block):
+    """One piece of a reply that was streamed.
+
+    >>> Reply().feed("**Bold**")[0].draw(40, Palette()).lines[1].plain
+    'Bold'
+    """
+
+    reply: Reply
+    index: int
+    height = 2
+
+    def draw(self, width: int, palette: Palette) -> Drawn:
+        """Draw the piece."""
+        return self.reply.draw_piece(self.index, Drawn(), width, palette)
+
+
+@dataclass(eq=False)
+class SavedSpan(Block):
+    """The pieces of a saved reply that start within a span of its text.
+
+    >>> [line.plain for line in Reply().restore(Replied("# Fees\\nNone."))[0].draw(40, Palette()).lines]
+    ['', 'Fees', '', 'None.']
+    """
+
+    reply: Reply
+    start: int
+    height = 20
+
+    def draw(self, width: int, palette: Palette) -> Drawn:
+        """Draw the pieces, splitting the reply if this is the first of its spans in sight."""
+        reply, drawn = self.reply, Drawn()
+        if reply.replied and not reply.splitter.text:
+            reply.splitter.feed(reply.replied.text, is_last=True)
+        for index, piece in enumerate(reply.splitter.pieces):
+            if 0 <= piece.start - self.start < SPAN_CHARACTERS:
+                reply.draw_piece(index, drawn, width, palette)
+        return drawn
+
+
 @dataclass(eq=False)
 class Sources(Block):
     """The list under an answer: each file citation with its status, and web pages apart.
 
-    >>> replied = Replied("", tuple(citations.check_all(library, '[notes.md:3 "Ana owns"]')))
-    >>> Sources(replied, set()).draw(60, Palette()).lines[1].plain
+    >>> text = '[notes.md:3 "Ana owns"]'
+    >>> Reply().restore(Replied(text, tuple(citations.check_all(library, text))))[-1].draw(60, Palette()).lines[1].plain
     '✗ 1 notes.md:3 failed: ...'
     """
 
-    replied: Replied
-    shown_whole: set[Citation]
+    reply: Reply
     has_targets = True
 
     def draw(self, width: int, palette: Palette) -> Drawn:
         """Draw a line or two for each source."""
-        drawn = Drawn([Text()])
-        for number, citation in enumerate(dict.fromkeys(self.replied.citations), 1):
+        drawn, replied = Drawn([Text()]), self.reply.replied or Replied("")
+        shown_whole = {citation for mention, citation, _ in self.reply.checked if stands_alone(replied.text, mention)}
+        for number, citation in enumerate(dict.fromkeys(replied.citations), 1):
             style, place = status_style(citation, palette), citation.place
             reason = f": {one_line(citation.reason)}" if citation.reason else ""
             label = Text(f"{citations.SYMBOLS[citation.status]} {number} ", style)
             lines = wrap(Text.assemble((one_line(str(place), 300), palette.primary), " ",
                                        (citation.status + reason, style)), width, label)
-            if place.quote and citation not in self.shown_whole:
+            if place.quote and citation not in shown_whole:
                 lines += wrap(Text(f"“{one_line(place.quote, 160)}”", palette.muted), width, " " * len(label))
             drawn.add(lines, citation)
-        if self.replied.web:
-            drawn.add([Text()] * bool(self.replied.citations) + [Text("From the web (not checked)", "bold")])
-        for title, url in self.replied.web:
+        if replied.web:
+            drawn.add([Text()] * bool(replied.citations) + [Text("From the web (not checked)", "bold")])
+        for title, url in replied.web:
             drawn.add(wrap(Text.assemble(one_line(title), " ", (one_line(url, 400), palette.muted)), width, "• "))
         return drawn

@@ -175,6 +175,8 @@ class Workspace:
         """Find the one name in a folder that differs only in case or Unicode form, else suggest one."""
         try:
             names = os.listdir(folder)
+        except PermissionError:
+            raise PathError(f"{whole} cannot be opened: permission denied.", "no permission") from None
         except OSError:
             names = []
         wanted = loosely(name)
