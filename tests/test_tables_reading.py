@@ -12,6 +12,7 @@ import pytest
 
 from docchat.errors import DocchatError
 from docchat.tables import loading
+from docchat.tables.delimited import CHUNK
 from docchat.tables.wording import notices
 from docchat.workspace import Workspace
 from tests import samples
@@ -197,6 +198,7 @@ def test_nested_json():
     (samples.docx("x"), "is not a spreadsheet"), (b"<html><table>", "is really a web page"),
     (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "is locked with a password"),
     (b"a,b\n-----BEGIN PRIVATE " + b"KEY-----\nMIIEvQIBADAN", "holds a private key"),
+    (b"a,b\n" * (CHUNK // 4) + b"-----BEGIN PRIVATE " + b"KEY-----\nMIIEvQIBADAN", "holds a private key"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_refusals_name_their_cause(content, cause):
     """No bad file gives a traceback."""

@@ -21,7 +21,9 @@ from docchat.workspace.secrets import holds_private_key
 DELIMITERS = "\t;|,"
 NO_DELIMITER = "\x1f"
 SPARE_COLUMNS = 6
-CHUNK = 1 << 20
+CHUNK = 1 << 16
+"""Small enough to stay in the processor's cache while it is decoded, encoded and searched."""
+KEY_OVERLAP = 1024
 _INDENTED_QUOTE = re.compile(rb'(?:^|[\t;|,\n])  +"')
 
 
@@ -104,12 +106,13 @@ def copy_text(real: str, codec: str, start: int, target: Path) -> bool:
     >>> copy_text("sales.csv", "utf-8", 2, Path("copy")), Path("copy").read_text()
     (True, 'South,4.25\n')
     """
-    is_plain = True
+    is_plain, data = True, b""
     with open(real, encoding=codec, errors="replace") as source, open(target, "wb") as copy:
         deque(itertools.islice(source, start), maxlen=0)
         while text := source.read(CHUNK) + source.readline():
+            before = data[-KEY_OVERLAP:]
             data = text.encode("utf-8", "replace").replace(b"\0", b"").removesuffix(b"\x1a")
-            if holds_private_key(data):
+            if holds_private_key(before + data):
                 raise Unreadable("holds a private key, so docchat does not read it.", "secret")
             if b'"' in data and (b'\\"' in data or (b'  "' in data and _INDENTED_QUOTE.search(data))):
                 is_plain = False  # DuckDB would split such a quoted cell without complaint.

@@ -128,9 +128,12 @@ def _find_suspects(grid: Grid, columns: dict[str, Column]) -> tuple[dict[int, Su
     gaps = " or ".join(f"coalesce(trim({cell}), '') = ''" for cell in expected) or "false"
     numbers = [f"{column.sql}::double" if column.is_numeric else "null" for column in columns.values()]
     filled = " + ".join(f"coalesce({cell} > ' ', false)::int" for cell in described) or "0"
+    # One search of a whole row costs little more than one of a cell, and clears nearly every row.
+    has_word = f"regexp_matches(concat({', '.join(worded) or 'null'}), {literal(_WORD)}, 'i')"
     grid.database.execute(f"""
         create or replace table suspects as select rowid as id, * from raw
-        where rowid >= {first_of_tail} or if({filled} > 1, {labelled(_EXACT)}, {is_labelled})""")
+        where rowid >= {first_of_tail}
+              or if({has_word}, if({filled} > 1, {labelled(_EXACT)}, {is_labelled}), false)""")
     found = grid.database.execute(f"""
         select id, [{", ".join(columns)}],
                if({labelled(_EXACT)}, 'exact', if({labelled(_LOOSE)}, 'loose', '')) as label,
