@@ -36,30 +36,31 @@ class Scope:
         self.store, self.listing = store, listing
         files = listing.files
         prefix = os.fsencode(os.path.commonprefix([files[0].path, files[-1].path]) if files else "")
-        known = {row[0]: row for row in store.rows(
-            "SELECT path, version, number, passages, refusal, gaps FROM files WHERE path BETWEEN ? AND ?",
-            prefix, prefix + b"\xff\xff")}
+        paths, versions, numbers, passages, refusals, gaps = store.files(
+            ["CAST(path AS TEXT)", "version", "number", "passages", "refusal", "gaps"],
+            "path BETWEEN ? AND ?", prefix, prefix + b"\xff\xff")
+        rows = dict(zip(paths, range(len(paths))))
         self.stale: list[Entry] = []
         self.troubled: list[tuple[Entry, str, str]] = []
         self.passages = 0
         self._numbers: list[int] = []
         for entry in files:
-            row = known.get(os.fsencode(entry.path))
-            if not row or row[1] != entry.version:
+            row = rows.get(entry.path)
+            if row is None or versions[row] != entry.version:
                 self.stale.append(entry)
                 continue
-            self._numbers.append(row[2])
-            self.passages += row[3]
-            if row[4] or row[5]:
-                self.troubled.append((entry, row[4], row[5]))
+            self._numbers.append(numbers[row])
+            self.passages += passages[row]
+            if refusals[row] or gaps[row]:
+                self.troubled.append((entry, refusals[row], gaps[row]))
 
     @cached_property
     def clause(self) -> str:
         """The SQL condition on a passage's rowid that keeps it in scope."""
         first, last = min(self._numbers, default=0), max(self._numbers, default=0)
         span = "rowid BETWEEN {} AND {}".format(*keys_of(first, last))
-        others = {number for number, in self.store.rows(
-            "SELECT number FROM files WHERE number BETWEEN ? AND ?", first, last)}.difference(self._numbers)
+        between, = self.store.files(["number"], "number BETWEEN ? AND ?", first, last)
+        others = set(between).difference(self._numbers)
         if not others:
             return span
         test, numbers = ("NOT IN", others) if len(others) < len(self._numbers) else ("IN", set(self._numbers))

@@ -80,6 +80,8 @@ class Store:
     ...     store.insert("INSERT INTO passages VALUES (?, 2, 5, 'a', 'Rent')", [(1 << FILE_SHIFT,)])
     >>> store.passages([1 << FILE_SHIFT, 7])
     {16777216: (Hit(path='a.md', page=2, line=5, end_line=5, text='Rent'), 'a')}
+    >>> store.files(["number", "CAST(path AS TEXT)"], "number < ?", 9)
+    [[1], ['a.md']]
     """
 
     def __init__(self, home: Path | None) -> None:
@@ -102,6 +104,12 @@ class Store:
         """Run a statement and return all its rows."""
         with self._lock:
             return when_free(lambda: self._db.execute(sql, values).fetchall())
+
+    def files(self, columns: Sequence[str], condition: str, *values: object) -> list[list[Any]]:
+        """Fetch whole columns of the files table, as JSON, which is far quicker than row by row."""
+        arrays = ", ".join(f"CAST(json_group_array({column}) AS BLOB)" for column in columns)
+        found, = self.rows(f"SELECT {arrays} FROM files WHERE {condition}", *values)
+        return [json.loads(os.fsdecode(array)) for array in found]
 
     def insert(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         """Run a statement once for each row, inside `writing`."""
