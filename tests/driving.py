@@ -39,7 +39,7 @@ class Driver:
     @property
     def log(self):
         """All the text of the chat log, in sight or not."""
-        return "\n".join(self.app.chat_log.text_lines())
+        return "\n".join(line.plain.rstrip() for line in self.app.chat_log.lines())
 
     async def until(self, wanted):
         """Wait until text is on the screen, or a condition holds."""
@@ -62,7 +62,7 @@ class Driver:
 
     async def send(self, text, wait=True):
         """Put text in the input box and press Enter; then wait until nothing is under way."""
-        self.app.action_show_pane("chat")
+        self.app.panes.action_show("chat")
         before = len(self.sent)
         await self.paste(text)
         await self.press("enter")

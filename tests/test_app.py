@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from textual import events
 
 from docchat import clock
 from docchat.ui.themes import remembered_theme
@@ -26,7 +27,8 @@ async def test_automatic_and_manual_calls_show_in_the_trace(groq, fake):
         assert all(text in ui.screen for text in ("✓ cat notes.md", "model ·", "✓ ls .github", "you ·", "↑ request"))
         await ui.click("✓ cat notes.md")
         await ui.until("Sent to the model for /cat notes.md")
-        assert "\n".join(ui.app.screen.view.text_lines()) == fake.requests[1]["messages"][-1]["content"]
+        shown = "\n".join(line.plain for line in ui.app.screen.view.lines())
+        assert shown == fake.requests[1]["messages"][-1]["content"]
         await ui.press("escape", "up", "enter")
         await ui.until('"role": "system"')
 
@@ -55,8 +57,10 @@ async def test_the_tree_cats_files_and_follows_the_disk(chat):
         await ui.until(lambda: "cart.py src" in ui.screen and "notes.md" not in ui.screen)
         await ui.press("enter")
         await ui.until("def shipping")
-        await ui.press("escape")
-        await ui.until("notes.md")
+        await ui.press("ctrl+c")
+        await ui.click("notes.md")
+        await ui.press(*"do")
+        await ui.until(lambda: ui.app.prompt.text == "do")
 
 
 async def test_a_long_folder_is_shown_a_page_at_a_time(chat):
@@ -85,7 +89,8 @@ async def test_keys_work_during_an_answer(groq, fake):
         await ui.press("escape")
         await ui.until(lambda: "Second answer." in ui.log)
         assert "Cancelled." in ui.log and ui.app.chat_log.top == top and "Second answer." not in ui.screen
-        await ui.press("pagedown", "pagedown", "pagedown")
+        assert "↓ more" in ui.screen
+        await ui.press("pagedown", "ctrl+end")
         await ui.until("Second answer.")
     gate.set()
 
@@ -145,7 +150,7 @@ async def test_outside_text_stays_text_in_every_pane(groq, fake):
         assert ui.log.count("[/bold] ␛]0;owned␇ list[int]") == 4
         screens = [ui.screen]
         await ui.press("ctrl+o")
-        await ui.until("1 [/bold]")
+        await ui.until("1  [/bold]")
         screens.append(ui.screen)
         await ui.press("e")
         await ui.until("Editing [red]␛")
@@ -165,6 +170,14 @@ async def test_selecting_copying_and_rewrapping(groq):
         await ui.pilot.mouse_up(offset=(x + 9, y))
         await ui.press("ctrl+c")
         assert ui.app.clipboard == "beta gamma"
+        await ui.pilot.mouse_down(offset=(x - 6, y))
+        await ui.pilot.hover(offset=(x + 50, y + 4))
+        await ui.pilot.mouse_up(offset=(x + 50, y + 4))
+        await ui.press("ctrl+c")
+        assert ui.app.clipboard == answer
+        await ui.pilot.double_click(offset=(x + 1, y))
+        await ui.press("ctrl+c")
+        assert ui.app.clipboard == "beta"
         await ui.press("ctrl+y")
         assert ui.app.clipboard == answer
         await ui.pilot.resize_terminal(80, 24)
@@ -184,7 +197,8 @@ async def test_pickers_help_and_theme(groq, fake):
         assert "Four things." not in ui.log and "✓ ls" not in ui.screen and not chat.messages
         await ui.send("/resume")
         await ui.until("What is here?")
-        await ui.press("enter")
+        for _ in range(2):
+            ui.app.post_message(events.Key("enter", None))
         await ui.until("Four things.")
         assert "✓ ls" in ui.screen and len(chat.messages) == 4
         await ui.send("/model")
@@ -199,7 +213,10 @@ async def test_pickers_help_and_theme(groq, fake):
         await ui.until("Earlier entries")
         await ui.press("ctrl+c", "ctrl+p")
         await ui.until("Resume a conversation")
-        ui.app.theme = "docchat-light"
+        await ui.press(*"theme")
+        await ui.until(lambda: "Resume a" not in ui.screen and "Theme" in ui.screen)
+        await ui.click("Theme")
+        await ui.click("docchat-light")
         await ui.until(lambda: remembered_theme() == "docchat-light")
 
 

@@ -22,12 +22,12 @@ async def test_a_citation_opens_at_its_page_with_the_quote_highlighted(groq):
         assert "Ninety [1✓], [2○] and [3✗]." in ui.log and "✗ 3 gone.md:1 failed" in ui.log
         Path("notes.md").write_text("a\nb\nc\nChanged since.\n")
         await ui.click("[1✓]")
-        await ui.until("1▌Give ninety days notice.")
+        await ui.until("1▌ Give ninety days notice.")
         assert "page 3 of 3" in ui.screen and ui.app.screen.page.marks == {1: [(5, 16)]}
         await ui.press("left")
         await ui.until("Fees are due")
         await ui.press("slash", *"PREAM", "enter")
-        await ui.until("1▌Preamble")
+        await ui.until("1▌ Preamble")
         await ui.press("N", "slash", *"zz", "enter")
         await ui.until("is not in this file")
         await ui.press("right_square_bracket")
@@ -36,7 +36,7 @@ async def test_a_citation_opens_at_its_page_with_the_quote_highlighted(groq):
         await ui.until("gone.md: no such file")
         await ui.press("escape")
         await ui.send("/open 2")
-        await ui.until("4▌Changed since.")
+        await ui.until("4▌ Changed since.")
 
 
 async def test_hits_and_long_output_open_by_key(chat):
@@ -45,16 +45,16 @@ async def test_hits_and_long_output_open_by_key(chat):
     async with running(chat) as ui:
         await ui.send(r"/grep ^entry.2500\d\d?$ *.log")
         await ui.press("shift+tab", "left", "left", "left", "right", "enter")
-        await ui.until("25008▌entry 25008")
+        await ui.until("25008▌ entry 25008")
         await ui.press("end")
-        await ui.until("30000 entry 30000")
+        await ui.until("30000  entry 30000")
         await ui.press("escape")
         await ui.send(r"/grep ^entry.1\d\d$ *.log")
         assert "100 lines · Ctrl+O opens all" in ui.log and "entry 199" not in ui.log
         await ui.press("ctrl+o")
         await ui.until("Esc closes")
         await ui.press("n", "n", "enter")
-        await ui.until("101▌entry 101")
+        await ui.until("101▌ entry 101")
         await ui.press("escape", "escape")
         await ui.send("/open .env")
         await ui.until("may hold secrets")
@@ -113,7 +113,7 @@ async def test_the_editor_asks_before_it_loses_anything(chat):
         await ui.press("s")
         await ui.until("changed on disk")
         await ui.press("y")
-        await ui.until("1▌y# Notes")
+        await ui.until("1▌ y# Notes")
         assert Path("notes.md").read_text().startswith("y# Notes\n")
 
 

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 from textual import events
-from textual.app import App, ComposeResult, SystemCommand
+from textual.app import App, SystemCommand
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 from textual.widgets import OptionList
 from textual.worker import Worker
@@ -22,19 +21,15 @@ from docchat.images import SUFFIXES
 from docchat.threads import in_thread
 from docchat.ui import themes
 from docchat.ui.block_view import BlockView
-from docchat.ui.chat_log import ChatLog
-from docchat.ui.file_tree import FilesPane, FileTree
-from docchat.ui.paths import Paths
+from docchat.ui.file_tree import FileTree
+from docchat.ui.panes import Panes
 from docchat.ui.prompt import Prompt
-from docchat.ui.status import Activity, PaneTabs, StatusLine
-from docchat.ui.trace import Trace
 from docchat.ui.turns import Turns
 from docchat.ui.voice import VoiceControls
 
 if TYPE_CHECKING:
     from docchat.ui.viewer import RunAsked
 
-NARROW = 70
 MENU = (("New conversation", "/clear"), ("Resume a conversation", "/resume"), ("Switch model", "/model"),
         ("Compact the history", "/compact"), ("Export as Markdown", "/export"), ("Web search on or off", "/web"),
         ("Read answers aloud", "/speak"), ("Listen for the wake phrase", "/listen"), ("Help", "/help"),
@@ -47,19 +42,19 @@ class DocchatApp(App[int]):
     TITLE = "docchat"
     CSS_PATH = "app.tcss"
     BINDINGS = [Binding("ctrl+c", "interrupt", priority=True), Binding("ctrl+q", "quit", priority=True),
-                Binding("escape", "cancel"), Binding("f1", "help"), Binding("f2", "toggle_pane('files')"),
-                Binding("f3", "toggle_pane('trace')"), Binding("ctrl+o", "open_latest"),
+                Binding("escape", "cancel"), Binding("f1", "help"), Binding("f2", "screen.toggle_pane('files')"),
+                Binding("f3", "screen.toggle_pane('trace')"), Binding("ctrl+o", "open_latest"),
                 Binding("ctrl+r", "record"), Binding("ctrl+f", "filter", priority=True),
-                Binding("ctrl+y", "copy_answer", priority=True)]
+                Binding("ctrl+y", "copy_answer", priority=True), Binding("ctrl+end", "page_log(0)")]
 
     def __init__(self, chat: Chat, speak: bool = False) -> None:
         """Make the panes."""
         super().__init__()
         self.chat, self.session, self._starts_speaking = chat, chat.session, speak
-        paths = Paths(self.session.folder.workspace)
-        self.files, self.chat_log, self.trace = FilesPane(self.session.folder, paths), ChatLog(), Trace(chat.debug)
-        self.prompt, self.activity = Prompt(self.session.folder.workspace, paths), Activity()
-        self.status, self._tabs = StatusLine(self.session), PaneTabs()
+        self.panes = panes = Panes(self.session, shows_requests=chat.debug)
+        self.files, self.chat_log, self.trace = panes.files, panes.chat_log, panes.trace
+        self.prompt, self.activity, self.status = panes.prompt, panes.activity, panes.status
+        self._is_leaving = False
         self.turns, self.voice = Turns(self), VoiceControls(self)
         self.session.confirm = self._confirm
         self.animation_level = "none"
@@ -68,23 +63,13 @@ class DocchatApp(App[int]):
         remembered = themes.remembered_theme()
         self.theme = remembered if remembered and remembered in self.available_themes else themes.DARK.name
 
-    def compose(self) -> ComposeResult:
-        """Lay the panes out."""
-        yield self._tabs
-        with Horizontal(id="panes"):
-            yield self.files
-            with Vertical(id="chat"):
-                with Vertical(id="talk") as talk:
-                    talk.border_title = "Chat"
-                    yield from (self.chat_log, self.prompt.suggestions, self.activity)
-                yield self.prompt
-            yield self.trace
-        yield self.status
+    def get_default_screen(self) -> Panes:
+        """Start on the panes."""
+        return self.panes
 
     def on_mount(self) -> None:
         """Show the conversation. Everything slow waits until the first screen is up."""
         self.theme_changed_signal.subscribe(self, lambda theme: themes.remember_theme(theme.name))
-        self.screen.set_focus(self.prompt)
         self.turns.begin(tuple(self.session.transcript))
         self.call_after_refresh(lambda: self.attempt(self._start_background()))
 
@@ -139,20 +124,16 @@ class DocchatApp(App[int]):
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         """Fill the command palette."""
-        yield SystemCommand("Theme", "Choose the colours, which are remembered", self.action_change_theme)
-        if len(self.screen_stack) <= 2 and screen is self.screen_stack[0]:
-            yield SystemCommand("Copy the last answer", "Ctrl+Y", self.action_copy_answer)
-            yield SystemCommand("Filter the files", "Ctrl+F", self.action_filter)
+        yield SystemCommand("Theme", "", partial(self.open_with, "pick_theme"))
+        if screen is self.panes:
+            yield SystemCommand("Copy the last answer", "", self.action_copy_answer)
+            yield SystemCommand("Filter the files", "", self.action_filter)
             for title, command in MENU:
-                yield SystemCommand(title, command, partial(self.turns.submit, command))
+                yield SystemCommand(f"{title} ({command})", "", partial(self.turns.submit, command))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Leave the chat's own keys to the viewer and the editor while one is open."""
         return action not in ("filter", "copy_answer") or len(self.screen_stack) == 1
-
-    def on_resize(self, event: events.Resize) -> None:
-        """Show one pane at a time on a narrow screen."""
-        self.screen_stack[0].set_class(event.size.width < NARROW, "narrow")
 
     def on_prompt_submitted(self, message: Prompt.Submitted) -> None:
         """Send what was typed."""
@@ -171,7 +152,7 @@ class DocchatApp(App[int]):
             command = "/load_image" if message.path.lower().endswith(SUFFIXES) else "/cat"
             self.turns.submit(f"{command} {_as_typed(message.path)}")
             if self.screen.has_class("narrow"):
-                self.action_show_pane("chat")
+                self.panes.action_show("chat")
 
     def on_block_view_opened(self, message: BlockView.Opened) -> None:
         """Open a citation, hit, output or trace row."""
@@ -182,11 +163,9 @@ class DocchatApp(App[int]):
         self.turns.submit(f"/run {_as_typed(message.path)}")
 
     async def on_event(self, event: events.Event) -> None:
-        """Send typing to the input box at start-up, and from the log or trace, where a click leaves the focus."""
+        """Let the panes see typing before it goes to the one with the focus."""
         if len(self.screen_stack) == 1 and isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            is_typing = isinstance(event, events.Paste) or event.is_printable
-            if self.focused is None or is_typing and self.focused in (self.chat_log, self.trace):
-                self.action_show_pane("chat")
+            self.panes.catch_typing(event)
         await super().on_event(event)
 
     def action_cancel(self) -> bool:
@@ -196,7 +175,7 @@ class DocchatApp(App[int]):
         was_busy = self.voice.hush() or self.turns.is_busy
         self.chat.cancel()
         if not was_busy:
-            self.action_show_pane("chat")
+            self.panes.action_show("chat")
         return was_busy
 
     def action_interrupt(self) -> None:
@@ -206,7 +185,7 @@ class DocchatApp(App[int]):
             self.screen.clear_selection()
             if self.focused is self.prompt:
                 self.prompt.move_cursor(self.prompt.cursor_location)
-        elif len(self.screen_stack) > 1:
+        elif len(self.screen_stack) > 1 or self.files.is_filtering and self.files.has_focus_within:
             self.simulate_key("escape")
         else:
             self.prompt.close_suggestions()
@@ -219,7 +198,10 @@ class DocchatApp(App[int]):
             """Ask each editor, then exit."""
             if all([await screen.may_close() for screen in self.screen_stack if hasattr(screen, "may_close")]):
                 self.exit()
-        self.attempt(leave())
+            self._is_leaving = False
+        if not self._is_leaving:
+            self._is_leaving = True
+            self.attempt(leave())
 
     def action_help(self) -> None:
         """Show the keys and commands."""
@@ -234,8 +216,8 @@ class DocchatApp(App[int]):
         self.voice.toggle("record")
 
     def action_page_log(self, pages: int) -> None:
-        """Scroll the log from the input box."""
-        self.chat_log.page(pages)
+        """Scroll the log from the input box: by screens, or with 0 to its end."""
+        self.chat_log.page(pages) if pages else self.chat_log.action_scroll_end()
 
     def action_copy_answer(self) -> None:
         """Copy the last answer, as Markdown."""
@@ -253,26 +235,7 @@ class DocchatApp(App[int]):
 
     async def action_filter(self) -> None:
         """Filter the files."""
-        self.files.remove_class("hidden")
-        self.action_show_pane("files")
-        await self.files.action_filter()
-
-    def action_toggle_pane(self, name: str) -> None:
-        """Show or hide a side pane."""
-        pane = self.files if name == "files" else self.trace
-        if self.screen_stack[0].has_class("narrow"):
-            self.action_show_pane("chat" if self._tabs.current == name else name)
-        elif pane.toggle_class("hidden").has_class("hidden"):
-            self.action_show_pane("chat")
-
-    def action_show_pane(self, name: str) -> None:
-        """Give a pane the focus and, on a narrow screen, the whole of it."""
-        screen = self.screen_stack[0]
-        if self._tabs.current != name:
-            screen.remove_class(f"on-{self._tabs.current}").add_class(f"on-{name}")
-            self._tabs.current = name
-            self._tabs.refresh()
-        screen.set_focus({"files": self.files.file_tree, "chat": self.prompt, "trace": self.trace}[name])
+        await self.panes.action_filter()
 
 
 def _as_typed(path: str) -> str:

@@ -1,63 +1,30 @@
 """The scrolling view under the log, trace and viewer. Only blocks in sight are drawn, each once."""
 
+import re
 from bisect import bisect_right
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
+from rich.cells import cell_len
 from rich.segment import Segment
-from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Size
+from textual.geometry import Offset, Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.selection import Selection
 from textual.strip import Strip
 
+from docchat.ui.blocks import Block, Drawn
 from docchat.ui.drawing import CONSOLE
+from docchat.ui.selecting import copied
 from docchat.ui.themes import Palette, palette_of
 
 BLOCKS_KEPT = 300
-
-
-@dataclass
-class Drawn:
-    """A block's lines, and what each line opens. A span whose meta has "link" opens that one of `links`.
-
-    >>> drawn = Drawn(); drawn.add([Text("a"), Text("b")], "target"); drawn.targets
-    {0: 'target', 1: 'target'}
-    """
-
-    lines: list[Text] = field(default_factory=list)
-    targets: dict[int, Any] = field(default_factory=dict)
-    links: list[Any] = field(default_factory=list)
-    strips: dict[int, Strip] = field(default_factory=dict)
-
-    def add(self, lines: Iterable[Text], target: Any = None) -> None:
-        """Add lines that all open one target, or nothing."""
-        for line in lines:
-            if target is not None:
-                self.targets[len(self.lines)] = target
-            self.lines.append(line)
-
-
-class Block:
-    """Something that draws itself at a width. Until it has, `height` is a guess.
-
-    >>> Block().draw(80, Palette()).lines
-    []
-    """
-
-    height = 1
-    has_targets = False
-
-    def draw(self, width: int, palette: Palette) -> Drawn:
-        """Give the block's lines."""
-        return Drawn()
 
 
 class BlockView(ScrollView, can_focus=True):
@@ -200,6 +167,12 @@ class BlockView(ScrollView, can_focus=True):
             self.changed()
         return index, self.drawn(index) if index < len(self.blocks) else Drawn(), y - self._tops[index]
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Give part of the screen, laid out first if the width has changed."""
+        if self.scrollable_content_region.width != self._width:
+            self.lay_out()
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
         """Give one line of the screen."""
         left, y, base = round(self.scroll_x), round(self.scroll_y) + y, self.rich_style
@@ -229,31 +202,39 @@ class BlockView(ScrollView, can_focus=True):
         for drawn in self._drawn.values():
             drawn.strips.clear()
 
-    def text_lines(self, first: int = 0, last: int | None = None) -> Iterator[str]:
-        """Yield the text of a range of lines."""
+    def lines(self, first: int = 0, last: int | None = None) -> Iterator[Text]:
+        """Yield a range of lines."""
         y = first
         while y < self._tops[-1] and (last is None or y <= last):
             _, drawn, row = self._line_at(y)
-            yield drawn.lines[row].plain.rstrip() if row < len(drawn.lines) else ""
+            yield drawn.lines[row] if row < len(drawn.lines) else Text()
             y += 1
 
     def get_selection(self, selection: Selection) -> tuple[str, str]:
         """Give the selected text."""
         first = selection.start.y if selection.start else round(self.scroll_y)
         last = selection.end.y if selection.end else round(self.scroll_y) + self.size.height
-        lines = [line[span[0]:None if span[1] < 0 else span[1]]
-                 for y, line in enumerate(self.text_lines(first, last), first) if (span := selection.get_span(y))]
-        return "\n".join(lines), "\n"
+        return copied((line, span) for y, line in enumerate(self.lines(first, last), first)
+                      if (span := selection.get_span(y))), "\n"
 
     def selection_updated(self, selection: Selection | None) -> None:
         """Show the selection."""
         self.refresh()
 
     def on_click(self, event: events.Click) -> None:
-        """Open the link or line under the pointer."""
-        if (offset := event.get_content_offset(self)) is None or self.text_selection:
+        """Open the link or line under the pointer; a double click selects a word."""
+        if (offset := event.get_content_offset(self)) is None:
             return
-        index, drawn, row = self._line_at(round(self.scroll_y) + offset.y)
+        y = round(self.scroll_y) + offset.y
+        index, drawn, row = self._line_at(y)
+        if event.chain > 1:
+            event.prevent_default().stop()
+            text = drawn.lines[row].plain if row < len(drawn.lines) else ""
+            for word in re.finditer(r"\w+(?:[-./:']\w+)*", text):
+                if cell_len(text[:word.start()]) <= offset.x + self.scroll_x < cell_len(text[:word.end()]):
+                    self.screen.selections = {self: Selection(Offset(word.start(), y), Offset(word.end(), y))}
+        if event.chain > 1 or self.text_selection:
+            return
         link = event.style.meta.get("link")
         target = drawn.links[link] if link is not None and link < len(drawn.links) else drawn.targets.get(row)
         if target is not None:
@@ -284,15 +265,11 @@ class BlockView(ScrollView, can_focus=True):
         if self.cursor and (target := self.drawn(self.cursor[0]).targets.get(self.cursor[1])) is not None:
             self.post_message(self.Opened(target))
 
+    def action_scroll_end(self) -> None:
+        """Go to the true end, which guessed heights would miss."""
+        self.is_following = self._follows
+        self.lay_out((len(self.blocks), -self.scrollable_content_region.height))
+
     def page(self, pages: int) -> None:
         """Scroll by screens."""
         self.scroll_to(y=self.scroll_y + pages * (self.size.height - 1), animate=False, immediate=True)
-
-
-def link(index: int) -> Style:
-    """Give the style that makes a span open one of its block's links.
-
-    >>> link(2).meta
-    {'link': 2}
-    """
-    return Style.from_meta({"link": index})

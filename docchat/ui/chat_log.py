@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from textual.binding import Binding
+from textual.widget import Widget
 
 from docchat.commands import is_command
 from docchat.events import Asked, Event, Notice, Output, Replied, Text, TurnEnded
@@ -13,13 +14,14 @@ from docchat.places import Citation
 from docchat.threads import in_thread
 from docchat.ui import drawing
 from docchat.ui.block_view import BlockView
-from docchat.ui.log_blocks import EachRow, Printed, Question, Remark
+from docchat.ui.log_blocks import SHOWN_LINES, EachRow, Printed, Question, Remark
 
 if TYPE_CHECKING:
     from docchat.ui.reply_blocks import Reply
 
 FRAME_SECONDS = 0.04
 STREAM_LINES_A_BLOCK = 50
+WHOLE_ROWS = 300
 _LANGUAGE = re.compile(r"```([\w+#-]+)")
 
 
@@ -70,6 +72,13 @@ class ChatLog(BlockView):
                 if error and not self._has_shown(error):
                     hint = "" if is_command(asked) else "↑ or /retry sends the question again."
                     self.add(Remark(error, not event.cancelled, hint))
+
+    def lay_out(self, top: tuple[int, int] | None = None) -> None:
+        """Lay out, and say in the frame when there is more below."""
+        super().lay_out(top)
+        more = "" if self.is_following else "↓ more · Ctrl+End"
+        if isinstance(self.parent, Widget) and (self.parent.border_subtitle or "") != more:
+            self.parent.border_subtitle = more
 
     def remark(self, text: str, is_error: bool = False) -> None:
         """Add a notice or an error."""
@@ -138,7 +147,7 @@ class ChatLog(BlockView):
 
     def _print(self, output: Output) -> None:
         """Add a command's output; a running script's lines join the block above."""
-        last = self.blocks[-1] if self.blocks else None
+        last, command = self.blocks[-1] if self.blocks else None, self._under_way[-1]
         if output.cells:
             self.add(EachRow(output, isinstance(last, EachRow) and last.output.style == "row" and not last.is_shaded))
         elif output.style in ("stream", "stderr"):
@@ -151,11 +160,11 @@ class ChatLog(BlockView):
                 self.changed(last)
             for at in range(0, len(lines), STREAM_LINES_A_BLOCK):
                 part = replace(output, text="\n".join(lines[at:at + STREAM_LINES_A_BLOCK]))
-                self.add(Printed(part, has_gap=not at and not isinstance(last, Printed)))
+                self.add(Printed(part, command, WHOLE_ROWS, has_gap=not at and not isinstance(last, Printed)))
         elif output.text:
-            self.add(Printed(output))
+            fitting = max(8, min(40, self.size.height - 5)) if self.size.height else SHOWN_LINES
+            self.add(printed := Printed(output, command, WHOLE_ROWS if output.style == "findings" else fitting))
             first = next(iter(output.places.values()), None) if output.style == "findings" else None
-            self.latest = self.latest if output.image else first or output.source or output
+            self.latest = self.latest if output.image else first or output.source or printed
         else:
-            was_search = self._under_way[-1].startswith(("/grep", "/search"))
-            self.remark("No matches." if was_search else "Nothing to show.")
+            self.remark("No matches." if command.startswith(("/grep", "/search")) else "Nothing to show.")

@@ -1,9 +1,11 @@
 """Small modal screens: a question with a few answers, and a list to pick from."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.events import Key
@@ -13,8 +15,18 @@ from textual.widgets.option_list import Option
 
 from docchat.display import clean, one_line
 
+Result = TypeVar("Result")
 
-class Ask(ModalScreen[str | None]):
+
+class Modal(ModalScreen[Result]):
+    """A screen over the others, which a key pressed twice in a moment cannot close twice."""
+
+    def dismiss(self, result: Result | None = None) -> AwaitComplete:
+        """Close, if this is still the screen on top."""
+        return super().dismiss(result) if self.app.screen is self else AwaitComplete()
+
+
+class Ask(Modal[str | None]):
     """Asks a question. An answer's first letter chooses it; the last answer, the safe one, has the focus."""
 
     BINDINGS = [Binding("escape", "dismiss(None)"), Binding("left", "app.focus_previous"),
@@ -45,7 +57,7 @@ class Ask(ModalScreen[str | None]):
             self.dismiss(answer)
 
 
-class Picker(ModalScreen[str | None]):
+class Picker(Modal[str | None]):
     """Offers rows of (value, label, remark), narrowed as the user types, and gives the value chosen."""
 
     BINDINGS = [Binding("escape", "dismiss(None)"), Binding("up", "move(-1)"), Binding("down", "move(1)")]

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
+from docchat.ui.selecting import joint
 from docchat.ui.themes import Palette
 
 if TYPE_CHECKING:
@@ -39,10 +40,18 @@ def wrap(text: Text, width: int, first: Text | str = "", rest: Text | str | None
     if text.cell_len <= room and "\n" not in text.plain and "\t" not in text.plain:
         return [Text.assemble(first, text)]
     later = " " * len(first) if rest is None else rest
-    lines = list(text.wrap(CONSOLE, max(4, min(room, width - len(later))), overflow="fold", tab_size=4))
-    for line in lines:
-        line.rstrip()
-    return [Text.assemble(later if index else first, line) for index, line in enumerate(lines)]
+    lines: list[Text] = []
+    for paragraph in text.split(allow_blank=True):
+        paragraph.expand_tabs(4)
+        source, at = paragraph.plain, 0
+        for index, line in enumerate(paragraph.wrap(CONSOLE, max(4, min(room, width - len(later))), overflow="fold")):
+            line.rstrip()
+            start = max(at, source.find(line.plain, at))
+            glue, at = source[at:start] if index else "\n", start + len(line)
+            lines.append(Text.assemble(later if lines else first, line))
+            if len(lines) > 1:
+                lines[-1].stylize(joint(len(later), glue), 0, 1)
+    return lines
 
 
 def shade(lines: list[Text], width: int, style: Style) -> list[Text]:

@@ -3,14 +3,13 @@
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.screen import ModalScreen
 
 from docchat.display import clean, one_line
 from docchat.editing import Draft
 from docchat.errors import DocchatError, explain
 from docchat.session import Session
 from docchat.threads import in_thread
-from docchat.ui.dialogs import Ask
+from docchat.ui.dialogs import Ask, Modal
 from docchat.ui.drawing import colour
 from docchat.ui.prompt import SafeTextArea
 from docchat.ui.reading import COLOURED_WHOLE
@@ -42,10 +41,11 @@ class CodeArea(SafeTextArea):
         return line
 
 
-class Editor(ModalScreen[tuple[int, bool]]):
+class Editor(Modal[tuple[int, bool]]):
     """Edits a draft. It ends with the cursor's line, and whether to run the file."""
 
-    BINDINGS = [Binding("escape", "leave", priority=True), Binding("ctrl+s", "save"), Binding("f5", "save(True)")]
+    BINDINGS = [Binding("escape", "leave", priority=True), Binding("ctrl+s", "save"), Binding("f5", "save(True)"),
+                Binding("f1", "app.help")]
 
     def __init__(self, session: Session, draft: Draft, line: int) -> None:
         """Prepare to edit from a line."""
@@ -112,7 +112,7 @@ class Editor(ModalScreen[tuple[int, bool]]):
         """Save, but over another program's change only after a yes; tell whether the text is on disk."""
         draft = self._draft
         if draft.changed_on_disk():
-            question = f"{draft.path} has changed on disk since it was opened. Overwrite that change?"
+            question = f"{draft.path} has changed on disk, or been removed, since it was opened. Save over that?"
             if await self.app.push_screen_wait(Ask(question)) != "Yes":
                 return False
         elif not self.is_unsaved:

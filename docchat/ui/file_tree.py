@@ -42,7 +42,7 @@ class FileTree(Tree[Item]):
     """The folder's files. A long folder is shown a page at a time, and unreadable files are marked."""
 
     ICON_NODE, ICON_NODE_EXPANDED = "▸ ", "▾ "
-    BINDINGS = [Binding("o", "view", show=False), Binding("right", "expand", show=False),
+    BINDINGS = [Binding("ctrl+o", "view", show=False), Binding("right", "expand", show=False),
                 Binding("left", "collapse", show=False)]
 
     @dataclass
@@ -115,6 +115,8 @@ class FileTree(Tree[Item]):
         for path in paths or ():
             folder, _, name = path.rpartition("/")
             self.root.add_leaf(Text.assemble(one_line(name), (f" {one_line(folder)}", "dim")), Item(path, "file"))
+        if paths == []:
+            self.root.add_leaf(Text("No file matches", "dim"))
         self.cursor_line = 0
         self.follow_disk()
 
@@ -199,8 +201,7 @@ class FileTree(Tree[Item]):
 class FilesPane(Vertical):
     """The tree, with a box that filters it by a few letters of a path."""
 
-    BINDINGS = [Binding("slash", "filter", show=False), Binding("escape", "end_filter", show=False),
-                Binding("down", "to_tree", show=False)]
+    BINDINGS = [Binding("escape", "end_filter", show=False), Binding("down", "to_tree", show=False)]
 
     def __init__(self, folder: Folder, paths: Paths) -> None:
         """Keep the tree, and where matches come from."""
@@ -213,9 +214,14 @@ class FilesPane(Vertical):
         """Start with the tree alone."""
         yield self.file_tree
 
+    @property
+    def is_filtering(self) -> bool:
+        """Whether the filter box is showing."""
+        return self._box is not None
+
     def check_action(self, action: str, parameters: tuple[Any, ...]) -> bool:
         """Leave Esc to the app unless there is a filter to end."""
-        return action != "end_filter" or self._box is not None
+        return action != "end_filter" or self.is_filtering
 
     async def action_filter(self) -> None:
         """Show the filter box."""

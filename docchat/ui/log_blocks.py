@@ -5,22 +5,23 @@ import io
 import re
 from dataclasses import dataclass
 
+from rich.cells import cell_len
 from rich.color import Color
 from rich.style import Style
 from rich.text import Text
 
 from docchat.display import clean, count
 from docchat.events import Output
-from docchat.ui.block_view import Block, Drawn
+from docchat.ui.blocks import Block, Drawn
 from docchat.ui.drawing import colour, shade, table_row, wrap
 from docchat.ui.themes import Palette
 
 SHOWN_LINES = 24
 SHOWN_CHARACTERS = 600
+PASSAGE_ROWS = 3
 PREVIEW_ROWS = 14
-TRIES = (("Ask", "a question in plain words"), ("Click", "a file to read it"),
-         ("/search", "finds passages"), ("/each", "asks every file at once"), ("@file", "points at one file"),
-         ("F1", "lists keys and commands"))
+TRIES = (("/search", "finds passages"), ("/each", "asks every file at once"), ("@file", "points at one file"),
+         ("/help", "lists commands and keys"))
 
 
 @dataclass(eq=False)
@@ -37,8 +38,8 @@ class Welcome(Block):
     def draw(self, width: int, palette: Palette) -> Drawn:
         """Draw the name, the things to try, and the notices."""
         drawn = Drawn([Text(), Text("docchat", palette.primary + Style(bold=True))])
-        drawn.add(wrap(Text.assemble("Ask about the files in ", (clean(self.folder), "bold"),
-                                     ". Each quote is checked against its file."), width))
+        drawn.add(wrap(Text.assemble("Ask about the files in ", (clean(self.folder), "bold"), ", or pick one from the "
+                                     "tree to read it. Each quote in an answer is checked against its file."), width))
         drawn.add([Text()])
         for name, does in TRIES:
             drawn.add(wrap(Text(does, palette.muted), width, Text(f"{name:9}", palette.accent)))
@@ -63,7 +64,8 @@ class Question(Block):
         lines = wrap(Text(clean(self.text[:4_000]), "bold"), width, Text("❯ ", palette.primary))
         drawn = Drawn([Text(), *shade(lines[:SHOWN_LINES // 2], width, palette.shaded)])
         if len(lines) > SHOWN_LINES // 2:
-            drawn.add([Text(f"  … {count(len(self.text), 'character')}", palette.muted)], Output(self.text))
+            drawn.add([Text(f"  … {count(len(self.text), 'character')}", palette.muted)],
+                      Printed(Output(self.text), "Your message"))
         return drawn
 
 
@@ -90,60 +92,80 @@ class Remark(Block):
 
 @dataclass(eq=False)
 class Printed(Block):
-    """The first part of a command's output, with a last line that opens the rest.
+    """As much of a command's output as `rows` allows, with a last line that opens the rest.
 
     >>> Printed(Output("line\\n" * 99 + "end")).draw(60, Palette()).lines[-1].plain
     '… 100 lines · Ctrl+O opens all'
     """
 
     output: Output
+    command: str = ""
+    rows: int = SHOWN_LINES
     has_gap: bool = True
     has_targets = True
 
     def draw(self, width: int, palette: Palette) -> Drawn:
         """Draw the lines that fit, each opening its place."""
         output, drawn = self.output, Drawn([Text()] * self.has_gap)
-        most = SHOWN_LINES * (8 if output.style in ("stream", "stderr", "findings") else 1)
-        shown = output.text.split("\n", most + 1)
-        is_cut = len(shown) > most or any(len(line) > SHOWN_CHARACTERS for line in shown)
-        shown = [clean(line[:SHOWN_CHARACTERS]).expandtabs(4) for line in shown[:most]]
-        if output.places:
-            shown = [re.sub(r"^(.+?[:.]\d+:)\s*", r"\1 ", line) if row in output.places and output.places[row].quote
-                     and line.startswith(output.places[row].path) else line for row, line in enumerate(shown)]
-        for row, line in enumerate(colour("\n".join(shown), output.source.path if output.source else "", palette)):
-            if len(drawn.lines) > most * 3 // 2:
-                is_cut = True
-                break
-            _decorate(line, row, output, palette)
-            if output.style == "table" and line.cell_len > width:
-                line.truncate(width, overflow="ellipsis")
+        is_search = self.command.startswith("/search")
+        shown = output.text.split("\n", self.rows)
+        is_cut = is_search or len(shown) > self.rows or any(len(line) > SHOWN_CHARACTERS for line in shown)
+        code = "\n".join(clean(line[:SHOWN_CHARACTERS]).expandtabs(4) for line in shown[:self.rows])
+        edge = table_edge(code, width) if output.style == "table" else None
+        for row, line in enumerate(colour(code, output.source.path if output.source else "", palette)):
+            line = self.decorated(line, row, palette)
+            if edge and line.cell_len > edge:
+                line.truncate(edge)
+                line.append(" …", palette.muted)
                 is_cut = True
             hanging = "  " if output.places else " " * min(12, len(line.plain) - len(line.plain.lstrip(" ")))
-            drawn.add(wrap(line, width, rest=hanging), output.places.get(row))
+            lines = wrap(line, width, rest=hanging)[:PASSAGE_ROWS if is_search else self.rows]
+            is_heading = is_search and line.plain[:1].strip() != ""
+            if row and len(drawn.lines) + len(lines) + PASSAGE_ROWS * is_heading > self.rows + 1:
+                is_cut = True
+                break
+            drawn.add(lines, output.places.get(row))
         if output.image:
             drawn.add(preview(output.image, width))
         elif is_cut or output.source:
-            lines = count(output.text.count("\n") + 1, "line") + (" and more" if output.everything else "")
-            more = f"… {lines} · Ctrl+O opens all" if is_cut else "Ctrl+O opens it"
-            drawn.add(wrap(Text(more, palette.primary), width), output.source or output)
+            amount = (count(output.text.count("\n\n") + 1, "passage") if is_search
+                      else count(output.text.count("\n") + 1, "line") + " and more" * bool(output.everything))
+            more = f"… {amount} · Ctrl+O opens all" if is_cut else "Ctrl+O opens it"
+            drawn.add(wrap(Text(more, palette.primary), width), output.source or self)
         return drawn
 
+    def decorated(self, line: Text, row: int, palette: Palette) -> Text:
+        """Colour a line by what it is: an error, a table's rule, or a hit with its place and words."""
+        output, place = self.output, self.output.places.get(row)
+        if output.style == "stderr":
+            line.stylize(palette.error)
+        elif output.style == "table" and line.plain.startswith("─"):
+            line.stylize(palette.faint)
+        elif place:
+            label = re.match(rf"[\d. ]{{0,5}}?({re.escape(clean(place.path))}( p\.\d+)?(:[\d-]+)?)(:\s*)?", line.plain)
+            if label and label[4]:
+                line = Text(f"{line.plain[:label.end(1)]}: {line.plain[label.end():]}")
+            if label:
+                line.stylize(palette.primary, *label.span(1))
+            if self.command.startswith("/search") and not label:
+                words = re.findall(r"\w{4,}", self.command.partition("--in")[0])[1:]
+                line.highlight_words(words or ["\0"], Style(bold=True) + palette.warning, case_sensitive=False)
+            elif place.quote and len(place.quote) < 80:
+                line.highlight_words([place.quote], palette.found)
+        return line
 
-def _decorate(line: Text, row: int, output: Output, palette: Palette) -> None:
-    """Colour a line of output by what it is: an error, a table's head, or a hit with its place.
 
-    >>> line = Text("oops"); _decorate(line, 0, Output("oops", "stderr"), Palette()); len(line.spans)
-    1
+def table_edge(table: str, width: int) -> int | None:
+    """Say where to cut a table that is too wide: between columns, so that no number loses digits.
+
+    >>> table_edge("a     cost\\n────  ───────\\none   6386.00", 10)
+    4
     """
-    if output.style == "stderr":
-        line.stylize(palette.error)
-    elif output.style == "table" and line.plain.startswith("─"):
-        line.stylize(palette.faint)
-    elif place := output.places.get(row):
-        if label := re.match(rf"[\d. ]{{0,5}}?({re.escape(clean(place.path))}( p\.\d+)?(:[\d-]+)?)", line.plain):
-            line.stylize(palette.primary, *label.span(1))
-        if place.quote and len(place.quote) < 80:
-            line.highlight_words([place.quote], palette.found)
+    lines = table.split("\n")
+    if max(map(cell_len, lines)) <= width:
+        return None
+    rule = next((line for line in lines if line.startswith("─")), "")
+    return max((run.end() for run in re.finditer("─+", rule) if run.end() <= width - 2), default=width - 2)
 
 
 def preview(url: str, width: int) -> list[Text]:

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from docchat.display import clean
 from docchat.ui.drawing import colour, column_widths, shade, table_row, wrap
+from docchat.ui.selecting import joint
 from docchat.ui.themes import Palette
 
 _SLOT = re.compile("\ue000(\\d{1,6})\ue001")
@@ -73,9 +74,7 @@ class Drawer:
                 style = Style(bold=True) + (palette.primary if node.tag in ("h1", "h2") else None)
                 return wrap(Text.assemble(self._inline(node), style=style), width)
             case "fence" | "code_block":
-                code = colour(node.content.removesuffix("\n").expandtabs(4), (node.info.split() or [""])[0], palette)
-                return shade([part for line in code for part in wrap(line, width, " ")], width,
-                             palette.shaded)
+                return self._code(node, width)
             case "blockquote":
                 return [Text.assemble(("▎ ", palette.accent), line)
                         for line in self._blocks(node.children, width - 2, has_gaps=True)]
@@ -86,6 +85,15 @@ class Drawer:
             case "hr":
                 return [Text("─" * width, palette.faint)]
         return wrap(self._inline(node), width)
+
+    def _code(self, node: SyntaxTreeNode, width: int) -> list[Text]:
+        """Draw code on a shaded band; the rest of a long line is indented under its start."""
+        lines, margin = [], Text.assemble((" ", joint(1, "\n")))
+        language = (node.info.split() or [""])[0]
+        for line in colour(node.content.removesuffix("\n").expandtabs(4), language, self.palette):
+            indent = len(line) - len(line.plain.lstrip())
+            lines += wrap(line, width, margin, " " * min(width // 3, indent + 3))
+        return shade(lines, width, self.palette.shaded)
 
     def _list(self, node: SyntaxTreeNode, width: int) -> list[Text]:
         """Draw a list, with each item's lines hanging from its marker."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from docchat.commands.model import choices
 from docchat.commands.parsing import take_path
+from docchat.config import PROVIDERS
 from docchat.conversations import listing
 from docchat.documents.parts import parse_range, split_range
 from docchat.errors import DocchatError
@@ -45,9 +46,8 @@ async def open_target(app: "DocchatApp", target: Any) -> None:
     elif target is None:
         app.notify("There is no source or output to open yet.")
     else:
-        title, output = ("Output", target) if isinstance(target, Output) else (target.detail[0],
-                                                                               Output(target.detail[1]))
-        await app.push_screen(Pager(title, await in_thread(output_blocks, output)))
+        printed = target if isinstance(target, Printed) else Printed(Output(target.detail[1]), target.detail[0])
+        await app.push_screen(Pager(printed.command, await in_thread(output_blocks, printed)))
 
 
 async def open_named(app: "DocchatApp", rest: str) -> None:
@@ -71,9 +71,20 @@ async def pick_model(app: "DocchatApp", rest: str = "") -> None:
         rows, problem = await choices(app.session)
     finally:
         app.activity.show(app.activity.progress if app.turns.is_busy else None)
-    picker = Picker("Model", [(name, name, remark) for name, remark in rows], problem or "")
+    providers = {*PROVIDERS, *app.session.addresses}
+    picker = Picker("Model", [(name, f"provider {name}" if name in providers else name, remark)
+                              for name, remark in rows], problem or "")
     if name := await app.push_screen_wait(picker):
         app.turns.submit(f"/model {name}")
+
+
+async def pick_theme(app: "DocchatApp", rest: str = "") -> None:
+    """Offer the themes, the present one and docchat's own first."""
+    themes = sorted(app.available_themes.values(),
+                    key=lambda theme: (theme.name != app.theme, not theme.name.startswith("docchat"), theme.name))
+    rows = [(theme.name, theme.name, "dark" if theme.dark else "light") for theme in themes]
+    if name := await app.push_screen_wait(Picker("Theme", rows)):
+        app.theme = name
 
 
 async def pick_conversation(app: "DocchatApp", rest: str = "") -> None:

@@ -1,20 +1,20 @@
 """Full-size screens of read-only text: a command's whole output, a trace row's detail, and the help."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.style import Style
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.screen import ModalScreen
 
 from docchat.commands import ALL_NAMES, describe
 from docchat.display import clean, one_line
-from docchat.events import Output
-from docchat.places import Place
-from docchat.ui.block_view import Block, BlockView, Drawn
+from docchat.ui.block_view import BlockView
+from docchat.ui.blocks import Block, Drawn
+from docchat.ui.dialogs import Modal
 from docchat.ui.drawing import wrap
+from docchat.ui.log_blocks import Printed
 from docchat.ui.themes import Palette
 
 LINES_A_BLOCK = 50
@@ -22,15 +22,17 @@ LONGEST_LINE = 4_000
 MOST_CHARACTERS = 20_000_000
 KEYS = {
     "Chat": (("Enter", "Send; during an answer, queue"), ("Ctrl+J", "New line"), ("↑ ↓", "Earlier entries"),
-             ("Tab", "Complete a /command, path or @file; else the next pane"), ("PgUp PgDn", "Scroll the log"),
+             ("Tab", "Complete a /command, path or @file; else the next pane"),
+             ("PgUp PgDn", "Scroll the log; Ctrl+End goes to its end"),
              ("Esc", "Stop the answer, the run or the speech"),
              ("Ctrl+O", "Open the last answer's source, or all of the last output"),
              ("Ctrl+Y", "Copy the last answer"), ("Ctrl+C", "Copy a selection, else stop, else clear, else quit"),
              ("Ctrl+R", "Start or stop recording"), ("Ctrl+F", "Filter the files"),
              ("F2 F3", "Show or hide the files, the trace"), ("Ctrl+P", "Menu and themes"), ("Ctrl+Q", "Quit")),
     "Panes": (("Enter", "Files: add the file to the chat. Log and trace: open the marked line"),
-              ("o", "Files: open in the viewer"), ("← →", "Log: mark the previous or next source or hit")),
-    "Viewer": (("/  n  N", "Find, next match, previous match"), ("← →", "Previous or next page"),
+              ("Ctrl+O", "Files: open in the viewer"), ("← →", "Log: mark the previous or next source or hit")),
+    "Viewer": (("/  n  N", "Find (or go to p.12 or :340), next match, previous match"),
+               ("← →", "Previous or next page"),
                ("[ ]", "Previous or next source of the answer"), ("e  r", "Edit, run"),
                ("Ctrl+S  F5", "In the editor: save, save and run"), ("Ctrl+Z  Ctrl+Y", "In the editor: undo, redo")),
 }
@@ -38,27 +40,29 @@ KEYS = {
 
 @dataclass(eq=False)
 class Lines(Block):
-    """Some lines of a text, each of which may open a place.
+    """Some lines of an output, each of which may open a place.
 
-    >>> Lines(["a.md:1:hit"], 0, {0: Place("a.md")}, is_wrapped=True).draw(40, Palette()).targets[0].path
-    'a.md'
+    >>> from docchat.events import Output
+    >>> from docchat.places import Place
+    >>> Lines(["a.md:1:hit"], 0, Printed(Output("", places={0: Place("a.md")}))).draw(40, Palette()).lines[0].plain
+    'a.md:1: hit'
     """
 
     lines: Sequence[str]
     first: int
-    places: Mapping[int, Place]
-    is_wrapped: bool
+    whole: Printed
 
     def __post_init__(self) -> None:
         """Guess that no line wraps."""
-        self.height, self.has_targets = len(self.lines), bool(self.places)
+        self.height, self.has_targets = len(self.lines), bool(self.whole.output.places)
 
     def draw(self, width: int, palette: Palette) -> Drawn:
         """Draw the lines."""
-        drawn = Drawn()
+        drawn, output = Drawn(), self.whole.output
         for row, line in enumerate(self.lines, self.first):
-            text = Text(clean(line).expandtabs(4))
-            drawn.add(wrap(text, width) if self.is_wrapped else [text], self.places.get(row))
+            text = self.whole.decorated(Text(clean(line).expandtabs(4)), row, palette)
+            drawn.add([text] if output.style == "table" else wrap(text, width, rest="  " * bool(output.places)),
+                      output.places.get(row))
         return drawn
 
 
@@ -95,13 +99,14 @@ def help_blocks() -> list[Block]:
             Section("Commands", [describe(name) for name in ALL_NAMES])]
 
 
-def output_blocks(output: Output) -> list[Block]:
+def output_blocks(printed: Printed) -> list[Block]:
     """Give all of an output, as far as is sensible to hold; this may read files, so it runs in a thread.
 
-    >>> [block.height for block in output_blocks(Output("line\\n" * 59 + "end"))]
+    >>> from docchat.events import Output
+    >>> [block.height for block in output_blocks(Printed(Output("line\\n" * 59 + "end")))]
     [50, 10]
     """
-    pieces, size = [], 0
+    output, pieces, size = printed.output, [], 0
     for piece in output.everything() if output.everything else [output.text]:
         pieces.append(piece)
         if (size := size + len(piece)) > MOST_CHARACTERS:
@@ -110,11 +115,11 @@ def output_blocks(output: Output) -> list[Block]:
     lines = "".join(pieces).split("\n")
     if not output.places:
         lines = [line[at:at + LONGEST_LINE] for line in lines for at in range(0, len(line) or 1, LONGEST_LINE)]
-    return [Lines([line[:LONGEST_LINE] for line in lines[at:at + LINES_A_BLOCK]], at, output.places,
-                  output.style != "table") for at in range(0, len(lines), LINES_A_BLOCK)]
+    return [Lines([line[:LONGEST_LINE] for line in lines[at:at + LINES_A_BLOCK]], at, printed)
+            for at in range(0, len(lines), LINES_A_BLOCK)]
 
 
-class Pager(ModalScreen[None]):
+class Pager(Modal[None]):
     """Scrolls through blocks until Esc."""
 
     BINDINGS = [Binding("escape,q,f1", "dismiss(None)"), Binding("n", "step(1)"), Binding("N", "step(-1)")]

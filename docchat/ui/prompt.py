@@ -10,7 +10,7 @@ from textual.binding import Binding
 from textual.message import Message
 from textual.widgets import OptionList, TextArea
 
-from docchat.commands import describe
+from docchat.commands import ALL_NAMES, describe
 from docchat.commands.completion import complete
 from docchat.display import clean, one_line
 from docchat.mentions import mention
@@ -129,7 +129,8 @@ class Prompt(SafeTextArea):
         """Take the keys that mean more here than in an editor; each is done before the next is read."""
         step = {"up": -1, "down": 1}.get(event.key, 0)
         is_fresh = bool(self._candidates) and self._offered_for == self._typed
-        if event.key == "enter" and is_fresh and (self._has_moved or not self.text.startswith("/")):
+        is_whole_command = self.text.startswith("/") and (" " in self.text or self.text[1:] in ALL_NAMES)
+        if event.key == "enter" and is_fresh and (self._has_moved or not is_whole_command):
             self.accept(self.suggestions.highlighted or 0)
         elif event.key == "enter":
             self._submit()

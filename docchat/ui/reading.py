@@ -12,13 +12,14 @@ from docchat.documents import Document, Library
 from docchat.errors import DocchatError
 from docchat.job import Job
 from docchat.places import Place
-from docchat.ui.block_view import Block, Drawn
+from docchat.ui.blocks import Block, Drawn
 from docchat.ui.drawing import colour, wrap
 from docchat.ui.themes import Palette
 
 LINES_A_BLOCK = 100
 LONGEST_LINE = 6_000
 COLOURED_WHOLE = 150_000
+_LANGUAGES = {"html": "html", "docx": "md", "doc": "md", "odt": "md", "epub": "md"}
 
 
 @dataclass
@@ -119,7 +120,7 @@ class Numbered(Block):
 
     >>> page = Page.open(library, Place("notes.md", line=1), Job())
     >>> Numbered(page, 1, 4).draw(60, Palette()).lines[0].plain
-    '   1▌# Notes'
+    '   1▌ # Notes'
     """
 
     page: Page
@@ -140,7 +141,7 @@ class Numbered(Block):
             texts = [text.copy() for text in page.coloured[1][self.first - 1:self.first - 1 + LINES_A_BLOCK]]
         else:
             shown = (line[skips.get(number, 0):][:LONGEST_LINE] for number, line in lines.items())
-            language = page.document.path if page.document.kind in ("text", "html") else ""
+            language = _LANGUAGES.get(page.document.kind, "") if page.document.kind != "text" else page.document.path
             texts = colour(clean("\n".join(shown)), language, palette)
         digits = max(4, len(str(self.first + LINES_A_BLOCK - 1)))
         for number, text in zip(lines, texts):
@@ -152,8 +153,8 @@ class Numbered(Block):
                 text.stylize(palette.found, start, end)
             if number in skips:
                 text.append(f" … part of a line of {len(lines[number]):,} characters", palette.muted)
-            bar = ("▌", palette.warning) if number in page.marks else " "
-            self.row_of[number] = len(drawn.lines) + (spans[0][0] // max(1, width - digits - 1) if spans else 0)
+            bar = ("▌ ", palette.warning) if number in page.marks else "  "
+            self.row_of[number] = len(drawn.lines) + (spans[0][0] // max(1, width - digits - 2) if spans else 0)
             drawn.add(wrap(text, width, Text.assemble((f"{number:{digits}}", palette.muted), bar),
                            Text.assemble(" " * digits, bar)))
         return drawn

@@ -11,7 +11,7 @@ from docchat import citations
 from docchat.display import clean, one_line
 from docchat.events import Replied
 from docchat.places import Citation
-from docchat.ui.block_view import Block, Drawn, link
+from docchat.ui.blocks import Block, Drawn, link
 from docchat.ui.drawing import wrap
 from docchat.ui.markdown import Drawer, slot
 from docchat.ui.splitting import Splitter

@@ -14,8 +14,9 @@ from docchat.ui.themes import Palette, palette_of
 
 SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 LEVELS = "▁▂▃▄▅▆▇█"
-HINTS = (("F1", "help", "help"), ("F2", "files", "toggle_pane('files')"), ("F3", "trace", "toggle_pane('trace')"),
-         ("^P", "menu", "command_palette"), ("^Q", "quit", "quit"))
+HINTS = (("F1", "help", "app.help"), ("F2", "files", "screen.toggle_pane('files')"),
+         ("F3", "trace", "screen.toggle_pane('trace')"), ("^P", "menu", "app.command_palette"),
+         ("^Q", "quit", "app.quit"))
 
 
 def action(name: str) -> Style:
@@ -77,13 +78,13 @@ class Activity(Bar):
             return Text()
         palette, progress = palette_of(self.app), self.progress
         stop = hint("Esc", "stops", "app.cancel", palette)
-        queue = f" · {len(self.queued)} queued" if self.queued else ""
+        right = Text.assemble((f"{len(self.queued)} queued  " * bool(self.queued), palette.primary), stop)
         # A countdown comes first, so that a narrow pane cuts the reason and not the seconds.
         doing = (f"{-(-progress.seconds // 1):.0f} s · {progress.text}" if progress.seconds else str(progress))
         line = Text.assemble((SPINNER[int(time.monotonic() * 10) % len(SPINNER)], palette.accent), " ",
-                             (one_line(doing), palette.warning if progress.seconds else palette.muted),
-                             (queue, palette.primary))
-        return self.join(line, stop)
+                             (one_line(doing), palette.warning if progress.seconds else palette.muted))
+        line.truncate(max(8, self.size.width - right.cell_len - 2), overflow="ellipsis")
+        return self.join(line, right)
 
 
 class StatusLine(Bar):
@@ -116,7 +117,7 @@ class StatusLine(Bar):
                  ("web" * session.web, palette.warning), ("speech" * self.is_speaking, palette.warning),
                  (f"context {self._used}", palette.muted), (one_line(self.indexing), palette.muted)]
         left = Text.assemble((" · ", palette.faint)).join(Text(text, style) for text, style in parts if text)
-        hints = [hint(key, does, f"app.{name}", palette) for key, does, name in HINTS]
+        hints = [hint(key, does, name, palette) for key, does, name in HINTS]
         return self.join(left, *(Text("  ").join(hints[:kept]) for kept in (5, 3, 1)))
 
 
@@ -127,6 +128,12 @@ class KeyBar(Bar):
         """Start with none."""
         super().__init__(id="keys")
         self.keys: list[tuple[str, str, str]] = []
+        self.remark = ""
+
+    def say(self, remark: str) -> None:
+        """Show a few words at the right."""
+        self.remark = remark
+        self.refresh()
 
     def show(self, keys: list[tuple[str, str, str]]) -> None:
         """Show keys, each with what it does and the screen's action for it."""
@@ -136,7 +143,8 @@ class KeyBar(Bar):
     def render(self) -> Text:
         """Draw the keys."""
         palette = palette_of(self.app)
-        return self.join(Text("  ").join(hint(key, does, f"screen.{name}", palette) for key, does, name in self.keys))
+        hints = [hint(key, does, f"screen.{name}", palette) for key, does, name in self.keys]
+        return self.join(Text("  ").join(hints), Text(self.remark, palette.muted))
 
 
 class PaneTabs(Bar):
@@ -152,7 +160,7 @@ class PaneTabs(Bar):
         palette, width = palette_of(self.app), self.size.width // 3
         names, rules = Text(), Text()
         for name in ("files", "chat", "trace"):
-            is_current, tap = name == self.current, action(f"app.show_pane('{name}')")
+            is_current, tap = name == self.current, action(f"screen.show('{name}')")
             style = palette.primary + Style(bold=True) if is_current else palette.muted
             names.append(name.title().center(width), style + tap)
             rules.append(("━" if is_current else "─") * width, (style if is_current else palette.faint) + tap)

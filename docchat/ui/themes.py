@@ -46,7 +46,10 @@ def palette_of(app: App[Any]) -> Palette:
     """Read the palette from an app's theme; one made of the terminal's own colours keeps the defaults."""
     names = ("foreground", "background", "primary", "secondary", "accent", "success", "warning", "error")
     text, back, *colours = (Color.parse(app.theme_variables[name]) for name in names)
-    if app.no_color or text.ansi is not None or back.ansi is not None:
+    if app.no_color:
+        plain, bold = Style(), Style(bold=True)
+        return Palette(plain, Palette.faint, plain, plain, bold, plain, plain, bold)
+    if text.ansi is not None or back.ansi is not None:
         return Palette()
     inks = [Style(color=each.rich_color) for each in (back.blend(text, 0.66), back.blend(text, 0.28), *colours)]
     papers = [Style(bgcolor=back.blend(text, 0.06).rich_color), Style(bgcolor=back.blend(colours[0], 0.25).rich_color),

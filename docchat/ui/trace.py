@@ -10,7 +10,8 @@ from textual.binding import Binding
 from docchat.display import count, one_line
 from docchat.events import Event, Requested, ToolFinished, ToolStarted
 from docchat.tokens import estimate
-from docchat.ui.block_view import Block, BlockView, Drawn
+from docchat.ui.block_view import BlockView
+from docchat.ui.blocks import Block, Drawn
 from docchat.ui.drawing import wrap
 from docchat.ui.themes import Palette
 

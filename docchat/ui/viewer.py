@@ -10,10 +10,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.message import Message
-from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
-from docchat.display import clean, one_line
+from docchat.display import clean, count, one_line
 from docchat.editing import Draft
 from docchat.errors import explain
 from docchat.job import Job
@@ -21,11 +20,13 @@ from docchat.places import Citation, Place
 from docchat.session import Session
 from docchat.threads import in_thread
 from docchat.ui.block_view import BlockView
+from docchat.ui.dialogs import Modal
 from docchat.ui.editor import Editor
 from docchat.ui.reading import LINES_A_BLOCK, Numbered, Page, blocks_for
 from docchat.ui.status import KeyBar
 
 Value = TypeVar("Value")
+FIND_HINT = "Find words, or go to p.12 or :340"
 
 
 @dataclass
@@ -35,14 +36,14 @@ class RunAsked(Message):
     path: str
 
 
-class Viewer(ModalScreen[None]):
+class Viewer(Modal[None]):
     """Shows one page at a time. Files are read off the UI loop, and a long one is shown before it is counted."""
 
     AUTO_FOCUS = "#page"
     BINDINGS = [Binding("escape,q", "back"), Binding("slash,ctrl+f", "find"), Binding("n", "again(1)"),
                 Binding("N", "again(-1)"), Binding("right,full_stop", "turn(1)"), Binding("left,comma", "turn(-1)"),
                 Binding("right_square_bracket", "source(1)"), Binding("left_square_bracket", "source(-1)"),
-                Binding("e", "edit"), Binding("r,f5", "run")]
+                Binding("e", "edit"), Binding("r,f5", "run"), Binding("f1", "app.help")]
 
     def __init__(self, session: Session, target: Place | Citation, sources: Sequence[Citation] = (),
                  starts_editing: bool = False) -> None:
@@ -52,7 +53,9 @@ class Viewer(ModalScreen[None]):
         self._sources = list(sources) if target in sources else []
         self.page: Page | None = None
         self.view, self._frame, self._keys = BlockView(id="page"), Vertical(classes="frame"), KeyBar()
-        self._banner, self._finder = Static(classes="banner"), Input(placeholder="Find", compact=True)
+        self._banner, self._finder = Static(classes="banner"), Input(placeholder=FIND_HINT, compact=True)
+        self._page_number = 1
+        """The page that is shown or, after quick turns, on its way."""
         self._job = Job()
 
     def compose(self) -> ComposeResult:
@@ -72,6 +75,7 @@ class Viewer(ModalScreen[None]):
 
     def go(self, target: Place | Citation) -> None:
         """Show a place, in place of whatever was being opened."""
+        self._page_number = (target.place if isinstance(target, Citation) else target).page or 1
         self.run_worker(self._open(target), group="reading", exclusive=True)
 
     def say(self, text: str) -> None:
@@ -115,9 +119,10 @@ class Viewer(ModalScreen[None]):
         self.call_after_refresh(self._bring_into_sight, page)
         if self._starts_editing:
             self._starts_editing = False
-            self.action_edit()
+            self.call_after_refresh(self.action_edit)
         last = await self._off_loop(lambda job: page.document.line_count(page.number))
         self.view.add(*blocks_for(page, known + 1, last or 0))
+        self._keys.say(count(last, "line") if last and not page.document.paged else "")
 
     def _describe(self, page: Page, target: Place | Citation) -> None:
         """Set the title, the keys that apply, and any warning."""
@@ -134,7 +139,7 @@ class Viewer(ModalScreen[None]):
         self.say(" ".join(warnings))
         is_text = document.kind in ("text", "html")
         keys = [("Esc", "close", "back", True), ("/", "find", "find", True),
-                ("←", "previous page", "turn(-1)", page.page_count > 1),
+                ("n", "next match", "again(1)", bool(page.wanted)), ("←", "back", "turn(-1)", page.page_count > 1),
                 ("→", "next page", "turn(1)", page.page_count > 1), ("e", "edit", "edit", is_text),
                 ("r", "run", "run", document.path.endswith(".py")),
                 ("]", "next source", "source(1)", len(self._sources) > 1)]
@@ -157,8 +162,8 @@ class Viewer(ModalScreen[None]):
 
     def action_turn(self, step: int) -> None:
         """Show the next or previous page."""
-        if self.page and 1 <= self.page.number + step <= self.page.page_count:
-            self.go(Place(self.page.document.path, self.page.number + step))
+        if self.page and 1 <= self._page_number + step <= self.page.page_count:
+            self.go(Place(self.page.document.path, self._page_number + step))
 
     def action_source(self, step: int) -> None:
         """Show the answer's next or previous source."""
@@ -174,10 +179,11 @@ class Viewer(ModalScreen[None]):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         """Find the typed words, whatever their case and spacing."""
         self.action_back()
-        if self.page and event.value.strip():
+        if self.page and (to := re.fullmatch(r"p\.([1-9]\d{0,8})|:([1-9]\d{0,8})", event.value.strip())):
+            page = min(int(to[1] or self.page.number), self.page.page_count)
+            self.go(Place(self.page.document.path, page, int(to[2]) if to[2] else None))
+        elif self.page and event.value.strip():
             self.page.wanted = re.compile(r"\s+".join(map(re.escape, event.value.split())), re.IGNORECASE)
-            self._keys.show([*self._keys.keys[:2], ("n", "next match", "again(1)"),
-                             *(key for key in self._keys.keys[2:] if key[0] != "n")])
             self.run_worker(self._find(self.page, min(self.page.marks, default=1) - 1, 1), group="finding",
                             exclusive=True)
 
@@ -189,10 +195,12 @@ class Viewer(ModalScreen[None]):
     async def _find(self, page: Page, after: int, step: int) -> None:
         """Search off the UI loop, and show the match."""
         self.say("")
+        self._keys.say("Finding…")
         if place := await self._off_loop(lambda job: page.find(self._session.folder.library, after, step, job)):
             self.go(place)
         elif not self._banner.display:
             self.say(f'"{self._finder.value}" is not in this file.')
+        self._keys.say("")
 
     def action_run(self) -> None:
         """Leave the viewer and run the script."""
@@ -217,6 +225,7 @@ class Viewer(ModalScreen[None]):
         block = self.view.blocks[index]
         rows = block.row_of if isinstance(block, Numbered) else {}
         top = next((line for line, at in rows.items() if at >= row), 1)
+        is_in_sight = top <= page.first_marked < top + self.view.size.height
         line, wants_run = await self.app.push_screen_wait(
-            Editor(self._session, draft, page.first_marked if page.marks else top))
+            Editor(self._session, draft, page.first_marked if is_in_sight else top))
         self.action_run() if wants_run else self.go(Place(path, line=line))
