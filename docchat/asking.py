@@ -34,7 +34,7 @@ async def ask(turn: Turn, request: Request, messages: list[Message], is_shown: b
 
     >>> chat = groq(fake.error(429, "Rate limit reached for model. Please try again in 2s"), "Hello.")
     >>> [str(event) for event in events(chat, "Hi") if isinstance(event, Progress)]
-    ["Groq's rate limit is reached; trying again in 2 s", "Groq's rate limit is reached; trying again in 1 s"]
+    ['Rate limit reached at Groq; trying again in 2 s', 'Rate limit reached at Groq; trying again in 1 s']
     >>> say(groq(fake.error(400, "No such tool", code="tool_use_failed"), fake.cut("Hel"), "Hello."), "Hi")
     Hel
     That reply broke off, so it is being asked for again.

@@ -101,7 +101,7 @@ async def test_commands_work_during_a_wait_and_esc_ends_it(groq, fake, monkeypat
     async with running(groq(fake.error(429, "Rate limit reached for model. Try again in 9s.", {"retry-after": 9}),
                             "Hello.")) as ui:
         await ui.send("Hi", wait=False)
-        await ui.until("9 s · Groq's rate limit is reached")
+        await ui.until("9 s · Rate limit reached at Groq")
         await ui.send("/ls .github", wait=False)
         await ui.until("workflows")
         await ui.press("escape")

@@ -84,7 +84,7 @@ def test_line_mode_in_a_terminal(folder, keyed, fake):
         terminal.send("h", "tab", "enter")
         terminal.wait_for("workflows")
         terminal.send("Hi", "enter")
-        terminal.wait_for("rate limit is reached; trying again in")
+        terminal.wait_for("Rate limit reached at Groq; trying again in")
         terminal.send("ctrl+c")
         terminal.wait_for("Cancelled.")
         terminal.send("/calculate 6*7", "enter")

@@ -69,7 +69,7 @@ def classify(status: int, body: Any, retry_after: str = "", *, server: str = "Gr
     >>> show(429, "Request too large for model `m` (OTPM): Limit 1000, Requested 1200")
     lower cap: Groq allows too short a reply from old-7b; choose another model with /model.
     >>> show(429, "Rate limit reached for model `m` (TPM): Limit 8000, Used 7000. Please try again in 4.77s")
-    wait: Groq's rate limit is reached
+    wait: Rate limit reached at Groq
     >>> show(429, "Rate limit reached for model `m` (TPD): Limit 200000. Please try again in 1h2m3s")
     stop: Groq's daily limit is used up and resets in 1 h 3 min; wait, or choose another model with /model.
     >>> show(401, "Invalid API Key")
@@ -147,4 +147,4 @@ def _limit_error(status: int, message: str, code: str, error: dict[str, Any], re
         when = f"in {f'{hours} h ' if hours else ''}{minutes} min" if seconds else "within a day"
         return ProviderError(f"{server}'s {'daily' if is_daily else 'rate'} limit is used up and resets "
                              f"{when}; wait, or choose another model with /model.", "stop")
-    return ProviderError(f"{server}'s rate limit is reached", "wait", seconds=seconds, unit=unit, limit=limit)
+    return ProviderError(f"Rate limit reached at {server}", "wait", seconds=seconds, unit=unit, limit=limit)

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from docchat.ui.viewer import RunAsked
 
 MENU = (("New conversation", "/clear"), ("Resume a conversation", "/resume"), ("Switch model", "/model"),
-        ("Compact the history", "/compact"), ("Export as Markdown", "/export"), ("Web search on or off", "/web"),
+        ("Summarise the history", "/compact"), ("Export as Markdown", "/export"), ("Web search on or off", "/web"),
         ("Read answers aloud", "/speak"), ("Listen for the wake phrase", "/listen"), ("Help", "/help"),
         ("Quit", "/quit"))
 

@@ -118,7 +118,10 @@ class Printed(Block):
                 line.truncate(edge)
                 line.append(" …", palette.muted)
                 is_cut = True
-            hanging = "  " if output.places else " " * min(12, len(line.plain) - len(line.plain.lstrip(" ")))
+            indent = min(12, len(line.plain) - len(line.plain.lstrip(" ")))
+            hanging = " " * (3 if output.style == "findings" else 2 if output.places else indent)
+            if is_search and indent and (match := min((span.start for span in line.spans), default=0)) > width * 2:
+                line = Text("  … ") + line[line.plain.rfind(" ", 0, match - width) + 1:]
             lines = wrap(line, width, rest=hanging)[:PASSAGE_ROWS if is_search else self.rows]
             is_heading = is_search and line.plain[:1].strip() != ""
             if row and len(drawn.lines) + len(lines) + PASSAGE_ROWS * is_heading > self.rows + 1:

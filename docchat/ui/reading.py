@@ -1,10 +1,11 @@
 """What the viewer shows: one page of a document in blocks that read their lines when they come into sight."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, zip_longest
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from docchat.display import clean
@@ -19,6 +20,7 @@ from docchat.ui.themes import Palette
 LINES_A_BLOCK = 100
 LONGEST_LINE = 6_000
 COLOURED_WHOLE = 150_000
+WIDEST_CELL = 28
 _LANGUAGES = {"html": "html", "docx": "md", "doc": "md", "odt": "md", "epub": "md"}
 
 
@@ -143,6 +145,7 @@ class Numbered(Block):
             shown = (line[skips.get(number, 0):][:LONGEST_LINE] for number, line in lines.items())
             language = _LANGUAGES.get(page.document.kind, "") if page.document.kind != "text" else page.document.path
             texts = colour(clean("\n".join(shown)), language, palette)
+        columns = cell_widths(lines.values()) if page.document.kind == "sheets" else []
         digits = max(4, len(str(self.first + LINES_A_BLOCK - 1)))
         for number, text in zip(lines, texts):
             spans = [(start - skips.get(number, 0), end - skips.get(number, 0))
@@ -153,11 +156,35 @@ class Numbered(Block):
                 text.stylize(palette.found, start, end)
             if number in skips:
                 text.append(f" … part of a line of {len(lines[number]):,} characters", palette.muted)
+            if columns:
+                text = aligned(text, columns, palette)
             bar = ("▌ ", palette.warning) if number in page.marks else "  "
             self.row_of[number] = len(drawn.lines) + (spans[0][0] // max(1, width - digits - 2) if spans else 0)
             drawn.add(wrap(text, width, Text.assemble((f"{number:{digits}}", palette.muted), bar),
                            Text.assemble(" " * digits, bar)))
         return drawn
+
+
+def cell_widths(rows: Iterable[str]) -> list[int]:
+    """Measure a sheet's columns, passing over titles and very long cells.
+
+    >>> cell_widths(["A long title", "Date | Cost", "2025-07-01 | 9"])
+    [10, 4]
+    """
+    cells = (row.split(" | ") for row in rows if " | " in row)
+    return [min(WIDEST_CELL, max(map(cell_len, column))) for column in zip_longest(*cells, fillvalue="")]
+
+
+def aligned(row: Text, widths: list[int], palette: Palette) -> Text:
+    """Pad a sheet's cells into columns.
+
+    >>> aligned(Text("Date | Cost"), [10, 4], Palette()).plain
+    'Date       │ Cost'
+    """
+    cells = row.split(" | ", allow_blank=True)
+    for cell, width in zip(cells, widths):
+        cell.pad_right(max(0, width - cell.cell_len))
+    return Text.assemble((" │ ", palette.faint)).join(cells)
 
 
 def blocks_for(page: Page, first: int, last: int) -> list[Numbered]:

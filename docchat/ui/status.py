@@ -77,7 +77,7 @@ class Activity(Bar):
         if not self.progress:
             return Text()
         palette, progress = palette_of(self.app), self.progress
-        stop = hint("Esc", "stops", "app.cancel", palette)
+        stop = hint("Esc", "stops" * (self.size.width > 50 or not self.queued), "app.cancel", palette)
         right = Text.assemble((f"{len(self.queued)} queued  " * bool(self.queued), palette.primary), stop)
         # A countdown comes first, so that a narrow pane cuts the reason and not the seconds.
         doing = (f"{-(-progress.seconds // 1):.0f} s · {progress.text}" if progress.seconds else str(progress))

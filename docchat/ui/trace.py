@@ -108,9 +108,8 @@ class Trace(BlockView):
         self._unfinished: dict[str, Call] = {}
 
     def on_mount(self) -> None:
-        """Say what the pane is for."""
+        """Name the pane."""
         self.border_title = "Trace"
-        self.add(Empty())
 
     def on_focus(self) -> None:
         """Put the cursor on the latest call."""

@@ -128,7 +128,7 @@ class Viewer(Modal[None]):
         """Set the title, the keys that apply, and any warning."""
         document, warnings = page.document, list(page.document.gaps)
         name = document.titles[page.number - 1] if len(document.titles) >= page.number else ""
-        where = f" · page {page.number} of {page.page_count} {name}".rstrip() if document.paged else ""
+        where = f" · page {page.number} of {page.page_count}{name and ' · '}{name}" if document.paged else ""
         self._frame.border_title = Text(one_line(document.path + where))
         if isinstance(target, Citation):
             self._target = target
