@@ -146,18 +146,30 @@ def test_no_text_with_a_match_is_thought_unlikely(flags, atoms, texts):
 
 
 def test_files_ruled_out_early_are_counted_and_hide_no_refusal():
-    """A linked secret, a key and a binary file are named though they do not match, among files that are sifted out."""
+    """A secret, a key and a binary file are named though they do not match, among files that are sifted out."""
     Path("many").mkdir()
     for number in range(70):
         Path(f"many/{number}.txt").write_text("a late fee" if number in (0, 69) else "nothing")
     Path("many/.env").write_text("TOKEN=1")
-    Path("many/copy.txt").hardlink_to("many/.env")
     Path("many/key.txt").write_text("-----BEGIN PRIVATE " + "KEY-----\nMIIEvQIBADAN")
     Path("many/data.txt").write_bytes(b"\0\1\2")
     result = grep(r"\w+ fee", "many")
     assert str(result) == "many/0.txt:1:a late fee\nmany/69.txt:1:a late fee"
-    assert result.notices == ("searched 70 of 74 files; not read: many/key.txt (secret), many/data.txt (binary), "
-                              "many/.env (secret), many/copy.txt (secret)",)
+    assert result.notices == ("searched 70 of 73 files; not read: many/key.txt (secret), many/data.txt (binary), "
+                              "many/.env (secret)",)
+
+
+@pytest.mark.parametrize("secret", ["id_rsa", "many/id_rsa"])
+@pytest.mark.parametrize("path", [".", "many", "many/*.txt"])
+@pytest.mark.parametrize("pattern", ["hunter2", "absent"])
+def test_a_hard_link_to_a_secret_is_refused_whatever_it_holds(secret, path, pattern):
+    """The notice gives nothing away, even if the secret itself is ignored or is not among the files searched."""
+    Path("many").mkdir()
+    Path(".gitignore").write_text("id_rsa")
+    Path(secret).write_text("hunter2")
+    Path("many/copy.txt").hardlink_to(secret)
+    result = grep(pattern, path)
+    assert result.for_model == "no matches" and "many/copy.txt (secret)" in result.notices[0]
 
 
 def test_a_runaway_pattern_is_stopped_among_many_files(monkeypatch):

@@ -14,7 +14,7 @@ from docchat.workspace.secrets import SECRET_NAME, is_secret_folder
 
 NAMES_IN_A_NOTICE = 6
 Sieve = Callable[[list[str]], Iterable[bool]]
-"""Says of each real path whether to list it. It keeps, unread, any file with a second hard link: a possible secret."""
+"""Given the real paths of files that may be read, says of each whether to list it."""
 
 
 @dataclass
@@ -133,6 +133,7 @@ class Walk:
         self._pending: list[tuple[str, str, list[Rules]]] = []
         self._entered: list[str] = []
         self._unsifted: list[tuple[str, os.DirEntry[str]]] = []
+        self._secrets: list[str] = []
 
     def run(self, real: str, prefix: str, obey_rules: bool = True) -> Listing:
         """Walk from a folder whose path from the root is `prefix`."""
@@ -145,12 +146,13 @@ class Walk:
                 self._scan(real, prefix, stack + rules_in(real, prefix) if obey_rules else stack)
             except OSError:
                 self.listing.skipped.append((prefix or ".", "no permission"))
-        if self.sieve:
-            kept = list(compress(self._unsifted, self.sieve([item.path for _, item in self._unsifted])))
+        kept = self._unsifted
+        if self.sieve and not self._has_linked_secret():
+            kept = list(compress(kept, self.sieve([item.path for _, item in kept])))
             self.listing.sifted_out = len(self._unsifted) - len(kept)
-            for path, item in kept:
-                self.job.check()
-                self._ordinary(path, item)
+        for path, item in kept:
+            self.job.check()
+            self._ordinary(path, item)
         self.listing.files.sort(key=attrgetter("path"))
         self.listing.skipped.sort()
         self.listing.ignored.sort()
@@ -172,6 +174,8 @@ class Walk:
                 path = prefix + name
                 is_link = item.is_symlink()
                 is_folder = os.path.isdir(item.path) if is_link else item.is_dir()
+                if has_secret_name := SECRET_NAME.match(name):
+                    self._secrets.append(item.path)
                 if name in NEVER_WALKED or (wanted and not wanted(path, is_folder)):
                     continue
                 if not name.isascii() and any("\ud800" <= letter <= "\udfff" for letter in name):
@@ -180,7 +184,7 @@ class Walk:
                     self._folder(item, path + "/", stack)
                 elif stack and is_ignored(stack, path):
                     listing.ignored.append(path)
-                elif is_link or not item.is_file() or SECRET_NAME.match(name):
+                elif is_link or not item.is_file() or has_secret_name:
                     self._unusual(path)
                 elif self.sieve:
                     self._unsifted.append((path, item))
@@ -203,6 +207,16 @@ class Walk:
             self.listing.ignored.append(prefix)
         else:
             self._pending.append((real, prefix, stack))
+
+    def _has_linked_secret(self) -> bool:
+        """Tell whether a secret here or in the root has a second name, which only a stat of every file would find."""
+        root = str(self.workspace.root)
+        try:
+            names = [] if self._entered[0] == root + os.sep else os.listdir(root)
+            secrets = self._secrets + [os.path.join(root, name) for name in names if SECRET_NAME.match(name)]
+            return any(os.path.isfile(secret) and os.stat(secret).st_nlink > 1 for secret in secrets)
+        except OSError:
+            return True
 
     def _ordinary(self, path: str, item: os.DirEntry[str]) -> None:
         """List a regular file, unless it is a hard link to a secret."""
