@@ -1,6 +1,7 @@
 """The app: it composes the panes, binds the keys and routes messages. Each pane owns its behaviour."""
 
 import gc
+import sys
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from importlib import import_module
@@ -249,6 +250,8 @@ def _as_typed(path: str) -> str:
 
 def run_app(chat: Chat, speak: bool = False) -> int:
     """Run the app and give its exit status."""
+    # The UI loop waits this long for a busy thread each time it wakes; the default 5 ms adds up to visible lag.
+    sys.setswitchinterval(0.0005)
     app = DocchatApp(chat, speak)
     app.run()
     return app.return_code or 0
