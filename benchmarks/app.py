@@ -20,6 +20,7 @@ from tests.fake_server import KEY, FakeServer
 from tests.terminal import CHAT
 
 ROUNDS = 7
+EARLIER = 200
 FLOOR = (sys.executable, str(Path(__file__).with_name("floor.py")))
 SECTION = """## Section {n}
 
@@ -136,7 +137,7 @@ def measure_answer(small, scratch, fake):
 def measure_stream(small, scratch, fake):
     """Stream 20 KB of dense Markdown over 5 s, after a conversation of such answers, and one ten times as long."""
     answer = "".join(SECTION.format(n=n) for n in range(20_000 // len(SECTION) + 1))
-    for earlier in (200, 2000):
+    for earlier in (EARLIER, 10 * EARLIER):
         journal = Journal(Path(small).resolve())
         for event in [Asked("Explain"), Text(answer), Replied(answer), TurnEnded()] * earlier:
             journal.add_event(event)

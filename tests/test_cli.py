@@ -96,12 +96,13 @@ def test_line_mode_in_a_terminal(folder, keyed, fake):
 
 
 def test_the_app_in_a_terminal(folder, keyed, fake):
-    """A question, a click, a paste and a citation at 80x24; outside text never changes the title."""
+    """Fast typing, a click, a paste and a citation at 80x24; outside text never changes the title."""
     Path("a[b]\x1b]0;x\x07.txt").write_text(NASTY)
     fake.script(fake.call("cat", path="notes.md"), f'Maria [notes.md:3 "Maria owns"] {NASTY}')
     with Terminal(CHAT, size=(80, 24)) as terminal:
         terminal.wait_for("Ask a question")
-        terminal.send("Who owns the budget?", "enter")
+        terminal.send("Who owns the budgte\x7f\x7fet?\r")
+        terminal.wait_for("❯ Who owns the budget?")
         terminal.wait_for("1 notes.md:3 verified")
         terminal.wait_for("✓ cat notes.md")
         terminal.send("ctrl+o")

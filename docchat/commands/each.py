@@ -70,10 +70,11 @@ async def each(turn: Turn, rest: str) -> None:
         raise DocchatError("Usage: /each GLOB question, as in /each *.pdf What is the notice period?")
     listing = await turn.blocking(lambda job: select(workspace, pattern, job))
     files: dict[str, Entry | str] = {entry.path: entry for entry in listing.files} | dict(listing.skipped)
+    if not files:
+        raise DocchatError(" ".join(f"{each[0].upper()}{each[1:]}." for each in reversed(listing.coverage()))
+                           or f"No file matches {pattern}.")
     for notice in listing.coverage()[bool(listing.skipped):]:
         turn.notice(notice)
-    if not files:
-        raise DocchatError(f"No file matches {pattern}.")
     await session.provider.prepare()
     answers = Answers(workspace.root, session.provider.label, question)
     if len(files) > MANY_FILES:
@@ -101,6 +102,8 @@ async def each(turn: Turn, rest: str) -> None:
         _keep(turn, rows, len(files), "\n".join(lines))
     if stop:
         raise DocchatError(f"{stop} The same command goes on from here.")
+    if not session.provider.generates and 2 * sum(row.answer == NOT_FOUND for row in rows) > len(rows):
+        turn.notice("Quote mode goes by words, so the files may say it in others. Try theirs, or add a key.")
 
 
 def _is_hopeless(error: ProviderError, rows: list[Row]) -> bool:

@@ -18,6 +18,7 @@ MOST_OF_A_QUESTION = 0.62
 # How much of its score is kept by a heading or a sentence with no tie to the question, and by a line of code.
 UNLIKELY, LESS_LIKELY = 0.4, 0.7
 LEAST_SHARE_OF_BEST = 0.45
+LEAST_OF_A_TOPIC = 1 / 3
 COMPARED_BY_MEANING, MEANING = 5, 1.0
 
 
@@ -79,6 +80,17 @@ def support(query: Query, own: list[str], around: set[str], lacks_kind: bool) ->
             - 0.5 * query.share(query.names - met - partly) - 0.3 * lacks_kind)
 
 
+def is_the_topic(query: Query, heading: list[str]) -> bool:
+    """Tell whether a heading says only what a short question asks, so that what follows it is on the question.
+
+    >>> query = Query("What is the liability cap?", lambda match: "liab" in match, 9)
+    >>> is_the_topic(query, query.stems("4. Liability")), is_the_topic(query, query.stems("Liability insurance"))
+    (True, False)
+    """
+    stems = {stem for stem in heading if not stem.isdigit()}
+    return stems <= query.terms.keys() and query.share(stems) >= LEAST_OF_A_TOPIC
+
+
 def judge(query: Query, hit: Hit, title: str, rank: int = 0) -> Iterator[Candidate]:
     """Score each sentence of a passage by its own words, its neighbours', and the kind of answer it holds.
 
@@ -119,7 +131,10 @@ def judge(query: Query, hit: Hit, title: str, rank: int = 0) -> Iterator[Candida
         elif is_statement(text):
             score *= LESS_LIKELY
         lacks_kind = kind is not None and kind.pattern != NAME and not is_of_kind
-        yield Candidate(score, support(query, lent + ordered[at], around, lacks_kind), hit, *spans[at])
+        evidence = support(query, lent + ordered[at], around, lacks_kind)
+        if not (headings[at] or lacks_kind) and is_the_topic(query, lent):
+            evidence = max(evidence, LEAST_SUPPORT)
+        yield Candidate(score, evidence, hit, *spans[at])
 
 
 def best_sentences(query: Query, passages: Sequence[tuple[Hit, str]], limit: int,

@@ -76,12 +76,15 @@ class DocchatApp(App[int]):
 
     async def _start_background(self) -> None:
         """Load what the first answer will need, and start the index."""
-        gc.freeze()
-        gc.enable()
         if self._starts_speaking:
             self.voice.toggle("speak")
-        await in_thread(self.session.provider.warm_up)
-        await in_thread(import_module, "docchat.ui.reply_blocks")
+        try:
+            await in_thread(self.session.provider.warm_up)
+            await in_thread(import_module, "docchat.ui.reply_blocks")
+        finally:
+            # What is loaded by now stays for good, and each full collection over it would drop several frames.
+            gc.freeze()
+            gc.enable()
         await in_thread(lambda: self.session.folder.index.start(partial(self._from_thread, self._show_indexing),
                                                                 partial(self._from_thread, self.chat_log.remark)))
 
@@ -252,6 +255,7 @@ def run_app(chat: Chat, speak: bool = False) -> int:
     """Run the app and give its exit status."""
     # The UI loop waits this long for a busy thread each time it wakes; the default 5 ms adds up to visible lag.
     sys.setswitchinterval(0.0005)
+    gc.set_threshold(5000)  # A frame makes thousands of short-lived objects, and few cycles.
     app = DocchatApp(chat, speak)
     app.run()
     return app.return_code or 0

@@ -10,6 +10,7 @@ from typing import Any
 
 from rich.cells import cell_len
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
@@ -127,7 +128,9 @@ class BlockView(ScrollView, can_focus=True):
     def _place(self, y: int) -> None:
         """Set the scroll position, which is not the user scrolling."""
         self._is_laying_out = True
-        self.virtual_size = Size(self._widest, self._tops[-1])
+        # Plain assignment would lay the whole screen out again, at every frame of an answer.
+        self.set_reactive(BlockView.virtual_size, Size(self._widest, self._tops[-1]))
+        self._scroll_update(self.virtual_size)
         self.scroll_y = self.scroll_target_y = max(0, y)
         self._is_laying_out = False
 
@@ -168,17 +171,28 @@ class BlockView(ScrollView, can_focus=True):
         return index, self.drawn(index) if index < len(self.blocks) else Drawn(), y - self._tops[index]
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """Give part of the screen, laid out first if the width has changed."""
+        """Give part of the screen. With no frame to add, the kept strips go out as they are, their caches warm."""
         if self.scrollable_content_region.width != self._width:
             self.lay_out()
-        return super().render_lines(crop)
+        if any(self.styles.gutter):
+            return super().render_lines(crop)
+        left, top, base = round(self.scroll_x) + crop.x, round(self.scroll_y), self.rich_style
+        strips = [self._strip(top + y, base).crop_extend(left, left + crop.width, base) for y in crop.line_range]
+        background = self.background_colors[1]
+        for line_filter in self.get_line_filters():
+            strips = [strip.apply_filter(line_filter, background) for strip in strips]
+        return strips
 
     def render_line(self, y: int) -> Strip:
-        """Give one line of the screen."""
+        """Give one line of the screen, marked with the offsets by which Textual selects text."""
         left, y, base = round(self.scroll_x), round(self.scroll_y) + y, self.rich_style
+        return self._strip(y, base).crop_extend(left, left + self.size.width, base).apply_offsets(left, y)
+
+    def _strip(self, y: int, base: Style) -> Strip:
+        """Give a line of the whole, with the selection and the cursor on it."""
         index, drawn, row = self._line_at(y)
         if row >= len(drawn.lines):
-            return Strip.blank(self.size.width, base)
+            return Strip([])
         span = self.text_selection.get_span(y) if self.text_selection else None
         is_cursor = bool(self.has_focus and self.cursor and self.cursor[0] == index and row in drawn.targets
                          and drawn.targets[row] is drawn.targets.get(self.cursor[1]))
@@ -194,7 +208,7 @@ class BlockView(ScrollView, can_focus=True):
             strip = Strip(Segment.apply_style(line.render(CONSOLE), base))
             if not (span or is_cursor):
                 drawn.strips[row] = strip
-        return strip.crop_extend(left, left + self.size.width, base).apply_offsets(left, y)
+        return strip
 
     def notify_style_update(self) -> None:
         """Forget finished lines, which have the old background in them."""

@@ -66,7 +66,7 @@ class FileTree(Tree[Item]):
         """List the top folder, and keep looking for changes."""
         self._palette = palette_of(self.app)
         self.app.theme_changed_signal.subscribe(self, self._recolour)
-        self.root.expand()
+        self.call_after_refresh(self.root.expand)
         self.set_interval(POLL_SECONDS, self.follow_disk)
 
     def _recolour(self, theme: object = None) -> None:

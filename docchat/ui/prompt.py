@@ -55,6 +55,13 @@ class SafeTextArea(TextArea):
         """Give a line for drawing, each character in its own place."""
         return Text(clean(self.document.get_line(line_index)), end="", no_wrap=True)
 
+    async def _on_key(self, event: events.Key) -> None:
+        """Carry out an editing key at once. Left to Textual, letters typed just after it would overtake it."""
+        for binding in self._bindings.key_to_bindings.get(event.key, ()):
+            if await self.app.run_action(binding.action, self):
+                event.stop().prevent_default()
+                return
+
 
 class Prompt(SafeTextArea):
     """Enter sends, Ctrl+J starts a new line, ↑ recalls and Tab completes."""

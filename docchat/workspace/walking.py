@@ -33,6 +33,7 @@ class Listing:
     is_one_file: bool = False
     sifted_out: int = 0
     """How many more files a sieve read and had no use for."""
+    glob: str = ""
 
     def coverage(self, unread: Sequence[tuple[str, str]] = ()) -> list[str]:
         """Word the notices for a search of these files, given those of them that could not be read."""
@@ -42,6 +43,8 @@ class Listing:
             notices.append(f"searched {total - len(missed):,} of {total:,} files; not read: {some(missed)}")
         if self.ignored:
             notices.append(f"skipped ignored files: {some(self.ignored)} (name one to search it)")
+        if self.glob and not (self.files or self.skipped or self.sifted_out):
+            notices.append(f"no file matches {self.glob}" + "; **/ looks in subfolders too" * ("**" not in self.glob))
         return notices
 
 
@@ -90,10 +93,13 @@ def select(workspace: Workspace, path: str = ".", job: Job | None = None, sieve:
     >>> listing = select(workspace, sieve=lambda reals: [real.endswith(".md") for real in reals])
     >>> [entry.path for entry in listing.files], listing.sifted_out
     (['notes.md'], 4)
+    >>> select(workspace, "*.py").coverage()
+    ['no file matches *.py; **/ looks in subfolders too']
     """
     pattern: list[str] = []
+    glob = ""
     if is_glob(path) and not workspace.exists(path):
-        parts = [part for part in path.replace("\\", "/").split("/") if part != "."]
+        glob, parts = path, [part for part in path.replace("\\", "/").split("/") if part != "."]
         fixed = max(n for n in range(len(parts)) if not is_glob("/".join(parts[:n]))
                     or workspace.exists("/".join(parts[:n])))
         pattern = [loosely(part) for part in parts[fixed:] if part]
@@ -108,6 +114,7 @@ def select(workspace: Workspace, path: str = ".", job: Job | None = None, sieve:
         return matches(loosely(found[len(prefix):]).split("/"), pattern, is_folder)
 
     walk = Walk(workspace, wanted if pattern else None, job or Job(), sieve)
+    walk.listing.glob = glob
     return walk.run(str(real), prefix, obey_rules=not pattern or "**" in pattern)
 
 
