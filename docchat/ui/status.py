@@ -141,10 +141,13 @@ class KeyBar(Bar):
         self.refresh()
 
     def render(self) -> Text:
-        """Draw the keys."""
+        """Draw the keys, or where they do not fit, as on a phone, only the words to tap."""
         palette = palette_of(self.app)
-        hints = [hint(key, does, f"screen.{name}", palette) for key, does, name in self.keys]
-        return self.join(Text("  ").join(hints), Text(self.remark, palette.muted))
+        line = Text("  ").join(hint(key, does, f"screen.{name}", palette) for key, does, name in self.keys)
+        if line.cell_len > self.size.width:
+            line = Text("  ").join(Text.assemble((does, palette.primary + action(f"screen.{name}")))
+                                   for _, does, name in self.keys)
+        return self.join(line, Text(self.remark, palette.muted))
 
 
 class PaneTabs(Bar):

@@ -129,7 +129,8 @@ class Viewer(Modal[None]):
         document, warnings = page.document, list(page.document.gaps)
         name = document.titles[page.number - 1] if len(document.titles) >= page.number else ""
         where = f" · page {page.number} of {page.page_count}{name and ' · '}{name}" if document.paged else ""
-        self._frame.border_title = Text(one_line(document.path + where))
+        fits = len(document.path + where) <= self.app.size.width - 6
+        self._frame.border_title = Text(one_line((document.path if fits else document.path.split("/")[-1]) + where))
         if isinstance(target, Citation):
             self._target = target
             if target.version and target.version != document.entry.version:
