@@ -155,7 +155,12 @@ def open_chat(options: argparse.Namespace) -> "Chat":
     >>> open_chat(parse(["--continue"])).messages[0]["again"]
     '/ls src'
     """
-    from docchat.chat import Chat
+    gc.disable()  # Imports make no garbage, and collecting among them is a tenth of a short command's time.
+    try:
+        from docchat.chat import Chat
+    finally:
+        gc.freeze()
+        gc.enable()
     chat = Chat(root=options.folder, provider=options.provider, model=options.model,
                 base_url=options.base_url, debug=options.debug)
     session = chat.session

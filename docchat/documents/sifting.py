@@ -8,7 +8,7 @@ from docchat.documents.scanning import Matcher
 from docchat.documents.sniffing import plain_text
 from docchat.job import Job
 
-SMALL_BYTES = 1 << 16
+SMALL_BYTES, BLOCK = 1 << 16, 512
 FILES_AT_ONCE = 32
 FILES_A_REPORT = 8 * FILES_AT_ONCE
 
@@ -33,7 +33,7 @@ def sift(pattern: str, job: Job, reals: list[str]) -> Iterator[bool]:
 
 
 def _if_small(real: str) -> bytes | None:
-    """Read a file if it is small; asking for one byte more is quicker than asking for its size.
+    """Read a file if it is small, which is quicker than first asking for its size.
 
     >>> _ = Path("long.txt").write_bytes(bytes(SMALL_BYTES + 1))
     >>> _if_small("notes.md")[:7], _if_small("long.txt")
@@ -43,7 +43,8 @@ def _if_small(real: str) -> bytes | None:
         file = os.open(real, READ_ONLY)
         try:
             data = os.read(file, SMALL_BYTES)
-            return None if os.read(file, 1) else data
+            # A read that stops short of the end does so at a whole block, so most files need no second one.
+            return None if len(data) % BLOCK == 0 and os.read(file, 1) else data
         finally:
             os.close(file)
     except OSError:

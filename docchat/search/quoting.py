@@ -137,6 +137,20 @@ def judge(query: Query, hit: Hit, title: str, rank: int = 0) -> Iterator[Candida
         yield Candidate(score, evidence, hit, *spans[at])
 
 
+def about_the_same(query: Query, judged: list[Candidate], titles: dict[Hit, str]) -> list[Candidate]:
+    """Where the best sentence's file bears a name in the question, drop those of files that never use it.
+
+    >>> titles = {Hit(f"{name}.md", None, 1, 1, "Rent is due."): name for name in ("Acme", "Zenith")}
+    >>> judged = [Candidate(1, 1, hit, 0, 12) for hit in titles]
+    >>> [each.hit.path for each in about_the_same(Query("When is Acme due?", lambda match: 1, 9), judged, titles)]
+    ['Acme.md']
+    """
+    best = judged[0].hit
+    names = query.names.intersection(query.stems(titles[best]))
+    files = {hit.path for hit, title in titles.items() if names.intersection(query.stems(f"{title} {hit.text}"))}
+    return [each for each in judged if not names or each.hit.path in files]
+
+
 def best_sentences(query: Query, passages: Sequence[tuple[Hit, str]], limit: int,
                    nearness: Callable[[list[str]], list[float]] | None = None) -> list[Place]:
     """Choose the sentences of some passages that best answer a question, or none if none is on it.
@@ -162,7 +176,7 @@ def best_sentences(query: Query, passages: Sequence[tuple[Hit, str]], limit: int
         judged[:len(near)] = sorted((each._replace(score=each.score + gain) for each, gain in zip(leaders, gains)),
                                     key=lambda each: -each.score)
     chosen: dict[str | None, Place] = {}
-    for each in judged:
+    for each in about_the_same(query, judged, dict(passages)):
         if len(chosen) >= limit or each.score < LEAST_SHARE_OF_BEST * judged[0].score:
             break
         start, end = window(query, each.hit.text, each.start, each.end, LONGEST_QUOTE)
