@@ -2,7 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --cov --cov-report=
+# Many tests wait on a child process, so three workers beat two even on two cores.
+PYTEST := $(BIN)/pytest -q -n 3 --dist worksteal
+COVERED := $(PYTEST) --cov --cov-report=
 COVERAGE := $(BIN)/coverage report --format=total
 DEVICE_CODE := docchat/ui/*,docchat/voice/devices.py
 
@@ -10,22 +12,22 @@ DEVICE_CODE := docchat/ui/*,docchat/voice/devices.py
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test doctests integration-tests flake8 types layers bench check-llama check-voice check-browser
-.NOTPARALLEL:
 
 run: .venv/run.stamp
 	$(BIN)/chat -C test_projects
 
-test: flake8 types layers doctests
-	$(PYTEST) --cov-append tests
+test: .venv/test.stamp
+	$(MAKE) --no-print-directory -j2 types flake8 layers doctests
+	$(COVERED) --cov-append tests
 	$(COVERAGE) --fail-under=90.01
 
 doctests: .venv/test.stamp
-	$(PYTEST) --doctest-modules docchat
+	$(COVERED) --doctest-modules docchat
 	$(COVERAGE) --include='docchat/tools/*' --fail-under=100
 	$(COVERAGE) --omit='$(DEVICE_CODE)' --fail-under=90.01
 
 integration-tests: .venv/test.stamp
-	$(BIN)/pytest -q -n auto --maxprocesses 4 tests
+	$(PYTEST) tests
 
 flake8: .venv/test.stamp
 	$(BIN)/flake8

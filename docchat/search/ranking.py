@@ -13,7 +13,9 @@ CANDIDATES = 30
 MOST_POSTINGS = 20_000
 SATURATION, LENGTH_EFFECT, USUAL_LENGTH, TITLE_COUNTS_AS, OPENING_WORDS = 1.6, 0.75, 120, 2, 12
 ONE_SENTENCE, ADJACENT, IN_OPENING, IN_PART = 0.15, 0.1, 0.1, 0.15
-MEANING = 0.8
+DEFINED, MEANING = 0.4, 0.8
+_DEFINITION = re.compile(r"\b(?:def|class|function|func|fn|struct|enum|interface) (\w+) ?[(:<{]")
+_NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+\d*")
 # Rougher than sentences.py, and several times faster.
 _SENTENCE_END = re.compile(r"[.?!]\s(?<!\b\w..)|[。？！]|\n\n")
 
@@ -55,7 +57,19 @@ def keyword_score(query: Query, text: str, title: str) -> float:
             + ONE_SENTENCE * max([query.share(titled.union(sentence)) for sentence in each], default=0)
             + ADJACENT * query.adjacency(stems)
             + IN_OPENING * query.share(titled.union(stems[:OPENING_WORDS]))
-            + IN_PART * query.share(query.in_part(counts)))
+            + IN_PART * query.share(query.in_part(counts))
+            + DEFINED * defined_share(query, text))
+
+
+def defined_share(query: Query, text: str) -> float:
+    r"""Measure how much of a query is the whole name of something that a passage of code defines.
+
+    >>> query = Query("load_user", lambda match: 1, 9)
+    >>> [defined_share(query, code) for code in ("function loadUser() {", "def load_user_list():", "load_user()")]
+    [1.0, 0.0, 0.0]
+    """
+    names = (set(query.stems(" ".join(_NAME_PART.findall(name)))) for name in _DEFINITION.findall(text))
+    return max((query.share(name) for name in names if name <= query.terms.keys()), default=0.0)
 
 
 def best_passages(scope: Scope, query: Query, limit: int, similarities: Similarities | None = None,
