@@ -41,6 +41,8 @@ async def ask(turn: Turn, request: Request, messages: list[Message], is_shown: b
     The connection to Groq was cut; trying again in 1 s
     Hello.
     """
+    for notice in turn.session.greeting():
+        turn.notice(notice)
     await turn.session.provider.prepare()
     before = list(messages)
     try:

@@ -22,6 +22,7 @@ from docchat.mentions import split_mentions
 from docchat.places import Citation
 from docchat.providers.base import Request
 from docchat.session import Session
+from docchat.slash import is_command
 from docchat.threads import in_thread, wait_for
 from docchat.tools.registry import NAMES, tool_named
 from docchat.turn import Turn
@@ -73,7 +74,7 @@ class Chat:
             return event
 
         ended = wait_for(last_event())
-        if ended.error and not commands.is_command(text):
+        if ended.error and not is_command(text):
             raise DocchatError(ended.error)
         return "".join(ended.everything()) if ended.everything else ended.text or ended.error or ""
 
@@ -102,15 +103,13 @@ class Chat:
         """Stop background work, and release the folder."""
         self.session.close()
 
-    _is_command = staticmethod(commands.is_command)
+    _is_command = staticmethod(is_command)
 
     async def _answer(self, turn: Turn, temperature: float | None) -> None:
         """Put a question in the context and see it answered; one that got nowhere is taken out again."""
         if not turn.text:
             raise DocchatError("The question is empty.")
         session = self.session
-        for notice in session.greeting():
-            turn.notice(notice)
         history.repair(self.messages)
         if self.messages and self.messages[-1].get("question") and self.messages[-1]["content"] == turn.text:
             self.messages.pop()

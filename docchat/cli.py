@@ -12,6 +12,7 @@ from docchat import __version__
 from docchat.config import PROVIDERS
 from docchat.display import clean
 from docchat.errors import explain
+from docchat.slash import is_quit
 
 if TYPE_CHECKING:
     from docchat.chat import Chat
@@ -49,7 +50,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     mode("--serve", action="store_true", help="serve the app to a browser")
     add("--host", default="127.0.0.1", help="with --serve: the address to listen on (default: loopback)")
     add("--port", type=int, default=8000, help="with --serve: the port (default: 8000)")
-    add("--allow-changes", action="store_true", help="with --serve: allow /run, saving and /export")
+    add("--allow-changes", action="store_true", help="with --serve: allow /run, saving, /export and /delete")
     add("--version", action="version", version=f"docchat {__version__}")
     options = parser.parse_intermixed_args(arguments)
     options.text = " ".join(options.words) if options.words else None
@@ -134,7 +135,7 @@ def _run(options: argparse.Namespace) -> int:
             with LineMode(chat, Printer(options.debug, options.json)) as line_mode:
                 if options.speak:
                     line_mode.start_speaking()
-                return 0 if options.text == "/quit" or line_mode.send(options.text) else 1
+                return 0 if is_quit(options.text) or line_mode.send(options.text) else 1
         elif os.environ.get("DOCCHAT_SERVED") or is_terminal and not (options.plain or options.json):
             gc.disable()  # Start-up makes no garbage; the app collects again once it is on screen.
             from docchat.ui.app import run_app
@@ -169,8 +170,8 @@ def open_chat(options: argparse.Namespace) -> "Chat":
     if options.resume or options.go_on:
         from docchat.conversations import listing
         root = session.folder.workspace.root
-        if paths := [listing.find(root, options.resume)] if options.resume else listing.saved(root):
-            session.switch(paths[0])
+        if path := listing.find(root, options.resume) if options.resume else listing.latest(root):
+            session.switch(path)
         else:
             print("This folder has no saved conversation, so this is a new one.", file=sys.stderr)
     return chat

@@ -11,7 +11,9 @@ from docchat.homes import home
 
 SETTINGS_VERSION = 1
 PROVIDERS = ("groq", "openai", "anthropic", "google", "ollama", "quote")
-KEY_NAMES = ("GROQ_API_KEY", "OPENROUTER_API_KEY", "DOCCHAT_API_KEY")
+KEY_OF = {"groq": "GROQ_API_KEY", "openai": "OPENROUTER_API_KEY", "anthropic": "OPENROUTER_API_KEY",
+          "google": "OPENROUTER_API_KEY", "custom": "DOCCHAT_API_KEY"}
+KEY_NAMES = tuple(dict.fromkeys(KEY_OF.values()))
 MODELS = {
     "groq": "openai/gpt-oss-120b",
     "groq_vision": "qwen/qwen3.8-27b",

@@ -1,5 +1,7 @@
 """Optional features, and what to install when one is missing."""
 
+import shlex
+import sys
 from importlib.util import find_spec
 
 from docchat.errors import DocchatError
@@ -10,8 +12,8 @@ def require_extra(extra: str, *modules: str) -> None:
 
     >>> require_extra("voice", "absent_module")
     Traceback (most recent call last):
-    docchat.errors.DocchatError: This needs the voice extra: run pip install ".[voice]" in docchat's checkout.
+    docchat.errors.DocchatError: This needs the voice extra: in docchat's checkout, run ...pip install ".[voice]"
     """
     if not all(find_spec(module) for module in modules):
-        raise DocchatError(
-            f"This needs the {extra} extra: run pip install \".[{extra}]\" in docchat's checkout.")
+        raise DocchatError(f"This needs the {extra} extra: in docchat's checkout, run "
+                           f'{shlex.quote(sys.executable)} -m pip install ".[{extra}]"')

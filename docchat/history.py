@@ -13,6 +13,7 @@ from docchat.tokens import estimate, head
 Message = dict[str, Any]
 IMAGE_TOKENS = 2_000
 MOST_IMAGES = 3
+REMOVED = "[Output removed. To see it again: {}]"
 WORTH_DROPPING = 60
 
 
@@ -109,7 +110,7 @@ def drop_output(message: Message) -> int:
         message["content"] = f"[Image {message.pop('image', '')} removed. load_image shows it again.]"
     elif (message["role"] == "tool" or "again" in message) and before > WORTH_DROPPING:
         again = head(message.get("again", "repeat the call"), 30)
-        message["content"] = f"[Output removed. To see it again: {again}]"
+        message["content"] = REMOVED.format(again)
     return before - size([message])
 
 

@@ -11,6 +11,7 @@ from docchat.display import clean
 from docchat.errors import DocchatError, explain
 from docchat.events import Notice, Output, TurnEnded
 from docchat.printing import Printer
+from docchat.slash import is_quit, split_command
 from docchat.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class LineMode:
     def send(self, line: str) -> bool:
         """Carry out one line, and tell whether it succeeded."""
         try:
-            is_voice = line.split()[:1] in (["/speak"], ["/listen"])
+            is_voice = split_command(line)[0] in ("speak", "listen")
             return self._runner.run(self._use_voice(line) if is_voice else self._turn(line))
         except KeyboardInterrupt:
             self.printer.draw(TurnEnded(error="Cancelled.", cancelled=True))
@@ -87,7 +88,7 @@ class LineMode:
 
     async def _use_voice(self, line: str) -> bool:
         """Turn speech on or off, or take spoken questions until Ctrl+C."""
-        if line.split()[0] == "/speak":
+        if split_command(line)[0] == "speak":
             text = await self.voice.toggle_speaking()
             self.printer.draw(Output(text))
             self.printer.draw(TurnEnded(text))
@@ -134,7 +135,7 @@ def repl(prompt: str = "chat> ", *, chat: Chat | None = None, as_json: bool = Fa
     with LineMode(chat, printer) as line_mode, suppress(EOFError, KeyboardInterrupt):
         if speak:
             line_mode.start_speaking()
-        while (line := input(prompt).strip().lstrip("\ufeff")) not in ("/quit", "/exit"):
+        while not is_quit(line := input(prompt).strip().lstrip("\ufeff")):
             if line:
                 line_mode.send(line)
     if own:

@@ -7,19 +7,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from docchat import history
-from docchat.config import find_keys, load_settings
+from docchat.config import KEY_OF, find_keys, load_settings
 from docchat.conversations.journal import Journal
 from docchat.errors import explain
 from docchat.events import Asked, Event
 from docchat.history import Message
-from docchat.providers.choosing import KEY_OF, choose
+from docchat.providers.choosing import choose
+from docchat.slash import is_command
 from docchat.tools.context import Folder
 
 if TYPE_CHECKING:
     from docchat.turn import Turn
 
-QUOTE_MODE = ("Quote mode: answers are quoted from your files. "
-              "For written answers, put GROQ_API_KEY=… in a .env (free at console.groq.com/keys).")
+QUOTE_MODE = "Quote mode: answers are quoted from your files. For written answers, "
+ADD_A_KEY = "put GROQ_API_KEY=… in a .env (free at console.groq.com/keys)."
 
 
 class Session:
@@ -78,7 +79,7 @@ class Session:
     def last_question(self) -> str | None:
         """The latest thing asked that was not a command."""
         return next((event.text for event in reversed(self.transcript)
-                     if isinstance(event, Asked) and not event.text.startswith("/")), None)
+                     if isinstance(event, Asked) and not is_command(event.text)), None)
 
     def greeting(self) -> list[str]:
         """Give, once, what the user should know about where answers come from."""
@@ -88,7 +89,7 @@ class Session:
         if was_greeted:
             return []
         if not self.provider.generates:
-            return [QUOTE_MODE]
+            return [QUOTE_MODE + ("use /model groq." if "GROQ_API_KEY" in self.keys else ADD_A_KEY)]
         return [f"Using the key in {root.name}/.env."] if key and key.folder == root else []
 
     def start_saving(self) -> None:

@@ -30,7 +30,8 @@ class Voice:
         """Groq's key and address, whichever provider writes the answers."""
         session, models = self._session, self._session.settings.models
         key = session.keys.get("GROQ_API_KEY")
-        return voice.Account(key.value if key else None, session.addresses.get("groq") or groq_address(),
+        address = session.addresses.get("groq") or session.settings.provider == "groq" and session.settings.base_url
+        return voice.Account(key.value if key else None, address or groq_address(),
                              models["speech"], session.settings.voice, models["transcription"])
 
     async def toggle_speaking(self) -> str:

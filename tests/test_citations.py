@@ -202,6 +202,14 @@ def test_secrets_and_outside_files_cannot_be_probed(folder, tmp_path, where):
             Place(name, **where), "failed", "no such file")
 
 
+@pytest.mark.parametrize("cited, real", [("fees.md", "fees.md.bak"), (".env", ".env.example")])
+def test_a_missing_file_is_not_taken_for_a_longer_name(folder, cited, real):
+    """Only a name with no extension may stand for one that has one."""
+    Path(real).write_text("The fee is 100 dollars.")
+    assert [check(folder.library, Place(name, None, 1, 1, "fee is 100")).status for name in (cited, real)] == [
+        "failed", "verified"]
+
+
 def test_the_source_list_is_plain_text():
     """A model's escape sequence or line break cannot reach the terminal."""
     citation = Citation(Place("a\x1b[2J.md", quote="one\ntwo\x07"), "verified")

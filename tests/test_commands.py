@@ -166,3 +166,25 @@ def test_the_last_table_and_run_outlast_a_restart(folder, capsys):
     lines = ("/each notes.md Who owns the budget?", "/run --unconfined bug.py", "/export rows.csv", "/diagnose")
     assert [main(["--continue", line]) for line in lines] == [0] * 4
     assert "Maria owns" in Path("rows.csv").read_text() and "bug.py:1" in capsys.readouterr().out
+
+
+def test_a_failed_command_can_be_asked_about(groq, fake):
+    """Its error joins the context, as its output would have."""
+    chat = groq("It divides by zero.")
+    chat.send_message("/calculate 1/0")
+    chat.send_message("Why?")
+    assert "zero" in fake.requests[0]["messages"][-2]["content"].lower()
+
+
+def test_retry_resends_a_question_that_starts_with_a_path(groq, fake):
+    """It is no command, though it has a slash in front."""
+    chat = groq("One.", "Two.", "Three.")
+    for line in ("First?", "/etc/hosts: what is it?", "/retry"):
+        chat.send_message(line)
+    assert fake.requests[-1]["messages"][-1]["content"] == "/etc/hosts: what is it?"
+
+
+def test_a_browser_visitor_cannot_delete_conversations(chat, monkeypatch):
+    """That needs --allow-changes too."""
+    monkeypatch.setenv("DOCCHAT_SERVED", "1")
+    assert chat.send_message("/delete all").startswith("Deleting is off in the browser")

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings, strategies
 
+from docchat import children
 from docchat.documents import Document
 from docchat.errors import Cancelled
 from docchat.homes import home_of
@@ -41,6 +42,12 @@ def test_finds_other_forms_of_a_word(folder, text, query):
     """Stems, accents, ligatures, hyphens, unspaced scripts and identifiers all match."""
     write({"x.txt": text})
     assert paths(folder, query)[0] == "x.txt"
+
+
+def test_one_foreign_file_does_not_change_the_language(folder):
+    """Each file has a vote, however many common words it holds."""
+    write({"staff.txt": "Maria taught pottery.", "de.txt": "Das ist die Frist, und der Vertrag ist von uns. " * 20})
+    assert paths(folder, "teach") == paths(folder, "teaching") == ["staff.txt"]
 
 
 def test_names_headings_and_visible_html(folder):
@@ -137,7 +144,8 @@ def test_processes_and_threads_share_one_folder(folder):
 def test_answers_from_what_is_there_during_a_long_build(folder, monkeypatch):
     """A notice names what is missing, and a file named alone is indexed at once."""
     monkeypatch.setattr(background, "PATIENCE_FOR_KEYWORDS", 0)
-    monkeypatch.setattr(background, "_START", "input()")
+    monkeypatch.setattr(children, "start", lambda *arguments, **settings: subprocess.Popen(
+        [sys.executable, "-c", "input()"], stdin=subprocess.PIPE, stdout=subprocess.PIPE))
     folder.index.update(Job())
     write({"new.txt": "launch"})
     folder.index.start(print, print)

@@ -10,7 +10,7 @@ from docchat.documents import Document, Library, Unreadable
 from docchat.errors import DocchatError
 from docchat.job import Job
 from docchat.places import Citation, Place
-from docchat.workspace import Entry, PathError, is_path_safe, select
+from docchat.workspace import Entry, PathError, is_path_safe, is_secret, select
 from docchat.workspace.paths import loosely
 
 # A secret, a path outside and a missing file all get these words, so that a citation tells nothing of them.
@@ -97,9 +97,11 @@ class Checker:
             return self.library.workspace.file(path)
         except (PathError, OSError, ValueError):
             wanted = _comparable(path) if is_path_safe(path) else "\0"
+        may_lack_extension = not re.search(r"\.[^\W\d]\w*$", wanted) and not is_secret(path)
         alike = ([entry for name, entry in self._files if name == wanted]
                  or [entry for name, entry in self._files if name.endswith(wanted)]
-                 or [entry for name, entry in self._files if name.rpartition(".")[0].endswith(wanted)])
+                 or [entry for name, entry in self._files
+                     if may_lack_extension and name.rpartition(".")[0].endswith(wanted)])
         if len(alike) != 1:
             raise DocchatError("several files have this name" if alike else NO_FILE)
         return alike[0]

@@ -1,12 +1,12 @@
 """Slash commands: the table of those that are not tools, and the dispatch of all."""
 
-import re
 from importlib import import_module
 from typing import NamedTuple
 
 from docchat.calling import call_for_user
-from docchat.commands.parsing import read_arguments, split_command
+from docchat.commands.parsing import read_arguments
 from docchat.errors import DocchatError
+from docchat.slash import split_command
 from docchat.tools.registry import NAMES, tool_named
 from docchat.turn import Turn
 
@@ -43,22 +43,13 @@ COMMANDS = {
 ALL_NAMES = (*NAMES, *COMMANDS)
 
 
-def is_command(text: str) -> bool:
-    """Tell a command from a question, which may itself start with a path.
-
-    >>> is_command("/ls src"), is_command("/etc/hosts: what is it?")
-    (True, False)
-    """
-    return bool(re.match(r"\s*/[\w-]*(\s|$)", text))
-
-
 def can_overlap(text: str) -> bool:
     """Tell whether a command may run while another turn is under way.
 
     >>> can_overlap("/ls"), can_overlap("/compact"), can_overlap("ls")
     (True, False, False)
     """
-    return is_command(text) and split_command(text)[0] in {*NAMES, "help", "export", "open"} - {"compact"}
+    return split_command(text)[0] in {*NAMES, "help", "export", "open"} - {"compact"}
 
 
 def is_saved(text: str) -> bool:
@@ -67,7 +58,7 @@ def is_saved(text: str) -> bool:
     >>> is_saved("/ls"), is_saved("/resume")
     (True, False)
     """
-    return not is_command(text) or split_command(text)[0] not in ("clear", "resume", "delete", "help", "export")
+    return split_command(text)[0] not in ("clear", "resume", "delete", "help", "export")
 
 
 def describe(name: str) -> tuple[str, str]:

@@ -26,7 +26,11 @@ async def open_file(turn: Turn, rest: str) -> None:
 
     >>> say(chat, "/open notes.md:1")
     # Notes
+    >>> say(chat, "/open")
+    Error: Usage: /open path, as in /open report.pdf p.3
     """
+    if not rest:
+        raise DocchatError("Usage: /open path, as in /open report.pdf p.3")
     path, part = take_path(rest, turn.session.folder.workspace)
     await call_for_user(turn, "cat", {"path": path, "range": part})
 

@@ -1,9 +1,9 @@
 """/model: list what can answer, and switch in the middle of a conversation."""
 
-from docchat.config import PROVIDERS
+from docchat.config import KEY_OF, PROVIDERS
 from docchat.errors import DocchatError
 from docchat.events import Output
-from docchat.providers.choosing import KEY_OF, choose
+from docchat.providers.choosing import choose
 from docchat.session import Session
 from docchat.turn import Turn
 

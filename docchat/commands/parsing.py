@@ -11,16 +11,6 @@ _QUOTED = re.compile(r"""(["'])(.*?)(?<!\\)\1(?=\s|$|:\d)""", re.DOTALL)
 _RANGE = re.compile(r":\d[\d-]*$")
 
 
-def split_command(text: str) -> tuple[str, str]:
-    """Give a command's name and the rest of its line.
-
-    >>> split_command("/grep  foo *.pdf")
-    ('grep', 'foo *.pdf')
-    """
-    name, *rest = text.strip().split(None, 1)
-    return name[1:].lower(), "".join(rest)
-
-
 def take_word(line: str) -> tuple[str, str]:
     r"""Take one word or quoted string from the start of a line.
 

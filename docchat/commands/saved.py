@@ -1,5 +1,6 @@
 """/clear, /resume and /delete: moving between saved conversations."""
 
+from docchat.config import require_changes_allowed
 from docchat.conversations import listing
 from docchat.display import count
 from docchat.errors import DocchatError
@@ -49,6 +50,7 @@ async def delete(turn: Turn, rest: str) -> None:
     This folder has no saved conversations.
     Error: Usage: /delete id, /delete this or /delete all. /resume lists the ids.
     """
+    require_changes_allowed("Deleting")
     session = turn.session
     root, current = session.folder.workspace.root, session.journal.path if session.journal else None
     if not rest:

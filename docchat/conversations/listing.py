@@ -8,6 +8,7 @@ from docchat.conversations.journal import read_records
 from docchat.display import one_line
 from docchat.errors import DocchatError
 from docchat.homes import home_of
+from docchat.slash import is_command
 
 
 def saved(root: Path) -> list[Path]:
@@ -17,6 +18,19 @@ def saved(root: Path) -> list[Path]:
     []
     """
     return sorted(home_of(root, "data").glob("*.jsonl"), key=lambda path: -path.stat().st_mtime_ns)
+
+
+def latest(root: Path) -> Path | None:
+    """Find the conversation to go on with, passing over any that holds only commands that failed.
+
+    >>> for line in ("Who owns it?", "/lss"):
+    ...     chat.session.start_saving(); _ = chat.send_message(line)
+    >>> describe(latest(workspace.root))
+    '...  Who owns it?'
+    """
+    return next((path for path in saved(root) if any(
+        record.get("type") == "asked" and not is_command(str(record.get("text")))
+        or record.get("type") == "ended" and not record.get("error") for record in read_records(path))), None)
 
 
 def find(root: Path, name: str) -> Path:
@@ -42,5 +56,5 @@ def describe(path: Path) -> str:
     """
     asked = [str(record.get("text")) for record in islice(read_records(path), 60)
              if record.get("type") == "asked"]
-    title = next((text for text in asked if not text.startswith("/")), asked[0] if asked else "(empty)")
+    title = next((text for text in asked if not is_command(text)), asked[0] if asked else "(empty)")
     return f"{time.strftime('%d %b %H:%M', time.localtime(path.stat().st_mtime))}  {one_line(title, 60)}"

@@ -101,6 +101,8 @@ def find_part(document: Document, text: str | None) -> Part:
         return Part(1, None, pages) if document.paged else Part()
     if not (part := parse_range(text)):
         raise DocchatError(f'"{text[:40]}" is not a range: write 10-40, 10-, p.3, p.3-5 or p.2:14-20.')
+    if 0 in (part.end_page, part.end_line):
+        raise DocchatError("Lines and pages are counted from 1.")
     if part.page is None:
         means_pages = pages > 1 and document.kind != "sheets"
         part = Part(part.line, None, part.end_line) if means_pages else part._replace(page=1, end_page=1)

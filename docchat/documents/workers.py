@@ -1,24 +1,20 @@
 """The processes in which readers run, so that a crash or a hang costs one file and never the app."""
 
 import json
-import os
 import queue
-import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
+from docchat import children
 from docchat.documents.records import Record
 from docchat.job import Job
 from docchat.workspace import Entry
 
 TIME_LIMIT = 120
 IDLE_SECONDS = 10.0
-_START = "import sys; sys.path += sys.argv[1:]; from docchat.documents.serving import main; main()"
-_PASSED_ON = ("PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH")
 
 
 class Worker:
@@ -32,12 +28,7 @@ class Worker:
 
     def __init__(self, root: Path) -> None:
         """Start the process, and a thread that listens to it."""
-        paths = [path for path in sys.path if os.path.isabs(path) and not Path(path).is_relative_to(root)]
-        self.process = subprocess.Popen(
-            [sys.executable, "-I", "-c", _START, *paths, str(Path(__file__).parents[2])],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
-            env={name: os.environ[name] for name in _PASSED_ON if name in os.environ},
-            cwd=root.anchor, start_new_session=True)
+        self.process = children.start("docchat.documents.serving", root)
         self._requests = cast(IO[bytes], self.process.stdin)
         self._replies: queue.SimpleQueue[tuple[dict[str, Any], bytes] | None] = queue.SimpleQueue()
         threading.Thread(target=self._listen, name="docchat-worker", daemon=True).start()
@@ -66,10 +57,7 @@ class Worker:
 
     def stop(self) -> None:
         """End the process."""
-        self.process.kill()
-        self.process.wait()
-        with suppress(OSError):
-            self._requests.close()
+        children.stop(self.process)
 
     def _listen(self) -> None:
         """Queue each message with its body, and None when the process has gone."""

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from docchat.config import PROVIDERS, Key, Settings
+from docchat.config import KEY_OF, PROVIDERS, Key, Settings
 from docchat.errors import DocchatError
 from docchat.providers.base import Provider
 from docchat.providers.compatible import Compatible
@@ -14,8 +14,6 @@ from docchat.tools.context import Folder
 
 OPENROUTER = "https://openrouter.ai/api/v1"
 OLLAMA = "http://localhost:11434/v1"
-KEY_OF = {"groq": "GROQ_API_KEY", "openai": "OPENROUTER_API_KEY", "anthropic": "OPENROUTER_API_KEY",
-          "google": "OPENROUTER_API_KEY", "custom": "DOCCHAT_API_KEY"}
 
 
 def groq_address() -> str:

@@ -18,10 +18,11 @@ LABEL = "Quoted from your files, not generated:"
 NOTHING = "I found nothing on that in the files that were searched."
 NEAR = " Some passages share a word with it, and /search lists those."
 LONGEST_QUERY = 2_000
+MOST_QUOTES = 3
 
 
 def best_sentences(folder: Folder, question: str, found: Sequence[dict[str, Any]], path: str,
-                   limit: int = 3) -> list[Place]:
+                   limit: int = MOST_QUOTES) -> list[Place]:
     """Pick the sentences that answer a question from the search tool's data.
 
     >>> from docchat.tools.search import search
@@ -33,7 +34,7 @@ def best_sentences(folder: Folder, question: str, found: Sequence[dict[str, Any]
 
 
 class Quote(Provider):
-    """Asks for one search through the ordinary loop, then quotes the best sentences in its results.
+    """Asks for a search through the ordinary loop, then quotes the best sentences in its results.
 
     >>> print(chat.send_message("Who owns the budget?"))
     Quoted from your files, not generated:
@@ -41,6 +42,8 @@ class Quote(Provider):
     > [notes.md:3 "Maria owns the budget."]
     >>> chat.send_message("How tall is a giraffe?")
     'I found nothing on that in the files that were searched.'
+    >>> chat.send_message("Who is Maria in @sales.csv or @notes.md?").splitlines()[2:]
+    ['> [notes.md:3 "Maria owns the budget."]']
     """
 
     name = "quote"
@@ -61,17 +64,19 @@ class Quote(Provider):
         """Search for the latest question, or answer from that search."""
         asked = next(text_of(each) for each in reversed(request.messages) if each.get("question"))
         question, paths = split_mentions(asked[:LONGEST_QUERY], self._folder.workspace)
-        question, path = (question, paths[0]) if len(paths) == 1 and question else (asked[:LONGEST_QUERY], ".")
-        last = request.messages[-1]
-        if last["role"] != "tool":
-            arguments = json.dumps({"query": question} | ({"path": path} if path != "." else {}))
+        question, paths = (question, paths[:MOST_QUOTES]) if paths and question else (asked[:LONGEST_QUERY], ["."])
+        if request.messages[-1]["role"] != "tool":
+            searches = [{"query": question} | ({"path": path} if path != "." else {}) for path in paths]
             return Reply(calls=[{"id": f"call_{os.urandom(6).hex()}", "type": "function",
-                                 "function": {"name": "search", "arguments": arguments}}])
-        if (found := last.pop("found", None)) is None:
-            raise DocchatError(f"The search failed. {text_of(last).removeprefix('Error: ')}")
+                                 "function": {"name": "search", "arguments": json.dumps(each)}} for each in searches])
         from docchat.citations import write
-        places = await in_thread(best_sentences, self._folder, question, found, path)
-        quotes = [f"> {write(place)}" for place in places]
-        text = "\n\n".join([LABEL, *quotes]) if quotes else NOTHING + NEAR * bool(found)
+        quotes, is_near = [], False
+        for path, result in zip(paths, request.messages[-len(paths):]):
+            if (found := result.pop("found", None)) is None:
+                raise DocchatError(f"The search failed. {text_of(result).removeprefix('Error: ')}")
+            places = await in_thread(best_sentences, self._folder, question, found, path, MOST_QUOTES // len(paths))
+            quotes += [f"> {write(place)}" for place in places]
+            is_near |= bool(found)
+        text = "\n\n".join([LABEL, *quotes]) if quotes else NOTHING + NEAR * is_near
         on_text(text)
         return Reply(text)

@@ -3,8 +3,6 @@
 import json
 import os
 import queue
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -12,13 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
+from docchat import children
 from docchat.job import Job
 
 PATIENCE_FOR_KEYWORDS = 3.0
 PATIENCE_FOR_VECTORS = 0.9
 # The child makes missing vectors only for this share of that time.
 SHARE_FOR_EMBEDDING = 0.5
-_START = "import sys; sys.path += sys.argv[3:]; from docchat.search.serving import main; main(*sys.argv[1:3])"
 
 
 class Child:
@@ -33,12 +31,10 @@ class Child:
 
     def __init__(self, task: str, root: Path, on_message: Callable[[dict[str, Any] | None], object]) -> None:
         """Start the process; `on_message` is called in a thread, with None when the process has ended."""
-        paths = [path for path in sys.path if os.path.isabs(path) and not Path(path).is_relative_to(root)]
+        # The cache's place, and the proxies and certificates for the model's download, come from the environment.
         settings = {name: value for name, value in os.environ.items() if not name.endswith(("_KEY", "_TOKEN"))}
-        self.process = subprocess.Popen(
-            [sys.executable, "-I", "-c", _START, task, str(root), *paths, str(Path(__file__).parents[2])],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, cwd=root.anchor,
-            env=settings | {"OPENBLAS_NUM_THREADS": "1"}, start_new_session=True)
+        self.process = children.start("docchat.search.serving", root, task, str(root),
+                                      settings=settings | {"OPENBLAS_NUM_THREADS": "1"})
         self._requests = cast(IO[bytes], self.process.stdin)
         threading.Thread(target=self._listen, args=[on_message], name="docchat-search", daemon=True).start()
 
@@ -50,10 +46,7 @@ class Child:
 
     def stop(self) -> None:
         """End the process at once; SQLite undoes a write that was under way."""
-        self.process.kill()
-        self.process.wait()
-        with suppress(OSError):
-            self._requests.close()
+        children.stop(self.process)
 
     def _listen(self, on_message: Callable[[dict[str, Any] | None], object]) -> None:
         """Hand over each message, then the end."""

@@ -76,7 +76,7 @@ class Query:
         for word, stem in zip(kept, self._stem(kept)):
             if stem in self.terms or len(self.terms) == MOST_TERMS:
                 continue
-            match = " OR ".join(f'"{form}"' for form in self._forms.get(word, [word]))
+            match = " OR ".join(f'"{form}"' for form in self._forms.get(word) or (word, *self._forms.get(stem, ())))
             if not is_english and len(stem) > 3:
                 match += f' OR "{stem}"*'
             found = count(match)

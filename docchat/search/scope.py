@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from functools import cached_property
 
 from docchat.documents import Library
@@ -71,7 +72,8 @@ class Scope:
         """The language that most of the files are in, judged from a few."""
         sampled = self._numbers[::len(self._numbers) // SAMPLED_FILES + 1]
         found = self.store.passages((number << FILE_SHIFT) + step for number in sampled for step in (0, 2))
-        return language_of(words(" ".join(hit.text[:400] for hit, _ in found.values())))
+        votes = Counter(language_of(words(hit.text[:800])) for hit, _ in found.values())
+        return max(votes, key=lambda language: (votes[language], language == "english"), default="english")
 
     def query(self, text: str) -> Query:
         """Weigh a query's words by how rare they are here."""

@@ -1,6 +1,7 @@
 """The decorator that makes a typed function a tool, and the description of each parameter."""
 
 import functools
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, ParamSpec
@@ -39,11 +40,21 @@ def tool(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]
     @functools.wraps(function)
     def guarded(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
         """Run the tool."""
+        call: Callable[..., Result] = function
         try:
-            return function(*args, **kwargs)
+            return call(*map(_as_text, args), **{name: _as_text(value) for name, value in kwargs.items()})
         except (DocchatError, OSError) as error:
             return Result(error=explain(error))
     return guarded
+
+
+def _as_text(value: object) -> object:
+    """Let a program pass a Path where a tool takes text.
+
+    >>> _as_text(Path("src")), _as_text(None)
+    ('src', None)
+    """
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def require_safe(path: str) -> None:

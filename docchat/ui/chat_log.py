@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from textual.binding import Binding
 from textual.widget import Widget
 
-from docchat.commands import is_command
 from docchat.events import Asked, Event, Notice, Output, Replied, Text, TurnEnded
 from docchat.places import Citation
+from docchat.slash import is_command
 from docchat.threads import in_thread
 from docchat.ui import drawing
 from docchat.ui.block_view import BlockView

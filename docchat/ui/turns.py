@@ -3,9 +3,9 @@
 from contextlib import aclosing
 from typing import TYPE_CHECKING
 
-from docchat.commands import can_overlap, is_command
-from docchat.commands.parsing import split_command
+from docchat.commands import can_overlap
 from docchat.events import Asked, Event, Progress, Requested, Switched, Text, ToolFinished, ToolStarted, TurnEnded
+from docchat.slash import is_quit, split_command
 from docchat.ui.log_blocks import Welcome
 
 if TYPE_CHECKING:
@@ -23,11 +23,11 @@ class Turns:
     def submit(self, text: str) -> None:
         """Carry out a message now, or when those before it are done."""
         app = self._app
-        name, rest = split_command(text) if is_command(text) else ("", "")
+        name, rest = split_command(text)
         screens = {"open": "open_named", "help": "show_help"} | (
             {} if rest else {"model": "pick_model", "resume": "pick_conversation"})
         app.chat_log.is_following = True
-        if name in ("quit", "exit"):
+        if is_quit(text):
             app.action_quit()
         elif name in screens:
             app.open_with(screens[name], rest)
