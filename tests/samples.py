@@ -14,6 +14,7 @@ OOXML = "http://schemas.openxmlformats.org"
 LINKS = f"{OOXML}/officeDocument/2006/relationships"
 ODF = " ".join(f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
                for name in ("office", "text", "table", "style"))
+ODF += ' xmlns:draw="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0"'
 
 
 def pdf(*pages, fields=None, comment=None):
@@ -64,6 +65,17 @@ def zipped(parts):
         for name, content in parts.items():
             archive.writestr(zipfile.ZipInfo(name), content)
     return out.getvalue()
+
+
+def unzipped(data):
+    """Give a zip's names and contents."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    return {name: archive.read(name) for name in archive.namelist()}
+
+
+def with_markup(data, markup):
+    """Put XML in place of each @ in a zip's parts."""
+    return zipped({name: content.replace(b"@", markup.encode()) for name, content in unzipped(data).items()})
 
 
 def links(*pairs):
@@ -210,6 +222,11 @@ def eml(body, attachments=None):
         message.add_attachment(data, "application", "octet-stream", filename=name)
         message.set_boundary("part")
     return message.as_bytes()
+
+
+def biff(*records):
+    """Build a stream of Excel 97 records from kinds and bodies."""
+    return b"".join(struct.pack("<HH", kind, len(body)) + body for kind, body in records)
 
 
 def doc(text, header=""):

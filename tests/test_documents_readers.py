@@ -2,8 +2,6 @@
 
 import datetime
 import json
-import zipfile
-from io import BytesIO
 
 import pytest
 from hypothesis import HealthCheck, given, settings, strategies
@@ -71,8 +69,7 @@ def test_damage_gives_text_or_a_reason(extension, chance, junk):
 
     data = FILES[extension]
     if data.startswith(b"PK"):
-        archive = zipfile.ZipFile(BytesIO(data))
-        parts = {name: archive.read(name) for name in archive.namelist()}
+        parts = samples.unzipped(data)
         name = chance.choice(sorted(parts))
         data = samples.zipped(parts | {name: spliced(parts[name])})
     else:
@@ -98,6 +95,58 @@ def test_word_shows_the_text_as_amended_with_its_notes():
 def test_other_formats_keep_deletions_and_margins_out_of_the_sentence(data, lines):
     """Margins follow the body."""
     assert text_of(data).split("\n\n") == ["Notice is 90 days", *lines]
+
+
+def word_run(markup):
+    """Build a docx with markup between the runs "10" and "g"."""
+    return samples.with_markup(samples.docx("10@g"), f"</w:t></w:r>{markup}<w:r><w:t>")
+
+
+def mail(kind, body, subject=b"x"):
+    """Build an email of some content type."""
+    return b"MIME-Version: 1.0\nSubject: %s\nContent-Type: %s\n\n%s" % (subject, kind, body)
+
+
+CHECK_BOX = ('<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:checkBox><w:checked/></w:checkBox></w:ffData>'
+             '</w:fldChar></w:r><w:r><w:fldChar w:fldCharType="end"/></w:r>')
+SHOWN = {
+    "docx hyphen": (word_run("<w:r><w:noBreakHyphen/></w:r>"), "10-g"),
+    "docx symbol": (word_run('<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>'), "10µg"),
+    "docx power": (word_run('<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>6</w:t></w:r>'), "10⁶g"),
+    "docx struck": (word_run("<w:r><w:rPr><w:strike/></w:rPr><w:t>0</w:t></w:r>"), "10~~0~~g"),
+    "docx check box": (word_run(CHECK_BOX), "10☒g"),
+    "docx controlled cell": (samples.with_markup(samples.docx([["a@"]]), (
+        "</w:t></w:r></w:p></w:tc><w:sdt><w:sdtContent><w:tc><w:p><w:r><w:t>b</w:t></w:r></w:p></w:tc>"
+        "</w:sdtContent></w:sdt><w:tc><w:p><w:r><w:t>c")), "a | b | c"),
+    "pptx power": (samples.with_markup(samples.pptx(["10@"]), '</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>6'),
+                   "10⁶"),
+    "rtf power": (rb"{\rtf1 10{\super\fs20 6}g}", "10⁶g"),
+    "odt boxes": (samples.open_document("text", (
+        "<draw:frame><draw:text-box><text:p>a</text:p></draw:text-box></draw:frame>"
+        "<text:p>b<draw:custom-shape><text:p>c</text:p></draw:custom-shape></text:p>")), "a\n\nb\n\nc"),
+    "epub divisions": (samples.epub("<div>one</div><div>two</div>"), "one\n\ntwo"),
+    "pdf line like a value": (samples.pdf("Pets\nYes\nSmoker", fields={"Car": "Yes"}), "Pets\nYes\nSmoker"),
+    "eml charset": (mail(b"text/plain; charset=gb2312", "镕".encode("gbk"), b"=?GB2312?Q?=E9F?="), "镕\n\n镕"),
+    "eml flowed": (mail(b"text/plain; format=flowed", b"ninety \ndays\n-- \nBo"), "ninety days\n-- \nBo"),
+    "eml stub": (mail(b"multipart/alternative; boundary=b", b"--b\n\nView this in a browser.\n"
+                      b"--b\nContent-Type: text/html\n\n<p>Due: 42</p>\n--b--"), "Due: 42"),
+    "xlsx stored zeros": (samples.zipped({
+        name: content.replace(b"<v/>", b"<v>0</v>").replace(b"</sheets>", b'</sheets><calcPr fullCalcOnLoad="1"/>')
+        for name, content in samples.unzipped(samples.xlsx(A=[["=B1"]])).items()}), "=B1 (not calculated)"),
+}
+
+
+@pytest.mark.parametrize("case", SHOWN)
+def test_what_a_file_shows_is_neither_dropped_nor_run_together(case):
+    """Each of these would change the meaning without a sign."""
+    data, shown = SHOWN[case]
+    assert shown in text_of(data)
+
+
+def test_a_scan_under_a_long_stamp_is_named():
+    """A signing service's line at the top does not pass for the page's text."""
+    text = read(samples.pdf(samples.SCAN + "Envelope 12345678 " * 5), "a.pdf", Reading())
+    assert text.wants_ocr and "almost no text" in text.gaps[0]
 
 
 def test_a_cut_rtf_gives_its_start_and_says_so():

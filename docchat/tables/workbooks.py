@@ -10,7 +10,8 @@ import python_calamine as calamine
 from docchat.display import count
 from docchat.documents.document import Unreadable
 from docchat.documents.readers.package import Package, attribute
-from docchat.documents.readers.sheets import excel_remarks, ods_remarks, cell_text, position
+from docchat.documents.readers.remarks import ods_cells, remarks
+from docchat.documents.readers.sheets import cell_text
 from docchat.documents.sniffing import refusal
 from docchat.tables.grid import Grid, load_rows
 from docchat.tables.numbers import read_number, stored
@@ -18,6 +19,7 @@ from docchat.tables.sql import Connection
 
 Cells = dict[int, dict[int, str]]
 """Text by row and column, from 0."""
+Range = tuple[tuple[int, int], tuple[int, int]]
 _WORKBOOK_PARTS = re.compile(r"xl/.*|.*workbook\.(?:xml|bin)")
 
 
@@ -33,18 +35,18 @@ def read_workbook(database: Connection, data: bytes, scratch: Path) -> Iterator[
     package = Package(data) if data.startswith(b"PK") else None
     book = _open(data, package)
     unread: dict[str, Cells] = {}
-    if package:
-        for title, row, column, words in (excel_remarks if package.main_part() else ods_remarks)(package):
-            if not words.startswith("[comment"):
-                unread.setdefault(title, {}).setdefault(row, {})[column] = words
-    padding = _zero_padding(package) if package else {}
+    for title, row, column, words in remarks(data, package):
+        if not words.startswith("["):
+            unread.setdefault(title, {}).setdefault(row, {})[column] = words
+    spans = _ods_spans(package) if package else {}
     for about in book.sheets_metadata:
         if about.typ != calamine.SheetTypeEnum.WorkSheet:
             continue
         sheet, merged = book.get_sheet_by_name(about.name), list[int]()
         if sheet.end:
-            rows = _rows(sheet, unread.get(about.name, {}), padding.get(about.name, {}))
-            grid = load_rows(database, _unmerge(rows, sheet, merged), scratch)
+            rows = _rows(sheet, unread.get(about.name, {}))
+            ranges = sheet.merged_cell_ranges or spans.get(about.name, [])
+            grid = load_rows(database, _unmerge(rows, ranges, merged), scratch)
             grid.title = about.name
             grid.database.execute("update raw set is_short = false")
             if merged:
@@ -79,13 +81,13 @@ def _open(data: bytes, package: Package | None) -> calamine.CalamineWorkbook:
         raise refusal("damaged") from None
 
 
-def _rows(sheet: calamine.CalamineSheet, unread: Cells, padding: Cells) -> Iterator[list[str]]:
+def _rows(sheet: calamine.CalamineSheet, unread: Cells) -> Iterator[list[str]]:
     """Yield a sheet's rows from column A, with the errors, formulas and zeros that calamine leaves out.
 
     >>> from tests.samples import xlsx
     >>> sheet = _open(xlsx(A=[[None, 7]]), None).get_sheet_by_index(0)
-    >>> list(_rows(sheet, {1: {0: "#REF!"}}, {0: {1: "000"}}))
-    [['', '007'], ['#REF!', '']]
+    >>> list(_rows(sheet, {1: {0: "#REF!"}}))
+    [['', '7'], ['#REF!', '']]
     """
     last_row, last_column = sheet.end or (0, 0)
     width = max([last_column, *(max(cells) for cells in unread.values())]) + 1
@@ -96,23 +98,18 @@ def _rows(sheet: calamine.CalamineSheet, unread: Cells, padding: Cells) -> Itera
         row = [""] * (last_column + 1 - len(row)) + row + [""] * (width - last_column - 1)
         for column, words in unread.get(number, {}).items():
             row[column] = words
-        for column, zeros in padding.get(number, {}).items():
-            if column < width and row[column].isdigit():
-                row[column] = row[column].zfill(len(zeros))
         yield row
 
 
-def _unmerge(rows: Iterator[list[str]], sheet: calamine.CalamineSheet, filled: list[int],
-             ) -> Iterator[list[str]]:
+def _unmerge(rows: Iterator[list[str]], ranges: list[Range], filled: list[int]) -> Iterator[list[str]]:
     """Repeat a label down the rows that it is merged over, noting them; a number would be counted twice.
 
-    >>> from unittest.mock import Mock
-    >>> sheet = Mock(merged_cell_ranges=[((0, 0), (1, 0)), ((0, 1), (1, 1))])
-    >>> list(_unmerge(iter([["North", "5", "a"], ["", "", "b"]]), sheet, []))
+    >>> ranges = [((0, 0), (1, 0)), ((0, 1), (1, 1))]
+    >>> list(_unmerge(iter([["North", "5", "a"], ["", "", "b"]]), ranges, []))
     [['North', '5', 'a'], ['North', '', 'b']]
     """
     continued: dict[int, list[int]] = {}
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in ranges:
         for number in range(top + 1, bottom + 1):
             continued.setdefault(number, []).append(left)
     above: list[str] = []
@@ -124,25 +121,18 @@ def _unmerge(rows: Iterator[list[str]], sheet: calamine.CalamineSheet, filled: l
         yield (above := row)
 
 
-def _zero_padding(package: Package) -> dict[str, Cells]:
-    """Find the cells of an xlsx whose format, such as 00000, shows a number with leading zeros.
+def _ods_spans(package: Package) -> dict[str, list[Range]]:
+    """Find the cells of an ods that are merged over several rows, which calamine does not report.
 
-    >>> from tests.table_samples import formatted_xlsx
-    >>> _zero_padding(Package(formatted_xlsx([["zip"], [501]], A2="00000")))
-    {'Sheet': {1: {0: '00000'}}}
+    >>> from tests.samples import zipped
+    >>> _ods_spans(Package(zipped({"content.xml": '<a><table name="A"><table-row number-rows-repeated="2"/>'
+    ...                            '<table-row><c/><c number-rows-spanned="2"/></table-row></table></a>'})))
+    {'A': [((2, 1), (3, 1))]}
     """
-    main = package.main_part()
-    if not main.endswith(".xml"):
-        return {}
-    styles = package.xml(next(iter(package.related(main, "styles").values()), ""))
-    codes = {item.get("numFmtId"): item.get("formatCode", "") for item in styles.iterfind(".//{*}numFmt")}
-    formats = [codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf")]
-    padded = "|".join(str(number) for number, code in enumerate(formats) if re.fullmatch("00+", code))
-    parts = package.related(main, "worksheet")
-    found: dict[str, Cells] = {}
-    for sheet in package.xml(main).iterfind("{*}sheets/{*}sheet") if padded else ():
-        source = package.read(parts.get(attribute(sheet, "id"), ""))
-        for name, style in re.findall(rf'\br="([A-Z]+\d+)"[^>]* s="({padded})"'.encode(), source):
-            row, column = position(name.decode())
-            found.setdefault(sheet.get("name", ""), {}).setdefault(row, {})[column] = formats[int(style)]
-    return found
+    source = package.read("content.xml")
+    spans: dict[str, list[Range]] = {}
+    if re.search(rb'number-rows-spanned="(?!1")', source):
+        for name, row, column, cell in ods_cells(source):
+            if (height := int(attribute(cell, "number-rows-spanned") or 1)) > 1:
+                spans.setdefault(name, []).append(((row, column), (row + height - 1, column)))
+    return spans

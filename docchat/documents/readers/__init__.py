@@ -68,7 +68,7 @@ def _dispatch(data: bytes, container: str, reading: Reading) -> Text:
         return read_pdf(data, reading)
     if container in ("zip", "ole", "rtf"):
         from docchat.documents.readers.office import read_office
-        return read_office(data, container, reading)
+        return read_office(data, container, reading, lambda part, name: read(part, name, reading))
     if container == "notebook":
         from docchat.documents.readers.notebook import read_notebook
         return read_notebook(data)
@@ -84,7 +84,7 @@ def _dispatch(data: bytes, container: str, reading: Reading) -> Text:
 
 
 def tidy(text: str) -> str:
-    r"""Make a page searchable as people type: NFC, plain letters and spaces, and one kind of line end.
+    r"""Make a page searchable as people type: NFC, plain letters, hyphens and spaces, and one kind of line end.
 
     >>> tidy("con\ufb01den\xadtial\r\n10\xa0m²\n")
     'confidential\n10 m²'
@@ -92,5 +92,6 @@ def tidy(text: str) -> str:
     text = text.replace("\r\n", "\n")
     for line_end in "\r\v\f\u2028\u2029":
         text = text.replace(line_end, "\n")
+    text = text.replace("\u2010", "-").replace("\u2011", "-")
     text = _TYPESET.sub(lambda run: unicodedata.normalize("NFKC", run[0]), _UNSEEN.sub("", text))
     return without_keys(unicodedata.normalize("NFC", text)).rstrip()

@@ -16,6 +16,13 @@ from docchat.workspace.secrets import is_secret
 
 HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
 _SAYS_LITTLE = ("us-ascii", "utf-8", "iso-8859-1")
+_MEANT = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "shift_jis": "cp932", "x-sjis": "cp932",
+          "windows-31j": "cp932", "euc-kr": "cp949", "ks_c_5601-1987": "cp949", "windows-874": "cp874",
+          "iso-8859-8-i": "iso-8859-8", "iso-2022-jp": "iso2022_jp_ext"}
+"""The codecs that mailers mean by names which Python lacks, or takes more narrowly."""
+NEW_WORDS = 0.1
+"""The share of a form's words that must be new for it to be shown beside another."""
+Piece = str | tuple[str, bytes]
 
 
 def read_mail(data: bytes, read: Callable[[bytes, str], Text]) -> Text:
@@ -65,7 +72,7 @@ def read_mail(data: bytes, read: Callable[[bytes, str], Text]) -> Text:
     return Text("email", ["\n\n".join(filter(None, pieces))], gaps=gaps, wants_ocr=wants_ocr)
 
 
-def _pieces(part: EmailMessage) -> Iterator[str | tuple[str, bytes]]:
+def _pieces(part: EmailMessage) -> Iterator[Piece]:
     r"""Yield the text of a part and of those inside it, and each attachment as its name and bytes.
 
     >>> message = EmailMessage()
@@ -78,18 +85,32 @@ def _pieces(part: EmailMessage) -> Iterator[str | tuple[str, bytes]]:
     if part.is_multipart():
         inner = [list(_pieces(each)) for each in cast(list[EmailMessage], part.get_payload())]
         if kind == "multipart/alternative" and inner:
-            # The plain form comes first and reads best, unless it only points to the HTML.
-            sizes = [sum(len(piece) for piece in form if isinstance(piece, str)) for form in inner]
-            chosen = next(form for form, size in zip(inner, sizes) if size >= 0.8 * max(sizes))
-            inner = [[each for each in form if form is chosen or isinstance(each, tuple)] for form in inner]
+            inner = list(_without_repeats(inner))
         yield from (piece for form in inner for piece in form)
         return
     content = cast(bytes, part.get_payload(decode=True) or b"")
     if not name and kind.startswith(("text/", "multipart/")):
         text = _body(content, part.get_content_charset())
+        if str(part.get_param("format")).lower() == "flowed":
+            gap = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+            text = re.sub(r"(?<!\n--) \r?\n(?![>\r\n])", gap, text)
         yield flowed_text(text) if kind == "text/html" else text.strip()
     elif part.is_attachment() or not (kind.startswith("image/") and part["Content-ID"]):
         yield name or kind, content  # A picture in the layout, such as a logo, is no attachment.
+
+
+def _without_repeats(forms: list[list[Piece]]) -> Iterator[list[Piece]]:
+    """Keep the text of each alternative form that says more than those before it; the plain one is first.
+
+    >>> list(_without_repeats([["See the web."], ["Total: 42"], ["total 42", ("a.pdf", b"")]]))
+    [['See the web.'], ['Total: 42'], [('a.pdf', b'')]]
+    """
+    said: set[str] = set()
+    for form in forms:
+        words = {word for piece in form if isinstance(piece, str) for word in re.findall(r"\w+", piece.lower())}
+        is_new = len(words - said) > NEW_WORDS * len(words)
+        said |= words
+        yield [piece for piece in form if is_new or not isinstance(piece, str)]
 
 
 def _headers(part: EmailMessage) -> Iterator[str]:
@@ -101,6 +122,7 @@ def _headers(part: EmailMessage) -> Iterator[str]:
     for name, value in part.raw_items():
         if name.title() in HEADERS:
             unfolded = re.sub(r"\s+", " ", to_text(str(value).encode("utf-8", "surrogateescape")))
+            unfolded = re.sub(r"(?<==\?)[\w-]+(?=\?\w\?)", lambda at: _MEANT.get(at[0].lower(), at[0]), unfolded)
             yield f"{name.title()}: {email.policy.default.header_factory('subject', unfolded)}"
 
 
@@ -112,5 +134,5 @@ def _body(content: bytes, charset: str | None) -> str:
     """
     if charset and charset not in _SAYS_LITTLE:
         with suppress(LookupError, ValueError):
-            return content.decode(charset)
+            return content.decode(_MEANT.get(charset, charset))
     return to_text(content)

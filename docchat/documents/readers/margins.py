@@ -1,8 +1,6 @@
 """Headers, footers and comments of docx and OpenDocument files, which anydoc drops or runs into the text."""
 
-import io
 import re
-import zipfile
 from collections.abc import Iterator
 
 from docchat.documents.readers.package import Package, attribute, paragraphs
@@ -45,17 +43,10 @@ def open_margins(package: Package) -> Iterator[str]:
                 yield f"{label}: {text}"
 
 
-def without_comments(package: Package) -> bytes | None:
-    """Zip an OpenDocument's XML again without the comments in its text; None if it has none.
+def without_comments(content: bytes) -> bytes:
+    """Take the comments out of an OpenDocument's text.
 
-    >>> from tests.samples import odt
-    >>> b"Agreed" in without_comments(Package(odt("Terms", comment="Agreed")))
-    False
+    >>> without_comments(b"Terms<office:annotation>Agreed</office:annotation>")
+    b'Terms'
     """
-    content, removed = _ANNOTATION.subn(b"", package.read("content.xml"))
-    if not removed:
-        return None
-    with zipfile.ZipFile(out := io.BytesIO(), "w") as copy:
-        for name in package.names.values():
-            copy.writestr(name, content if name == "content.xml" else package.read(name))
-    return out.getvalue()
+    return _ANNOTATION.sub(b"", content)

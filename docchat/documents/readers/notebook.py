@@ -41,6 +41,8 @@ def _output(output: dict[str, Any]) -> str:
     "KeyError: 'x'"
     >>> _output({"data": {"text/plain": "<HTML object>", "text/html": "<b>Done</b>"}})
     'Done'
+    >>> _output({"data": {"text/plain": "<JSON object>", "application/json": [1]}})
+    '[1]'
     """
     if "ename" in output:
         return "\n".join([*output.get("traceback", ()), f"{output['ename']}: {output.get('evalue', '')}"])
@@ -48,7 +50,10 @@ def _output(output: dict[str, Any]) -> str:
     plain = _joined(output.get("text") or forms.get("text/plain"))
     if plain and not plain.startswith("<"):
         return plain
-    return _joined(forms.get("text/markdown")) or flowed_text(_joined(forms.get("text/html"))) or plain
+    if "application/json" in forms:
+        return json.dumps(forms["application/json"], ensure_ascii=False)
+    source = _joined(forms.get("text/markdown") or forms.get("text/latex"))
+    return source or flowed_text(_joined(forms.get("text/html"))) or plain
 
 
 def _joined(text: str | list[str] | None) -> str:

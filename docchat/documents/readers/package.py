@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterator
 from urllib.parse import unquote
@@ -9,7 +10,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from docchat.documents.document import Unreadable
-from docchat.documents.readers.reading import table_row
+from docchat.documents.readers.reading import raised, table_row
 
 LARGEST_UNZIPPED = 1_000_000_000
 _NOT_SHOWN = ("del", "moveFrom", "Fallback", "pPr", "rPh")
@@ -27,6 +28,7 @@ class Package:
 
     def __init__(self, data: bytes) -> None:
         """Open the zip and check its size."""
+        self._data = data
         self.zip = zipfile.ZipFile(io.BytesIO(data))
         self.names = {name.lower(): name for name in self.zip.namelist()}
         if sum(member.file_size for member in self.zip.infolist()) > LARGEST_UNZIPPED:
@@ -35,6 +37,16 @@ class Package:
     def read(self, part: str) -> bytes:
         """Return a part's bytes, or none if it is absent."""
         return self.zip.read(self.names[part.lower()]) if part.lower() in self.names else b""
+
+    def rewritten(self, changes: dict[str, bytes]) -> bytes:
+        """Return the file with new bytes in some parts."""
+        changes = {part.lower(): new for part, new in changes.items() if new != self.read(part)}
+        if not changes:
+            return self._data
+        with zipfile.ZipFile(out := io.BytesIO(), "w") as copy:
+            for key, name in self.names.items():
+                copy.writestr(name, changes[key] if key in changes else self.read(name))
+        return out.getvalue()
 
     def xml(self, part: str) -> Element:
         """Parse a part; an absent one is empty."""
@@ -104,4 +116,6 @@ def run_text(element: Element) -> str:
     if tag == "t":
         return element.text or ""
     inner = "" if tag in _NOT_SHOWN else "".join(map(run_text, element))
+    if tag == "r" and re.match("[1-9]", next((each.get("baseline", "") for each in element), "")):
+        return raised(inner)
     return inner + {"br": "\n", "p": "\n", "tab": " ", "ptab": " ", "noBreakHyphen": "-"}.get(tag, "")

@@ -16,6 +16,8 @@ from docchat.documents.sniffing import refusal
 
 STAMP_CHARACTERS = 80
 """A scan may carry this much real text, such as a page number or the scanner's name."""
+EDGE_CHARACTERS = 400
+"""Or this much at its top and bottom edges alone, as courts and signing services stamp it."""
 SCAN_PIXELS = 1800
 OCR_HINT = "the ocr extra reads scans"
 _FIELDS_WITHOUT_VALUES = (raw.FPDF_FORMFIELD_PUSHBUTTON, raw.FPDF_FORMFIELD_SIGNATURE)
@@ -77,10 +79,11 @@ def _read_page(document: Any, number: int, reading: Reading) -> tuple[str, bool]
         notes = dict.fromkeys(_annotations(document, page))
         if not notes:
             return _page_text(page, number, len(document), reading)
+        printed = {line.strip() for line in written_text(page).split("\n")}
         raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
     with closing(document[number - 1]) as page:  # Flattening shows only once the page is loaded again.
         text, is_scan = _page_text(page, number, len(document), reading)
-    values = {value for _, value in notes}
+    values = {value for _, value in notes} - printed
     lines = [line for line in text.split("\n") if line.strip() not in values]
     return "\n".join([*lines, *(f"{name}: {value}" for name, value in notes)]).strip(), is_scan
 
@@ -93,7 +96,7 @@ def _page_text(page: Any, number: int, total: int, reading: Reading) -> tuple[st
     ('No. 7', True)
     """
     text = written_text(page)
-    if len(text) > STAMP_CHARACTERS or not raw.FPDFPage_CountObjects(page):
+    if not _may_be_a_stamp(page, text) or not raw.FPDFPage_CountObjects(page):
         return text, False
     width, height = page.get_size()
     boxes = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], max_depth=1))
@@ -105,6 +108,22 @@ def _page_text(page: Any, number: int, total: int, reading: Reading) -> tuple[st
     reading.report(number - 1, total, True)
     seen = recognise(page.render(scale=SCAN_PIXELS / max(width, height, 1)).to_pil())
     return max(text, seen, key=len), not (text or seen)
+
+
+def _may_be_a_stamp(page: Any, text: str) -> bool:
+    r"""Tell whether a page's text is so little, or so far out, that the page may be a scan for all that.
+
+    >>> from tests.samples import pdf
+    >>> texts = "Filed 4 May " * 8, "\n" * 9 + "Filed 4 May " * 8
+    >>> [_may_be_a_stamp(pdfium.PdfDocument(pdf(text))[0], text) for text in texts]
+    [True, False]
+    """
+    if not STAMP_CHARACTERS < len(text) <= EDGE_CHARACTERS:
+        return len(text) <= STAMP_CHARACTERS
+    left, low, right, top = page.get_bbox()
+    edge = (top - low) / 10
+    with closing(page.get_textpage()) as letters:
+        return not letters.get_text_bounded(left, low + edge, right, top - edge).strip()
 
 
 def _annotations(document: Any, page: Any) -> Iterator[tuple[str, str]]:

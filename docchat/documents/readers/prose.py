@@ -1,21 +1,25 @@
 """Word, OpenDocument, RTF and EPUB text: anydoc's model as plain lines, and the parts that it leaves out."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 import anydoc
 
 from docchat.documents.document import Unreadable
+from docchat.documents.readers.layout import amend_epub, with_frames, with_raised_digits
 from docchat.documents.readers.margins import open_margins, without_comments, word_margins
 from docchat.documents.readers.package import Package
 from docchat.documents.readers.reading import Text, table_row
 from docchat.documents.readers.rtf import MARGIN_MARK, amend_rtf
+from docchat.documents.readers.word import amend_docx
 from docchat.documents.sniffing import refusal
 
 _NUMERALS = (("m", 1000), ("cm", 900), ("d", 500), ("cd", 400), ("c", 100), ("xc", 90), ("l", 50), ("xl", 40),
              ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))
 
 
-def read_prose(data: bytes, kind: anydoc.Format, package: Package | None) -> Text:
+def read_prose(data: bytes, kind: anydoc.Format, package: Package | None, embedded: Iterable[str] = ()) -> Text:
     """Read a document with tracked changes accepted, followed by its notes, headers, footers and comments.
 
     >>> from tests.samples import docx
@@ -37,7 +41,7 @@ def read_prose(data: bytes, kind: anydoc.Format, package: Package | None) -> Tex
     except anydoc.ResourceLimitError:
         raise Unreadable("is too large or too deeply nested to read safely.", "too large") from None
     writer = Writer(document.notes)
-    pieces = list(writer.blocks(document.blocks))
+    pieces = [*writer.blocks(document.blocks), *embedded]
     if kind == "rtf":
         moved = [piece.partition(MARGIN_MARK) for piece in pieces if MARGIN_MARK in piece]
         margins = [f"{label} {words.strip()}" for label, _, words in moved if words.strip()]
@@ -67,8 +71,12 @@ def _prepared(data: bytes, kind: str, package: Package | None) -> tuple[bytes, I
     if not package:
         return data, (), True
     if kind == "docx":
-        return data, word_margins(package), True
-    return without_comments(package) or data, open_margins(package), True
+        return amend_docx(package), word_margins(package), True
+    if kind == "epub":
+        return amend_epub(package), (), True
+    content = with_raised_digits(without_comments(package.read("content.xml")))
+    data = package.rewritten({"content.xml": with_frames(content) if kind == "odt" else content})
+    return data, open_margins(package), True
 
 
 class Writer:
@@ -112,8 +120,11 @@ class Writer:
                 yield f"{item.marker_label or marker(items.marker, number)} " + text.replace("\n", "\n  ")
 
     def _inlines(self, inlines: Sequence[anydoc.Inline]) -> str:
-        """Join a paragraph's pieces."""
-        return "".join(map(self._inline, inlines))
+        """Join a paragraph's pieces, marking those struck through, which would read as if they still held."""
+        runs = groupby(inlines, lambda inline: bool(inline.style and inline.style.strike))
+        texts = ((is_struck, "".join(map(self._inline, run))) for is_struck, run in runs)
+        text = "".join(f"~~{text}~~" if is_struck and text.strip() else text for is_struck, text in texts)
+        return re.sub(r"\n\s*\n", "\n\n", text)
 
     def _inline(self, inline: anydoc.Inline) -> str:
         """Write one piece of a paragraph."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 CELL_BREAK = " | "
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
 class Reading(NamedTuple):
@@ -43,3 +44,12 @@ def table_row(cells: Sequence[str]) -> str:
     while filled and not filled[-1]:
         filled.pop()
     return CELL_BREAK.join(filled)
+
+
+def raised(text: str) -> str:
+    """Write a superscript's digits raised, so that 10⁶ does not read 106; one with letters stays as it is.
+
+    >>> raised("-6"), raised("1st")
+    ('⁻⁶', '1st')
+    """
+    return text if any(map(str.isalpha, text)) else text.translate(_RAISED)

@@ -3,8 +3,11 @@
 import re
 import struct
 
+from docchat.documents.readers.reading import raised
+
 _TOKEN = re.compile(rb"\\bin(\d+) ?|\\([a-z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL)
 _MARGIN = re.compile(rb"\{\s*(?:\\\*\s*)?\\(header|footer|annotation)[lrf]?(?![a-z])")
+_RAISED = re.compile(rb"(\\super\b(?:\\[a-z]+-?\d*+|\s)*+)([-+\d]+)(?=[}\\])")
 _CHARACTERS = {b"u", b"tab", b"line", b"emdash", b"endash", b"lquote", b"rquote", b"ldblquote", b"rdblquote"}
 MARGIN_MARK = "\ufdd0"
 """Follows the label of each moved part, so that empty and repeated ones can be told and dropped."""
@@ -17,6 +20,7 @@ def amend_rtf(data: bytes) -> tuple[bytes, bool]:
     >>> print(amended.decode(), is_whole)
     {\rtf1Notice is {\deleted }90\par\pard{\uc0 Header:\u-560 { Draft}}} True
     """
+    data = _RAISED.sub(lambda run: run[1] + _escaped(raised(run[2].decode()).encode()), data)
     body, margins = bytearray(), bytearray()
     out, margin_depth, at = body, 0, max(data.find(b"{"), 0)
     deleted: list[bool] = []

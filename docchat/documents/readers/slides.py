@@ -1,11 +1,11 @@
 """PowerPoint: a page for each slide in the order shown, with its charts, diagrams, notes and comments."""
 
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element
 
 from docchat.documents.document import Unreadable
+from docchat.documents.readers.charts import chart_rows
 from docchat.documents.readers.package import Package, attribute, paragraphs
-from docchat.documents.readers.reading import Text, table_row
+from docchat.documents.readers.reading import Text
 
 
 def read_slides(package: Package) -> Text:
@@ -46,22 +46,3 @@ def _slide_lines(package: Package, part: str) -> Iterator[str]:
     for comments in map(package.xml, package.related(part, "comments").values()):
         for text in (*paragraphs(comments), *(each.text or "" for each in comments.iterfind("*/{*}text"))):
             yield f"Comment: {text}"
-
-
-def chart_rows(chart: Element) -> Iterator[str]:
-    """Yield a chart's categories, and each series' name and values, as the rows of a table.
-
-    >>> from xml.etree.ElementTree import fromstring
-    >>> list(chart_rows(fromstring(
-    ...     "<c><ser><tx><v>Sales</v></tx><cat><v>Q1</v><v>Q2</v></cat>"
-    ...     "<val><v>4</v><v>6</v></val></ser></c>")))
-    [' | Q1 | Q2', 'Sales | 4 | 6']
-    """
-    heading = None
-    for series in chart.iterfind(".//{*}ser"):
-        name, *columns = ([value.text or "" for value in series.iterfind(f"{{*}}{tag}//{{*}}v")]
-                          for tag in ("tx", "cat", "xVal", "val", "yVal"))
-        if (categories := columns[0] + columns[1]) and categories != heading:
-            heading = categories
-            yield table_row(["", *categories])
-        yield table_row([" ".join(name), *columns[2], *columns[3]])
