@@ -110,12 +110,42 @@ def test_titles_totals_and_footers_are_left_out_and_named():
     ("n\n1,5\n2,25", 2, Decimal("3.75"), ""),
     ("id,n\n1,5\n2,6\n,11", 2, 11, '1 total row: "11"'),
     ("item,n", 0, None, ""),
+    ("item,n\na,12.00 Dr\nb,5.00 Cr", 2, -7, "marked DR as negative"),
+    ('item,n\na,="1.50"\nb,\'-4', 2, Decimal("-2.5"), ""),
+    ("item,n\na,1\nb,2\n\nwho,hours\nBo,40", 4, 43, 'a second table seems to start at "who | hours"'),
+    ("line,m,n\na,1,2\nb,3,4\nTotal in,4,6\nc,5,6\nd,7,8\nTotal out,12,14", 4, 20, "2 total rows"),
+    ("day,item,n\n2025-01-02,a,5\n2025-01-03,b,6\n,Closing balance,111", 2, 11, "1 total row"),
 ])
 def test_nothing_is_dropped_or_assumed_in_silence(text, count, total, notice):
     """Each table has the right count and sum, and a notice only where one is due."""
     rows, said, _ = read(text, sql="select count(*), sum(n::decimal(9, 3))")
     assert rows == [(count, total)]
     assert notice in said and bool(notice) == bool(said)
+
+
+def test_a_statement_without_a_header_keeps_its_first_row():
+    """Even if that row leaves a column of numbers empty."""
+    rows, said, _ = read("2025-01-15,-45.10,,Shop\n2025-01-14,9.00,,Pay\n2025-01-13,-5.00,101,Cheque")
+    assert len(rows) == 3 and "found no header" in said
+
+
+@pytest.mark.parametrize("header, names", [
+    ("Item,2024,,2025,\n,Sold,Cost,Sold,Cost", ["Item", "2024 Sold", "2024 Cost", "2025 Sold", "2025 Cost"]),
+    ("Item,Sold,Cost,Sales,\n,,,Net,Gross", ["Item", "Sold", "Cost", "Net", "Gross"])])
+def test_a_header_of_two_rows(header, names):
+    """Neither row is data, and a repeated name says which heading it is under."""
+    assert read(f"{header}\na,1,2,3,4\nb,5,6,7,8")[::2] == ([("a", 1, 2, 3, 4), ("b", 5, 6, 7, 8)], names)
+
+
+def test_times_with_a_named_zone():
+    """As shops and forms export them."""
+    rows, said, _ = read("a;b\nJul 2, 2025 1:10:00 p.m. PDT;2025/07/02 1:10:00 PM GMT+1")
+    assert rows == [(datetime(2025, 7, 2, 13, 10),) * 2] and "without the names of their time zones" in said
+
+
+def test_a_windows_line_end_within_a_cell():
+    """It does not pass for the end of the row."""
+    assert read('{"a": "x\\r\\ny", "n": 1}', "a.jsonl")[0] == [("x\r\ny", 1)]
 
 
 def test_identifiers_stay_as_written():

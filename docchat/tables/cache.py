@@ -13,7 +13,7 @@ from docchat.homes import make_private
 from docchat.tables.records import Sheet
 from docchat.workspace import Entry
 
-FORMAT = 1
+FORMAT = 2
 """Raise this whenever the same file would be read differently."""
 KEPT_SECONDS = 30 * 86_400
 

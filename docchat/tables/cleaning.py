@@ -5,7 +5,7 @@ from pathlib import Path
 from docchat.display import count, one_line
 from docchat.tables.columns import Column, as_text, decimal_marks, read_column
 from docchat.tables.grid import Grid
-from docchat.tables.header import column_names, quote_rows
+from docchat.tables.header import HEAD_ROWS, column_names, quote_rows
 from docchat.tables.numbers import BLANKS
 from docchat.tables.records import Sheet
 from docchat.tables.shapes import SAMPLE_ROWS, Shape, census, main_kind
@@ -14,6 +14,7 @@ from docchat.tables.totals import TELLING_COLUMNS, remove_repeated_headers, remo
 from docchat.workspace.paths import loosely
 
 MOST_LABELS = 500
+_WRAPPED = literal(r'''^(?:="([^"]*)"|'([-+]?\d[\d.,]*))$''')
 
 
 def clean(grid: Grid, table: str, target: Path) -> Sheet | None:
@@ -33,6 +34,7 @@ def clean(grid: Grid, table: str, target: Path) -> Sheet | None:
     if not _drop_unused_columns(grid):
         return None
     remove_repeated_headers(grid)
+    _unwrap(grid)
     shapes = {cell: census(grid.database, cell, grid.row_count) for cell in grid.names}
     columns = read_columns(grid, shapes, {})
     if grid.is_freehand and grid.row_count and remove_totals(grid, columns):
@@ -104,6 +106,20 @@ def _drop_unused_columns(grid: Grid) -> bool:
         if not filled:
             del grid.names[cell]
     return bool(grid.names)
+
+
+def _unwrap(grid: Grid) -> None:
+    """Take off the ="…" or apostrophe with which exports shield cells from Excel, where the first rows have it.
+
+    >>> from tests.table_samples import grid
+    >>> _unwrap(rows := grid("id,cost", '''="007",'-4.50'''))
+    >>> rows.fetch("true")
+    {0: ['007', '-4.50']}
+    """
+    first = grid.fetch(f"rowid < {HEAD_ROWS}").values() if grid.is_freehand else ()
+    for cell, values in zip(grid.names, zip(*first)):
+        if any(value.startswith(('="', "'")) for value in values):
+            grid.database.execute(rf"update raw set {cell} = nullif(regexp_replace({cell}, {_WRAPPED}, '\1\2'), '')")
 
 
 def _uneven_rows(grid: Grid) -> list[str]:

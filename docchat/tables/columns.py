@@ -15,6 +15,7 @@ _CODE_NAME = re.compile(r"(?:^|.* )(?:id|code|zip|zipcode|postcode|plz|phone|tel
                         r"|isbn|ean|upc|version|no|nr)|.+ (?:number|#)")
 _DATE_NAME = re.compile(r"(?:.* )?(?:date|\w*datum|fecha|dob|日付|日期)|date .*|.*ed (?:at|on)")
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_SIDES = ("DR", "CR")
 _SERIAL = re.compile(r"[2-6]\d{4}(\.\d+)?")
 _COMPACT = re.compile(r"(?:19|20)\d{6}")
 
@@ -61,8 +62,7 @@ def read_column(grid: Grid, cell: str, shapes: list[Shape], habits: set[str]) ->
         shape.kind in ("text", "date") or not shape.example.strip(BLANKS).lstrip("-").isdigit()
         for shape in shapes if shape.kind not in ("blank", "placeholder"))
     if kind == "text" or is_code:
-        mixed = not is_code and total(numbers) * 3 >= total(shapes) > 0
-        return Column("VARCHAR", as_text(cell), ["mixes numbers with text, so it is text"] * mixed)
+        return Column("VARCHAR", as_text(cell), [] if is_code else _why_text(name, shapes))
     if kind == "date":
         return _read_dates(grid, cell, shapes, habits)
     if kind == "boolean":
@@ -74,6 +74,24 @@ def read_column(grid: Grid, cell: str, shapes: list[Shape], habits: set[str]) ->
         notice = f'is text, because "{one_line(codes[0].example)}" looks like an identifier'
         return Column("VARCHAR", as_text(cell), [] if is_plain else [notice])
     return _read_numbers(grid, cell, shapes, habits)
+
+
+def _why_text(name: str, shapes: list[Shape]) -> list[str]:
+    """Word a notice if a column is text though it looks meant for numbers or dates.
+
+    >>> _why_text("due date", [Shape("Jan-25")]), _why_text("due date", [Shape("soon")])
+    (['is text and sorts as text: "Jan-25" was not read as a date'], [])
+    >>> _why_text("cost", [Shape("=B2*2 (not calculated)")])
+    ['holds formulas that were never calculated: open the file in a spreadsheet and save it']
+    """
+    if total(shape for shape in shapes if shape.kind == "number") * 3 >= total(shapes) > 0:
+        return ["mixes numbers with text, so it is text"]
+    if any(shape.example.endswith("(not calculated)") for shape in shapes):
+        return ["holds formulas that were never calculated: open the file in a spreadsheet and save it"]
+    dated = [shape for shape in shapes if shape.kind == "text" and re.search(r"\d\d", shape.example)]
+    if _DATE_NAME.fullmatch(name.replace("timestamp", "date")) and total(dated) * 2 > total(shapes):
+        return [f'is text and sorts as text: "{one_line(dated[0].example, 40)}" was not read as a date']
+    return []
 
 
 def as_text(cell: str) -> str:
@@ -149,6 +167,11 @@ def _read_numbers(grid: Grid, cell: str, shapes: list[Shape], habits: set[str]) 
         role = f'"{mark}" as the decimal mark' if written.mark else f'"{written.group}" as grouping thousands'
         notices.append(f'"{one_line(unsure[0].example)}" is ambiguous: read {role}')
     read = [(shape, shape.numbers.get(mark) or next(iter(shape.numbers.values()))) for shape in numeric]
+    if side := _negative_side({number.unit.upper() for _, number in read}):
+        read = [(shape, number._replace(sign="-" if number.unit.upper() == side else number.sign,
+                                        unit="" if number.unit.upper() in _SIDES else number.unit))
+                for shape, number in read]
+        notices.append(f"read amounts marked {side} as negative")
     units = sorted({number.unit for _, number in read} - {""})
     if len(units) > 1:
         notices.append(f"mixes {', '.join(units[:-1])} and {units[-1]}: the numbers were not converted")
@@ -160,6 +183,15 @@ def _read_numbers(grid: Grid, cell: str, shapes: list[Shape], habits: set[str]) 
                       ((shape, number.sql(_narrowed(cell, shape))) for shape, number in read))
     column.notices = notices
     return column
+
+
+def _negative_side(units: set[str]) -> str:
+    """Choose which of a statement's marks is the minus: the debit, or else a credit among unmarked amounts.
+
+    >>> _negative_side({"CR", "DR"}), _negative_side({"CR", ""}), _negative_side({"CR"})
+    ('DR', 'CR', '')
+    """
+    return next((side for side in _SIDES if side in units), "") if len(units) > 1 else ""
 
 
 def _number_type(numbers: list[Number]) -> str:
@@ -217,6 +249,8 @@ def _read_dates(grid: Grid, cell: str, shapes: list[Shape], habits: set[str]) ->
         column.notices.append("read two-digit years as 1969 to 2068")
     if "%z" in formats:
         column.notices.append("gave times with an offset in UTC")
+    if any(date.has_zone for shape in dated for date in shape.dates.values()):
+        column.notices.append("read times as written, without the names of their time zones")
     if serials:
         column.notices.append(f"read numbers such as {serials[0].example} as spreadsheet dates")
     return column

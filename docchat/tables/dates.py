@@ -27,6 +27,8 @@ _CODES = {word[:size]: code for words, codes in ((_ENGLISH, ("%B", "%b")), (_WEE
 _ISO_FORMATS = {"%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"}
 """What a plain cast reads, several times faster than strptime."""
 _FILLERS = {"st", "nd", "rd", "th", "er", "of", "de", "年", "月", "日", "년", "월", "일"}
+_ZONE = (r" (?:(?:GMT|UTC)[-+][\d:]+(?: \([\w ]+\))?|(?:[ECMPAHN]|AK|A[ECW]|NZ)[SD]T|[CEWM]ES?T|[BIJK]ST|[ECMP]T"
+         r"|HKT|SGT|MSK)$")
 _CLOCK = re.compile(r"(?P<gap>T|,? +(?:at )?)\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d{1,9})?)?"
                     r"(?P<half> ?[AaPp][Mm])?(?:(?P<utc>Z| UTC| GMT)|(?P<offset> ?[-+]\d\d(?::?\d\d)?))?$")
 
@@ -41,11 +43,18 @@ class Date(NamedTuple):
     format: str
     month: str = ""
     is_padded: bool = False
+    has_zone: bool = False
+    has_stops: bool = False
+    """Whether it says a.m. or p.m. with full stops."""
 
     def sql(self, cell: str) -> str:
         """Write the SQL that turns a cell into a timestamp, or into NULL if there is no such day."""
         if self.is_padded:
             cell = f"trim({cell}, {literal(BLANKS)})"
+        if self.has_zone:
+            cell = f"regexp_replace({cell}, {literal(_ZONE)}, '')"
+        if self.has_stops:
+            cell = rf"regexp_replace({cell}, '\. ?m\.', 'm', 'i')"
         if self.month:
             english = _ENGLISH[_MONTHS[self.month.lower()] - 1][:3]
             cell = f"replace({cell}, {literal(self.month)}, '{english}')"
@@ -65,10 +74,12 @@ def read_date(text: str) -> dict[str, Date]:
     >>> read_date("Tue, March 4th, 2025 1:05 PM")["any"].format, read_date("1.2.3"), read_date("4 or 5")
     ('%a, %B %dth, %Y %I:%M %p', {}, {})
     """
-    if len(text) > 60:
+    if len(text) >= 80:
         return {}
     bare = text.translate(TO_NARROW).strip(BLANKS)
-    day, clock = _split_clock(bare)
+    local, zones = re.subn(_ZONE, "", bare)
+    local, stops = re.subn(r"(?i)(?<=[\d ][ap])\. ?m\.", "m", local)
+    day, clock = _split_clock(local)
     pieces, numbers, month = [], [], ""
     for token in re.findall(r"[0-9]+|[^\W\d]+|.", day, re.DOTALL):
         word = token.lower()
@@ -82,7 +93,7 @@ def read_date(text: str) -> dict[str, Date]:
         pieces.append(token)
     layout = "".join(pieces)
     orders = _orders(tuple(map(len, numbers)), layout)
-    return {name: Date(layout.format(*codes) + clock, month, len(bare) < len(text))
+    return {name: Date(layout.format(*codes) + clock, month, len(bare) < len(text), zones > 0, stops > 0)
             for name, codes in orders.items()}
 
 

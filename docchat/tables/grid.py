@@ -71,7 +71,7 @@ def load_file(database: Connection, file: Path, header: Header, width: int, deli
         from read_csv({literal(file)}, columns = {dict.fromkeys(names, "varchar")}, auto_detect = false,
             header = false, delim = {literal(delimiter)}, quote = '"', escape = '"', nullstr = '\x01',
             null_padding = true, max_line_size = {LONGEST_ROW}, buffer_size = {LONGEST_ROW},
-            parallel = {parallel})""").fetchall()
+            new_line = '\\n', parallel = {parallel})""").fetchall()
     return Grid(database, names, row_count, list(header.notices), delimiter=delimiter)
 
 

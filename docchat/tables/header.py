@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from docchat.display import count, one_line
@@ -54,19 +55,61 @@ def find_header(head: Sequence[Cells]) -> Header:
     body = _without_details(rows)
     kinds = _column_kinds(list(body.values()))
     chosen = _best_row(body, kinds)
-    is_data = bool(kinds) and len(body) > 1 and not _labels(body[chosen], kinds) and all(
-        body[chosen][column:column + 1] not in ([], [""]) for column in kinds)
+    is_data = bool(kinds) and len(body) > 1 and not _labels(body[chosen], kinds) and any(
+        Shape(cell).kind in ("number", "date") for column, cell in enumerate(body[chosen]) if column in kinds)
+    if not is_data and _subdivides(rows.get(chosen + 1, []), rows[chosen], kinds):
+        chosen += 1
     above = [row for index, row in rows.items() if index < chosen]
     notices = [f"left out {count(len(above), 'row')} above the header: {quote_rows(above)}"] if above else []
     if is_data:
         return Header([], chosen, [*notices, "found no header, so the first row is data"])
     groups = rows.get(chosen - 1, [])
     groups = groups if sum(map(bool, groups)) > 1 and len(groups) >= len(rows[chosen]) else []
-    names = [name or (groups[column] if groups else "") for column, name in enumerate(rows[chosen])]
+    names = _under_groups(rows[chosen], groups) if groups else rows[chosen]
+    notices += _second_table({index: row for index, row in rows.items() if index >= chosen})
     below = rows.get(chosen + 1, [])
     if kinds and set(below) - {"", "-"} and all(map(_UNIT_CELL.fullmatch, below)):
         return Header(names, chosen + 2, [*notices, f"left out a row of units: {quote_rows([below])}"])
     return Header(names, chosen + 1, notices)
+
+
+def _subdivides(row: Cells, header: Cells, kinds: dict[int, str]) -> bool:
+    """Tell whether a row is a header's second line, which names the parts of a heading that spans columns.
+
+    >>> _subdivides(["", "Net", "Gross"], ["Item", "Sales", ""], {1: "number", 2: "number"})
+    True
+    """
+    is_words = all(Shape(cell).kind == "text" for cell in row if cell) and not all(map(_UNIT_CELL.fullmatch, row))
+    return is_words and len(header) >= len(row) and _labels(row, kinds) > 1 and any(
+        cell and not name for cell, name in zip(row, header))
+
+
+def _under_groups(names: Cells, groups: Cells) -> list[str]:
+    """Complete the blank and the repeated names from the row of headings above them.
+
+    >>> _under_groups(["", "Sold", "Cost", "Sold"], ["Item", "2024", "", "2025"])
+    ['Item', '2024 Sold', 'Cost', '2025 Sold']
+    """
+    spanning: Iterator[str] = accumulate(groups, lambda before, group: group or before)
+    return [f"{span} {name}".strip() if name and span != name and names.count(name) > 1 else name or group
+            for name, group, span in zip(names, groups, spanning)]
+
+
+def _second_table(rows: dict[int, list[str]]) -> list[str]:
+    """Word a notice if, after an empty row and perhaps a title, another header labels values of its own.
+
+    >>> _second_table({0: ["item", "cost"], 1: ["tea", "4"], 3: ["who", "hours"], 4: ["Bo", "40"]})
+    ['a second table seems to start at "who | hours"; its rows were read as part of the first']
+    """
+    wide = [index for index, row in rows.items() if sum(map(bool, row)) > 1]
+    for before, index in zip(wide[1:], wide[2:]):
+        row, is_parted = rows[index], any(between not in rows for between in range(before, index))
+        if is_parted and row[1:] != rows[wide[0]][1:] and all(Shape(cell).kind == "text" for cell in row if cell):
+            kinds = _column_kinds([rows[below] for below in range(index + 1, index + 4) if below in rows] or [[]])
+            if kinds and _labels(row, kinds) == len(kinds):
+                return [f"a second table seems to start at {quote_rows([row])}; "
+                        "its rows were read as part of the first"]
+    return []
 
 
 def _without_details(rows: dict[int, list[str]]) -> dict[int, list[str]]:

@@ -11,9 +11,10 @@ BLANKS = " \t\n\xa0\u2009\u202f\u3000\u200b\ufeff" + EXACT
 WIDE, NARROW = "０１２３４５６７８９．，％＄（）－＋／：−–", "0123456789.,%$()-+/:--"
 TO_NARROW = str.maketrans(WIDE, NARROW)
 CURRENCY = (r"(?:US|[ACRS]|CA|AU|NZ|HK|MX|NT)?\$|[£¥€₠-₿￥￡฿]|USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR"
-            r"|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|RUB|KRW|SGD|HKD|TRY|AED|kr\.?|zł|Kč|Rs\.?|Fr\.|元|円")
+            r"|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|RUB|KRW|SGD|HKD|TRY|AED|kr\.?|zł|Kč|Rs\.?|Fr\.|元|円"
+            r"|RON|BGN|ILS|THB|IDR|MYR|PHP|TWD|SAR|NGN|UAH|ARS|CLP|COP|Ft|Rp\.?|TL|lei|руб\.?|грн|лв\.?|원")
 UNIT = (rf"{CURRENCY}|%|[km]?g|lbs?|oz|[kcm]?m[²³]?|mi|ft|m?[lL]|h|hrs?|hours?|min|m?s|days?|pcs|units?"
-        r"|°[CF]?|k?Wh?|[KMGT]B")
+        r"|°[CF]?|k?Wh?|[KMGT]B|[CD][Rr]")
 _NUMBER = re.compile(
     rf"(?P<before>[-+({BLANKS}]*(?:(?P<currency>{CURRENCY})[-+({BLANKS}]*)?)"
     r"(?P<digits>(?:\d[\d.,'’ \xa0\u2009\u202f]*|[.,]\d*)?\d)(?P<power>[eE][-+]?\d{1,3})?"

@@ -19,7 +19,7 @@ TELLING_COLUMNS = 30
 CENT = 0.0099
 """A sum agrees with a total if they differ by less than this."""
 _WORD = ("(?:(?:grand|sub|overall|sous)[- ]?)?(?:totals?|totale|totaal|totalt)|sum|summa|suma|somme|razem"
-         "|(?:gesamt|zwischen|end)?summe|(?:ins)?gesamt|итого|всего|[合总總小][计計]|総計|합계")
+         "|(?:gesamt|zwischen|end)?summe|(?:ins)?gesamt|итого|всего|[合总總小][计計]|総計|합계|(?:closing|ending) balance")
 _MARKS = "[[:punct:][:space:]\xa0：]*"
 _EXACT = rf"{_MARKS}(?:{_WORD})(?: g[ée]n[ée]ral| geral)?(?: \(.*\))?{_MARKS}"
 _LOOSE = rf"{_MARKS}(?:{_WORD})[ :].*|.* (?:{_WORD}){_MARKS}"
@@ -255,4 +255,4 @@ def _is_convincing(suspect: Suspect, agreed: int, rows: float) -> bool:
         return suspect.is_bare or suspect.has_gaps or (most_agree and (rows > 1 or is_unmistakable))
     if suspect.has_gaps:
         return bool(suspect.label) or rows > 1
-    return agreed * 2 >= len(suspect.numbers) and rows > 2
+    return agreed * 2 >= len(suspect.numbers) and (rows > 2 or (rows == 2 and agreed > 1))
