@@ -3,8 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from docchat.display import count, one_line
@@ -90,9 +89,12 @@ def _under_groups(names: Cells, groups: Cells) -> list[str]:
     >>> _under_groups(["", "Sold", "Cost", "Sold"], ["Item", "2024", "", "2025"])
     ['Item', '2024 Sold', 'Cost', '2025 Sold']
     """
-    spanning: Iterator[str] = accumulate(groups, lambda before, group: group or before)
-    return [f"{span} {name}".strip() if name and span != name and names.count(name) > 1 else name or group
-            for name, group, span in zip(names, groups, spanning)]
+    completed, heading = [], ""
+    for name, group in zip(names, groups):
+        if group:
+            heading = "" if name in ("", group) else group  # One that names its own column spans no other.
+        completed.append(f"{heading} {name}".strip() if name and names.count(name) > 1 else name or group)
+    return completed
 
 
 def _second_table(rows: dict[int, list[str]]) -> list[str]:
