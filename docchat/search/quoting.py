@@ -10,10 +10,13 @@ from docchat.search.english import NAME, answer_pattern, refers_back
 from docchat.search.passages import Hit
 from docchat.search.query import Query
 from docchat.search.sentences import is_heading, is_statement, sentences
+from docchat.search.words import is_unspaced
 
 LONGEST_QUOTE = 700
 NEIGHBOURS = 4
 LEAST_SUPPORT = 0.76
+# Single characters, and pairs that straddle two words, match by chance far more often than words do.
+CHANCE_OVERLAP = 0.3
 MOST_OF_A_QUESTION = 0.62
 # How much of its score is kept by a heading or a sentence with no tie to the question, and by a line of code.
 UNLIKELY, LESS_LIKELY = 0.4, 0.7
@@ -74,10 +77,11 @@ def support(query: Query, own: list[str], around: set[str], lacks_kind: bool) ->
     met, partly = around & query.terms.keys(), query.in_part(around)
     if len(met | partly) < 2 and query.share(met | partly) < (1 if lacks_kind else MOST_OF_A_QUESTION):
         return 0.0
+    unspaced = query.share({stem for stem in query.terms if is_unspaced(stem)})
     return (query.share(met) + 0.8 * query.share(partly)
             + 0.5 * (query.share(own) + query.adjacency(own)) + 0.4 * query.share(query.in_part(own))
             + 0.2 * sum(query.terms[stem].weight for stem in met) / query.rarest
-            - 0.5 * query.share(query.names - met - partly) - 0.3 * lacks_kind)
+            - 0.5 * query.share(query.names - met - partly) - 0.3 * lacks_kind - CHANCE_OVERLAP * unspaced)
 
 
 def is_the_topic(query: Query, heading: list[str]) -> bool:

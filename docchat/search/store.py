@@ -10,12 +10,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from docchat.documents.cache import EDITION
 from docchat.homes import make_private
 from docchat.job import Job
 from docchat.search.passages import Hit
 
 # Rename the file when passages or words are made differently: FTS5 forgets a row only given the same words.
-FILE_NAME = "index-1.sqlite"
+FILE_NAME = f"index-1.{EDITION}.sqlite"  # When the readers' text changes, so must its index.
 # A passage's key is its file's number followed by this many bits, so a file is a range of keys.
 FILE_SHIFT = 24
 _SETTINGS = """PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;

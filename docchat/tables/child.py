@@ -1,11 +1,8 @@
 """The app's handle on the process that holds the tables."""
 
-import os
 import pickle
 import queue
 import shutil
-import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -13,11 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, cast
 
+from docchat import children
 from docchat.job import Job
 from docchat.tables.records import Answer, Request
-
-_START = "import sys; sys.path += sys.argv[2:]; from docchat.tables.serving import main; main(sys.argv[1])"
-_PASSED_ON = ("PATH", "SYSTEMROOT", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "TZ")
 
 
 class Child:
@@ -35,12 +30,7 @@ class Child:
     def __init__(self, root: Path) -> None:
         """Start the process in a private folder, and a thread that listens to it."""
         self._scratch = tempfile.mkdtemp(prefix="docchat-tables-")
-        paths = [path for path in sys.path if os.path.isabs(path) and not Path(path).is_relative_to(root)]
-        self.process = subprocess.Popen(
-            [sys.executable, "-I", "-c", _START, self._scratch, *paths, str(Path(__file__).parents[2])],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
-            env={name: os.environ[name] for name in _PASSED_ON if name in os.environ},
-            cwd=root.anchor, start_new_session=True)
+        self.process = children.start("docchat.tables.serving", root, self._scratch)
         self._requests = cast(IO[bytes], self.process.stdin)
         self._replies: queue.SimpleQueue[Answer | str | None | EOFError] = queue.SimpleQueue()
         threading.Thread(target=self._listen, name="docchat-tables", daemon=True).start()
@@ -65,11 +55,8 @@ class Child:
 
     def stop(self) -> None:
         """End the process and remove its folder."""
-        self.process.kill()
-        self.process.wait()
+        children.stop(self.process)
         shutil.rmtree(self._scratch, ignore_errors=True)
-        with suppress(OSError):
-            self._requests.close()
 
     def _listen(self) -> None:
         """Queue each reply, and an error when the process has gone."""
