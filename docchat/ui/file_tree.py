@@ -91,6 +91,10 @@ class FileTree(Tree[Item]):
                       + Style(meta=style.meta))
         return label
 
+    def get_label_width(self, node: TreeNode[Item]) -> int:
+        """Spare Textual drawing every label to measure it: they are cut to the pane, which never scrolls sideways."""
+        return 1
+
     def on_resize(self) -> None:
         """Shorten the labels afresh."""
         self._invalidate()
