@@ -20,6 +20,7 @@ from functools import cache
 from pathlib import Path
 from pydoc_data.topics import topics
 
+from docchat.extras import turn_off_telemetry
 from docchat.homes import home, make_private
 from docchat.voice.sound import BLOCK_BYTES, RATE, Sound
 from docchat.voice.wake import DEFAULT_WAKE_PHRASE, WAKE, Detector
@@ -52,6 +53,7 @@ NOISE = {"quiet": 20, "noisy": 300}  # Of 32,768; speech peaks near 11,600.
 @cache
 def piper(voice):
     """Load a Piper voice, downloading it the first time."""
+    turn_off_telemetry()
     import onnxruntime
     from huggingface_hub import hf_hub_download
     from piper import PiperConfig, PiperVoice

@@ -1,5 +1,6 @@
-"""Optional features, and what to install when one is missing."""
+"""Optional features: what to install when one is missing, and how to load them."""
 
+import os
 import shlex
 import sys
 from importlib.util import find_spec
@@ -17,3 +18,12 @@ def require_extra(extra: str, *modules: str) -> None:
     if not all(find_spec(module) for module in modules):
         raise DocchatError(f"This needs the {extra} extra: in docchat's checkout, run "
                            f'{shlex.quote(sys.executable)} -m pip install ".[{extra}]"')
+
+
+def turn_off_telemetry() -> None:
+    """Stop ONNX Runtime reporting to Microsoft, as it does by default; call this before it is imported.
+
+    >>> turn_off_telemetry(); os.environ["ORT_DISABLE_TELEMETRY"]
+    '1'
+    """
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -12,6 +12,7 @@ from unittest.mock import patch
 import pytest
 
 from docchat.errors import DocchatError
+from docchat.extras import turn_off_telemetry
 from docchat.job import Job
 from docchat.search import model
 from docchat.search.scope import Scope
@@ -38,6 +39,7 @@ def scope_of(library, path="."):
 
 def shared_model():
     """Return the folder of the one download that all tests share; skip the test if there can be none."""
+    turn_off_telemetry()
     pytest.importorskip("onnxruntime")
     pytest.importorskip("tokenizers")
     cache = Path(tempfile.gettempdir(), f"docchat-test-model-{getattr(os, 'getuid', str)()}")

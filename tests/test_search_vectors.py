@@ -4,16 +4,19 @@ import queue
 
 import pytest
 
+from docchat.extras import turn_off_telemetry
 from docchat.job import Job
 from docchat.search import background, model
 from tests.searching import hub, paths, use_model, write
 
+turn_off_telemetry()
 pytest.importorskip("onnxruntime")
 pytest.importorskip("tokenizers")
 
 
-def test_says_so_then_downloads_and_finds_by_meaning(folder, monkeypatch):
-    """A search alone fetches nothing; the background build announces the download and adds vectors."""
+def test_says_so_then_downloads_and_finds_by_meaning(folder, private_home, monkeypatch):
+    """A search alone fetches nothing; the build announces the download, adds vectors, and starts no telemetry."""
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
     monkeypatch.setattr(background, "PATIENCE_FOR_VECTORS", 120)
     write({"a.txt": "The physician examined the patient.", "de.txt": "Der Arzt ist in der Klinik und hilft."})
     with hub() as asked:
@@ -25,6 +28,7 @@ def test_says_so_then_downloads_and_finds_by_meaning(folder, monkeypatch):
         assert paths(folder, "doctor")[0] == "a.txt"
         assert "a.txt" not in paths(folder, "doctor", "contracts")
         assert paths(folder, "Wo ist der Arzt und die Klinik?") == ["de.txt"]
+    assert not list(private_home.rglob(".onnxruntime"))
 
 
 def test_falls_back_to_keywords_without_the_model(folder):

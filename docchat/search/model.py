@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from docchat.errors import DocchatError
+from docchat.extras import turn_off_telemetry
 from docchat.homes import home, make_private
 from docchat.job import Job
 from docchat.search.languages import is_english
@@ -100,6 +101,7 @@ class Model:
 
     def __init__(self, threads: int = 1) -> None:
         """Load the downloaded files; damaged ones are deleted, so that they are fetched again."""
+        turn_off_telemetry()
         import onnxruntime
         import tokenizers
         options = onnxruntime.SessionOptions()

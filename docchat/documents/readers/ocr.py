@@ -10,6 +10,7 @@ from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from docchat.documents.document import Unreadable
 from docchat.documents.readers.reading import Reading, Text
+from docchat.extras import turn_off_telemetry
 
 SMALLEST_SIDE = 16
 
@@ -47,6 +48,7 @@ def recognise(image: Image.Image) -> str:  # pragma: no cover (it needs the extr
 @cache
 def _engine() -> Any:  # pragma: no cover (as above)
     """Load the models, once in a worker's life."""
+    turn_off_telemetry()
     from rapidocr import RapidOCR
     return RapidOCR(params={
         "Global.log_level": "critical", "Rec.rec_batch_num": 1,  # A batch pads each line to its longest.
