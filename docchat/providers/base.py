@@ -1,5 +1,6 @@
 """What every provider takes and gives."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +8,15 @@ from typing import Any
 
 from docchat.budget import Budget
 from docchat.history import Message
+
+
+def new_call_id() -> str:
+    """Make an id for a tool call that has none from a server.
+
+    >>> new_call_id(), new_call_id() == new_call_id()
+    ('call_...', False)
+    """
+    return f"call_{os.urandom(6).hex()}"
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,9 @@
 """The one parser of chat-completion streams, for every server's habits."""
 
 import json
-import os
 from typing import Any
 
-from docchat.providers.base import Reply
+from docchat.providers.base import Reply, new_call_id
 
 
 class StreamError(Exception):
@@ -68,7 +67,7 @@ class StreamParser:
         if not (self._is_done or self.reply.finish):
             raise StreamError("the reply stopped before its end")
         for call in self.reply.calls:
-            call["id"] = call["id"] or f"call_{os.urandom(6).hex()}"
+            call["id"] = call["id"] or new_call_id()
         return self.reply
 
     def _take(self, data: str) -> str:

@@ -1,7 +1,6 @@
 """Quote mode: answers with no model, from sentences that a search finds."""
 
 import json
-import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,7 +9,7 @@ from docchat.errors import DocchatError
 from docchat.history import Message, text_of
 from docchat.mentions import split_mentions
 from docchat.places import Place
-from docchat.providers.base import Provider, Reply, Request
+from docchat.providers.base import Provider, Reply, Request, new_call_id
 from docchat.threads import in_thread
 from docchat.tools.context import Folder
 
@@ -67,7 +66,7 @@ class Quote(Provider):
         question, paths = (question, paths[:MOST_QUOTES]) if paths and question else (asked[:LONGEST_QUERY], ["."])
         if request.messages[-1]["role"] != "tool":
             searches = [{"query": question} | ({"path": path} if path != "." else {}) for path in paths]
-            return Reply(calls=[{"id": f"call_{os.urandom(6).hex()}", "type": "function",
+            return Reply(calls=[{"id": new_call_id(), "type": "function",
                                  "function": {"name": "search", "arguments": json.dumps(each)}} for each in searches])
         from docchat.citations import write
         quotes, is_near = [], False
