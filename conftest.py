@@ -8,8 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from docchat import Chat, clock
-from docchat.tools.context import Folder
+from docchat import Chat
+from docchat.folder import Folder
+from docchat.utils import clock
 from tests import talking
 from tests.fake_server import KEY, FakeServer
 

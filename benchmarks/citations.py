@@ -17,8 +17,8 @@ from functools import cache
 from docchat.citations import check_all, find, write
 from docchat.documents import Document
 from docchat.documents.markup import visible_text
+from docchat.folder import Folder
 from docchat.places import Place
-from docchat.tools.context import Folder
 from docchat.workspace import select
 
 HAN = "\u3040-\u30ff\u4e00-\u9fff"

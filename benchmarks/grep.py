@@ -9,7 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from docchat.tools.context import ACTIVE, Context, Folder
+from docchat.folder import Folder
+from docchat.tools.context import ACTIVE, Context
 from docchat.tools.grep import grep
 
 ROUNDS = 7

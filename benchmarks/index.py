@@ -8,9 +8,10 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.grep import seconds, write_files
-from docchat.job import Job
-from docchat.tools.context import ACTIVE, Context, Folder
+from docchat.folder import Folder
+from docchat.tools.context import ACTIVE, Context
 from docchat.tools.search import search
+from docchat.utils.job import Job
 
 BUILDS, SEARCHES = 3, 9
 

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.retrieval import arguments, indexed, questions_of
-from docchat.search.sentences import sentences
+from docchat.search.language.sentences import sentences
 
 
 def quotes(index, question):

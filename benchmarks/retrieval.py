@@ -14,10 +14,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from docchat.documents import Document
-from docchat.job import Job
+from docchat.folder import Folder
 from docchat.search import Hit, background
 from docchat.search.passages import passages
-from docchat.tools.context import Folder
+from docchat.utils.job import Job
 from docchat.workspace import select
 
 

@@ -20,8 +20,8 @@ from functools import cache
 from pathlib import Path
 from pydoc_data.topics import topics
 
-from docchat.extras import turn_off_telemetry
-from docchat.homes import home, make_private
+from docchat.utils.dirs import home, make_private
+from docchat.utils.extras import turn_off_telemetry
 from docchat.voice.sound import BLOCK_BYTES, RATE, Sound
 from docchat.voice.wake import DEFAULT_WAKE_PHRASE, WAKE, Detector
 

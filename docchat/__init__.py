@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from docchat.chat import Chat
-    from docchat.plain import repl
+    from docchat.console.repl import repl
     from docchat.workspace import is_path_safe
 
 __version__ = "0.1.0"
 __all__ = ["Chat", "is_path_safe", "repl"]
-_HOMES = {"Chat": "docchat.chat", "is_path_safe": "docchat.workspace", "repl": "docchat.plain"}
+_HOMES = {"Chat": "docchat.chat", "is_path_safe": "docchat.workspace", "repl": "docchat.console.repl"}
 
 
 def __getattr__(name: str) -> Any:

@@ -10,23 +10,25 @@ from collections import Counter
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 
-from docchat import commands, history, prompts
-from docchat.asking import CUT_OFF, ask, overhead, require_text
-from docchat.calling import call_for_model, call_for_user, read_call
-from docchat.compaction import make_room
-from docchat.display import one_line
+from docchat.agent import prompts
+from docchat.agent.compaction import make_room
+from docchat.agent.request import CUT_OFF, ask, overhead, require_text
+from docchat.agent.session import Session
+from docchat.agent.tool_calls import call_for_model, call_for_user, read_call
+from docchat.agent.turn import Turn
+from docchat.commands import registry as commands
 from docchat.errors import DocchatError
 from docchat.events import Event, Replied, ToolStarted, TurnEnded
-from docchat.history import Message
-from docchat.mentions import split_mentions
 from docchat.places import Citation
+from docchat.providers import messages as history
 from docchat.providers.base import Request
-from docchat.session import Session
-from docchat.slash import is_command
-from docchat.threads import in_thread, wait_for
+from docchat.providers.messages import Message
 from docchat.tools.registry import NAMES, tool_named
-from docchat.turn import Turn
-from docchat.workspace.walking import has_file_ending
+from docchat.utils.slash import is_command
+from docchat.utils.text import one_line
+from docchat.utils.threads import in_thread, wait_for
+from docchat.workspace.mentions import split_mentions
+from docchat.workspace.walk import has_file_ending
 
 MOST_REQUESTS = 60
 MOST_REPEATS = 3
@@ -186,7 +188,7 @@ class Chat:
 
     async def _gather(self, turn: Turn) -> None:
         """Fetch what goes to the model with a question: mentioned files and, when it is on, the web."""
-        from docchat.images import SUFFIXES
+        from docchat.documents.images import SUFFIXES
         workspace = self.session.folder.workspace
         wanted = [("load_image" if path.lower().endswith(SUFFIXES)
                    else "ls" if os.path.isdir(workspace.root / path) else "cat", {"path": path})

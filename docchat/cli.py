@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from docchat import __version__
 from docchat.config import PROVIDERS
-from docchat.display import clean
 from docchat.errors import explain
-from docchat.slash import is_quit
+from docchat.utils.slash import is_quit
+from docchat.utils.text import clean
 
 if TYPE_CHECKING:
     from docchat.chat import Chat
@@ -74,7 +74,7 @@ def _names_folder(word: str) -> bool:
     """
     if not os.path.isdir(word):
         return False
-    from docchat.commands import ALL_NAMES
+    from docchat.commands.registry import ALL_NAMES
     return not (word.startswith("/") and word[1:] in ALL_NAMES)
 
 
@@ -101,8 +101,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (Exception, KeyboardInterrupt) as error:
+        from docchat.console.printer import Printer
         from docchat.events import TurnEnded
-        from docchat.printing import Printer
         is_stop = isinstance(error, KeyboardInterrupt)
         Printer(as_json=options.json).draw(
             TurnEnded(error="Cancelled." if is_stop else explain(error), cancelled=is_stop))
@@ -130,8 +130,8 @@ def _run(options: argparse.Namespace) -> int:
             serve(app_arguments(options), host=options.host, port=options.port,
                   allow_changes=options.allow_changes)
         elif options.text is not None:
-            from docchat.plain import LineMode
-            from docchat.printing import Printer
+            from docchat.console.printer import Printer
+            from docchat.console.repl import LineMode
             with LineMode(chat, Printer(options.debug, options.json)) as line_mode:
                 if options.speak:
                     line_mode.start_speaking()
@@ -141,7 +141,7 @@ def _run(options: argparse.Namespace) -> int:
             from docchat.ui.app import run_app
             return run_app(chat, speak=options.speak)
         else:
-            from docchat.plain import repl
+            from docchat.console.repl import repl
             repl("chat> " if is_terminal and not options.json else "", chat=chat, as_json=options.json,
                  speak=options.speak)
         return 0
@@ -168,9 +168,9 @@ def open_chat(options: argparse.Namespace) -> "Chat":
     session.web = options.web
     session.start_saving()
     if options.resume or options.go_on:
-        from docchat.conversations import listing
+        from docchat.conversations import catalogue
         root = session.folder.workspace.root
-        if path := listing.find(root, options.resume) if options.resume else listing.latest(root):
+        if path := catalogue.find(root, options.resume) if options.resume else catalogue.latest(root):
             session.switch(path)
         else:
             print("This folder has no saved conversation, so this is a new one.", file=sys.stderr)
@@ -197,10 +197,10 @@ def _index(options: argparse.Namespace) -> int:
     {"text": "The index is up to date.", "error": null, "notices": [...secret...
     0
     """
+    from docchat.console.printer import Printer
     from docchat.events import Notice, Output, Progress, TurnEnded
-    from docchat.job import Job
-    from docchat.printing import Printer
-    from docchat.tools.context import Folder
+    from docchat.folder import Folder
+    from docchat.utils.job import Job
     printer, folder = Printer(as_json=options.json), Folder(options.folder)
     try:
         notices = folder.index.update(Job(lambda *step: printer.draw(Progress(*step))), vectors=True,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from docchat.errors import DocchatError
-from docchat.homes import home
+from docchat.utils.dirs import home
 
 SETTINGS_VERSION = 1
 PROVIDERS = ("groq", "openai", "anthropic", "google", "ollama", "quote")

@@ -5,14 +5,15 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
 from docchat import __version__, citations
-from docchat.extras import require_extra
-from docchat.job import Job
+from docchat.folder import Folder
 from docchat.places import Place
-from docchat.threads import in_thread
-from docchat.tools.context import Context, Folder, current
-from docchat.tools.declare import Argument, require_safe, tool
+from docchat.tools.base import Argument, require_safe, tool
+from docchat.tools.context import Context, current
 from docchat.tools.registry import Tool, declared, model_copy, tool_named
 from docchat.tools.result import Result
+from docchat.utils.extras import require_extra
+from docchat.utils.job import Job
+from docchat.utils.threads import in_thread
 
 if TYPE_CHECKING:
     from mcp.server import Server

@@ -13,7 +13,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from docchat import clock
+from docchat.utils import clock
 from docchat.voice import Account
 from docchat.voice.sound import BLOCK_BYTES, RATE
 

@@ -6,10 +6,10 @@ import random
 import signal
 import sys
 
+from docchat.agent.turn import Turn
 from docchat.cli import main
 from docchat.conversations.journal import Journal
-from docchat.providers.parsing import StreamParser
-from docchat.turn import Turn
+from docchat.providers.stream import StreamParser
 
 
 def die_after(steps):

@@ -12,11 +12,11 @@ from unittest.mock import patch
 import pytest
 
 from docchat.errors import DocchatError
-from docchat.extras import turn_off_telemetry
-from docchat.job import Job
-from docchat.search import model
+from docchat.models import embedder as model
 from docchat.search.scope import Scope
 from docchat.search.store import Store
+from docchat.utils.extras import turn_off_telemetry
+from docchat.utils.job import Job
 from docchat.workspace import select
 
 

@@ -5,10 +5,10 @@ from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
-from docchat.tables.cleaning import clean, read_columns
-from docchat.tables.delimited import read_delimited
+from docchat.tables.infer.shapes import census
+from docchat.tables.infer.typed_table import clean, read_columns
+from docchat.tables.load.delimited import read_delimited
 from docchat.tables.records import Answer, Rows, Sheet
-from docchat.tables.shapes import census
 from docchat.tables.sql import connect
 
 SALES = Answer([Sheet("t", "", {"region": "VARCHAR", "cost": "DECIMAL(38,2)"}, 2, [])],

@@ -4,8 +4,8 @@ import asyncio
 import sys
 from contextlib import redirect_stderr
 
-from docchat.printing import Printer
-from docchat.turn import Turn
+from docchat.agent.turn import Turn
+from docchat.console.printer import Printer
 
 
 def collect(stream):

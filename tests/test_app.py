@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 from textual import events
 
-from docchat import clock
 from docchat.ui.themes import remembered_theme
+from docchat.utils import clock
 from tests.driving import running
 
 NASTY = "[/bold] \x1b]0;owned\x07 list[int]"

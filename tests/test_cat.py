@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from docchat.places import Place
-from docchat.tokens import estimate
 from docchat.tools.cat import cat
 from docchat.tools.context import ACTIVE, DEFAULT_ROOM, Context
+from docchat.utils.tokens import estimate
 from tests import samples
 
 

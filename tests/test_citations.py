@@ -8,11 +8,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from docchat.citations import check, check_all, find, mark, source_lines, write
-from docchat.citations.locating import locate
+from docchat.citations.locator import locate
 from docchat.documents import Document
 from docchat.errors import Cancelled
-from docchat.job import Job
 from docchat.places import Citation, Place
+from docchat.utils.job import Job
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=100,
                   suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from docchat.cli import open_chat, parse
-from docchat.conversations import listing
+from docchat.conversations import catalogue
 from docchat.events import Asked, Replied, ToolFinished
-from docchat.homes import home, home_of
+from docchat.utils.dirs import home, home_of
 from tests import fake_rules
 from tests.talking import events
 
@@ -31,14 +31,14 @@ def test_continue_restores_log_trace_and_context(groq, fake):
     """The file is its owner's alone, and holds the question before the request goes."""
     def model(body):
         """Look at the file while the request is under way."""
-        assert "Who owns it?" in listing.saved(Path.cwd())[0].read_text()
+        assert "Who owns it?" in catalogue.saved(Path.cwd())[0].read_text()
         return fake.call("cat", path="notes.md")
     first = groq(model, 'Maria [notes.md:3 "Maria owns"]', "Yes.")
     first.session.start_saving()
     first.send_message("Who owns it?")
     first.send_message("/grep launch")
     first.close()
-    path, = listing.saved(Path.cwd())
+    path, = catalogue.saved(Path.cwd())
     assert path.stat().st_mode & 0o777 == 0o600 and path.parent.stat().st_mode & 0o777 == 0o700
     before, second = path.read_bytes(), resumed("--continue")
     assert second.messages == first.messages and second.session.transcript == first.session.transcript

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings, strategies
 
 from docchat.documents import Unreadable, textfile
-from docchat.documents.decoding import decode
+from docchat.documents.charset import decode
 from docchat.documents.markup import visible_text
-from docchat.documents.readers import Reading, package, read
+from docchat.documents.readers import Reading, read
+from docchat.documents.readers.office import package
 from tests import samples
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=100,

@@ -13,7 +13,7 @@ import pytest
 from docchat.documents import Library, Unreadable, extractor, workers
 from docchat.documents.cache import Cache
 from docchat.errors import Cancelled
-from docchat.job import Job
+from docchat.utils.job import Job
 from tests import samples
 
 

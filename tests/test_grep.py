@@ -8,12 +8,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings, strategies
 
-from docchat.documents import Block, scanning
+from docchat.documents import Window
+from docchat.grep import matcher
 from docchat.places import Place
-from docchat.tokens import estimate
 from docchat.tools.cat import cat
 from docchat.tools.context import DEFAULT_ROOM
 from docchat.tools.grep import grep
+from docchat.utils.tokens import estimate
 from tests import samples
 from tests.test_cat import in_folder  # noqa: F401 (a fixture)
 
@@ -113,7 +114,7 @@ def test_the_hint_leads_on_through_one_file():
 @pytest.mark.parametrize("lines, length", [(1, 5000), (3000, 18)])
 def test_a_runaway_pattern_is_stopped(monkeypatch, lines, length):
     """One hopeless line stops it, and so do many that are each only slow."""
-    monkeypatch.setattr(scanning, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(matcher, "PATIENCE_SECONDS", 0.1)
     Path("a.txt").write_text(("a" * length + "!\n") * lines)
     assert "takes too long" in grep(r"(?=a)(a|aa|a)+$", "a.txt").error
 
@@ -131,7 +132,7 @@ def test_an_edit_of_the_same_size_is_seen():
 def test_scanning_a_block_equals_trying_each_line(pattern, text):
     """The quick way finds just what the plain way does."""
     expected = [number for number, line in enumerate(text.split("\n"), 1) if re.search(pattern, line)]
-    assert [hit[0] for hit in scanning.Matcher(pattern).lines(Block(None, 1, text))] == expected
+    assert [hit[0] for hit in matcher.Matcher(pattern).lines(Window(None, 1, text))] == expected
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)
@@ -142,7 +143,7 @@ def test_no_text_with_a_match_is_thought_unlikely(flags, atoms, texts):
     """The plain words taken from a pattern are really needed, and each find is put down to the right text."""
     pattern = flags + "".join(atoms)
     matching = {index for index, text in enumerate(texts) if any(re.search(pattern, line) for line in text.split("\n"))}
-    assert matching <= scanning.Matcher(pattern).likely(texts)
+    assert matching <= matcher.Matcher(pattern).likely(texts)
 
 
 def test_files_ruled_out_early_are_counted_and_hide_no_refusal():
@@ -174,6 +175,6 @@ def test_a_hard_link_to_a_secret_is_refused_whatever_it_holds(secret, path, patt
 
 def test_a_runaway_pattern_is_stopped_among_many_files(monkeypatch):
     """The first pass over a folder keeps to the same allowance."""
-    monkeypatch.setattr(scanning, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(matcher, "PATIENCE_SECONDS", 0.1)
     Path("a.txt").write_text("a" * 5000 + "!")
     assert "takes too long" in grep(r"a(a|aa|a)+$").error

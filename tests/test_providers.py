@@ -7,7 +7,7 @@ import pytest
 
 from docchat.errors import DocchatError
 from docchat.events import Progress
-from docchat.homes import home
+from docchat.utils.dirs import home
 from tests.fake_server import KEY, FakeServer
 from tests.talking import events
 

@@ -16,8 +16,8 @@ import psutil
 import pytest
 
 from docchat.errors import DocchatError
-from docchat.sandbox import Finished, Printed, planning, run_script, traceback_places, why_unconfined
-from docchat.sandbox.confining import find_bubblewrap
+from docchat.sandbox import Finished, Printed, plan, run_script, traceback_places, why_unconfined
+from docchat.sandbox.bubblewrap import find_bubblewrap
 from docchat.workspace import Workspace
 
 ATTEMPT = """
@@ -148,7 +148,7 @@ async def test_a_confined_script_has_no_capabilities(folder, bubblewrap):
 
 async def test_an_old_bubblewrap_confines_too(folder, bubblewrap, monkeypatch):
     """Without the options of version 0.8, scratch files go to a folder that the guard watches."""
-    monkeypatch.setattr(planning, "find_bubblewrap", lambda root: find_bubblewrap()._replace(is_recent=False))
+    monkeypatch.setattr(plan, "find_bubblewrap", lambda root: find_bubblewrap()._replace(is_recent=False))
     assert await allowed(folder, "open('/scratch/a', 'w')", "open('.env')") == ["open('/scratch/a', 'w')"]
 
 
@@ -211,9 +211,9 @@ def test_the_script_dies_with_docchat(folder, confined, tmp_path):
 ], ids=["one allocation", "two processes", "output", "scratch", "processes"])
 async def test_limits_end_a_script_and_are_named(folder, confined, monkeypatch, source, limit):
     """Each cap holds for the script and its children together."""
-    monkeypatch.setattr(planning, "MEMORY_BYTES", 100 << 20)
-    monkeypatch.setattr(planning, "SCRATCH_BYTES", 2 << 20)
-    monkeypatch.setattr(planning, "MOST_PROCESSES", 10)
+    monkeypatch.setattr(plan, "MEMORY_BYTES", 100 << 20)
+    monkeypatch.setattr(plan, "SCRATCH_BYTES", 2 << 20)
+    monkeypatch.setattr(plan, "MOST_PROCESSES", 10)
     end = await run(folder, source, confined=confined)
     assert end.stopped == f"The script was stopped at its {limit}."
     assert end.exit_code != 0 and len(end.stdout) <= 1 << 20

@@ -12,17 +12,17 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings, strategies
 
-from docchat import children
 from docchat.documents import Document
 from docchat.errors import Cancelled
-from docchat.homes import home_of
-from docchat.job import Job
 from docchat.search import Index, background
 from docchat.search.passages import passages
 from docchat.search.store import FILE_NAME
-from docchat.tokens import estimate
 from docchat.tools.context import ACTIVE, Context
 from docchat.tools.search import search
+from docchat.utils import children
+from docchat.utils.dirs import home_of
+from docchat.utils.job import Job
+from docchat.utils.tokens import estimate
 from tests import samples
 from tests.searching import paths, write
 
@@ -166,7 +166,7 @@ def test_an_unguarded_script_builds_without_importing_from_the_folder(folder):
 
 def test_the_child_ends_when_its_parent_does(folder):
     """A parent's death closes the pipe, and that is all the child needs."""
-    script = "import time, docchat.search.serving as serving; serving.incoming(); time.sleep(600)"
+    script = "import time, docchat.search.process as serving; serving.incoming(); time.sleep(600)"
     assert subprocess.run([sys.executable, "-c", script], input=b"", timeout=120).returncode == 0
 
 

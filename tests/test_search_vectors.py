@@ -4,9 +4,10 @@ import queue
 
 import pytest
 
-from docchat.extras import turn_off_telemetry
-from docchat.job import Job
-from docchat.search import background, model
+from docchat.models import embedder as model
+from docchat.search import background
+from docchat.utils.extras import turn_off_telemetry
+from docchat.utils.job import Job
 from tests.searching import hub, paths, use_model, write
 
 turn_off_telemetry()

@@ -15,7 +15,7 @@ import pytest
 from yarl import URL
 
 from docchat.errors import DocchatError
-from docchat.serve import serve, server, session
+from docchat.serve import serve, server, visit
 from docchat.serve.address import bind
 
 ECHO_APP = """
@@ -61,7 +61,7 @@ async def statuses(*paths, **headers):
         return [reply.status for reply in replies]
 
 
-async def visit(command):
+async def drawn_by(command):
     """Give all that a command draws until its session ends."""
     async with serving(command) as (client, token), client.ws_connect(f"/{token}/ws") as websocket:
         return b"".join([message.data async for message in websocket])
@@ -144,7 +144,7 @@ async def test_a_textual_app_is_typed_into_and_downloaded_from():
 async def test_a_session_gets_its_arguments_and_flags_and_ends_with_its_visitor(allow_changes, monkeypatch):
     """Names stay text, leave is not inherited, and an app that will not quit is killed with its child."""
     monkeypatch.setenv("DOCCHAT_ALLOW_CHANGES", "1")
-    monkeypatch.setattr(session, "SECONDS_TO_QUIT", 0.05)
+    monkeypatch.setattr(visit, "SECONDS_TO_QUIT", 0.05)
     name = "Bob's $(echo x) \"files\"; `id` %PATH%"
     async with serving([sys.executable, "-c", REPORT, name], allow_changes) as (client, token):
         async with client.ws_connect(f"/{token}/ws") as websocket:
@@ -160,7 +160,7 @@ async def test_a_session_gets_its_arguments_and_flags_and_ends_with_its_visitor(
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 async def test_a_signal_ends_the_server_and_its_sessions(number):
     """The address is the first line of stdout, and the exit is clean."""
-    code = ("import sys; from docchat.serve import server, session; session.SECONDS_TO_QUIT = 0.05;"
+    code = ("import sys; from docchat.serve import server, visit; visit.SECONDS_TO_QUIT = 0.05;"
             "server.serve_command([sys.executable, '-c', sys.argv[1]], '127.0.0.1', 0, False)")
     with subprocess.Popen([sys.executable, "-c", code, REPORT], stdout=subprocess.PIPE,
                           stderr=subprocess.PIPE, text=True) as process:

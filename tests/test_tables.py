@@ -10,14 +10,15 @@ from pathlib import Path
 import pytest
 
 from docchat.errors import Cancelled, DocchatError
-from docchat.job import Job
-from docchat.tables import Tables, loading, tables
-from docchat.tables.querying import Database
-from docchat.tables.records import Request
-from docchat.tables.serving import Server
-from docchat.tokens import estimate
+from docchat.tables import Tables, service
+from docchat.tables.database import Database
+from docchat.tables.load import loader
+from docchat.tables.process import Server
+from docchat.tables.records import TableRequest
 from docchat.tools.context import ACTIVE, Context
 from docchat.tools.table import table
+from docchat.utils.job import Job
+from docchat.utils.tokens import estimate
 from tests import samples
 
 ENDLESS = "select count(*) from range(10000000000000) where hash(range) = 8"
@@ -58,7 +59,7 @@ def test_answers(active):
 
 def test_sql_reaches_nothing_else(folder):
     """It cannot write, attach, read a file, load an extension, change a setting or learn a path."""
-    database = Database(loading.convert(folder.workspace.file("sales.csv"), Path.cwd()), Path.cwd())
+    database = Database(loader.convert(folder.workspace.file("sales.csv"), Path.cwd()), Path.cwd())
     for sql in ["copy t to 'out.csv'", "delete from t", "select 1; drop table t", "attach 'out.db'",
                 "from 'sales.csv'", "from read_text('notes.md')", "from glob('*')", "load json",
                 "set enable_external_access = true", "from duckdb_extensions()", "select getenv('HOME')",
@@ -80,7 +81,7 @@ def test_a_slow_cancelled_or_crashed_query_costs_only_itself(folder, monkeypatch
         return Job(lambda text, *steps: text.startswith("querying") and act())
 
     with monkeypatch.context() as patch, pytest.raises(DocchatError, match="time limit"):
-        patch.setattr(tables, "QUERY_SECONDS", 0.05)
+        patch.setattr(service, "QUERY_SECONDS", 0.05)
         folder.tables.ask("sales.csv", ENDLESS)
     with pytest.raises(Cancelled):
         folder.tables.ask("sales.csv", ENDLESS, job := during_query(lambda: job.cancel()))
@@ -105,13 +106,13 @@ def test_two_apps_share_a_private_cache_and_give_memory_back(folder, monkeypatch
 
 def test_the_cache_spares_a_second_reading_and_is_never_needed(folder, monkeypatch):
     """It keeps the notices; if it is cut short or cannot be written, the file is read again."""
-    readings, convert = [], loading.convert
-    monkeypatch.setattr(loading, "convert", lambda *given: readings.append(1) or convert(*given))
+    readings, convert = [], loader.convert
+    monkeypatch.setattr(loader, "convert", lambda *given: readings.append(1) or convert(*given))
     Path("a.csv").write_text("item,n\na,1\nTotal,1\n")
 
     def ask(cache):
         """Ask a server that has nothing in memory."""
-        return list(Server(Path.cwd()).replies(Request(folder.workspace.file("a.csv"), cache)))
+        return list(Server(Path.cwd()).replies(TableRequest(folder.workspace.file("a.csv"), cache)))
 
     first = ask("cache")
     assert first[1].sheets[0].notices and ask("cache") == first and len(readings) == 1

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from docchat.errors import DocchatError
-from docchat.tables import loading
-from docchat.tables.delimited import CHUNK
-from docchat.tables.wording import notices
+from docchat.tables.format import notices
+from docchat.tables.load import loader
+from docchat.tables.load.delimited import CHUNK
 from docchat.workspace import Workspace
 from tests import samples
 from tests.table_samples import database, formatted_xlsx
@@ -29,13 +29,13 @@ TYPED = [HEADER, *([*row[:3], float(row[3])] for row in SALES)]
 @pytest.fixture(autouse=True)
 def one_connection(monkeypatch):
     """Spare each test the cost of opening a database."""
-    monkeypatch.setattr(loading, "connect", lambda *limits: database().cursor())
+    monkeypatch.setattr(loader, "connect", lambda *limits: database().cursor())
 
 
 def read(content, name="sales.csv", sql="select *"):
     """Save and convert a file; return a query's rows, the notices as one text, and the column names."""
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    sheets = loading.convert(Workspace().file(name), Path.cwd())
+    sheets = loader.convert(Workspace().file(name), Path.cwd())
     rows = database().execute(f"from '{Path.cwd() / 't.parquet'}' {sql}").fetchall()
     return rows, "\n".join(notices(sheets)), list(sheets[0].columns)
 
@@ -238,7 +238,7 @@ def test_refusals_name_their_cause(content, cause):
 
 def test_a_workbook_that_unzips_to_too_much_is_refused(monkeypatch):
     """The sizes in the zip's directory are enough to tell."""
-    monkeypatch.setattr("docchat.documents.readers.package.LARGEST_UNZIPPED", 100)
+    monkeypatch.setattr("docchat.documents.readers.office.package.LARGEST_UNZIPPED", 100)
     with pytest.raises(DocchatError, match="limit of 1 GB"):
         read(samples.xlsx(Sales=TYPED), "a.xlsx")
 
@@ -252,7 +252,7 @@ def test_any_text_gives_a_table_or_a_message(seed):
     """Only an expected error may come out, and the reported row count is the true one."""
     Path("any.csv").write_text("".join(random.Random(seed).choices(PIECES, k=5 + seed % 10 * 8)), "utf-8")
     try:
-        sheet, = loading.convert(Workspace().file("any.csv"), Path.cwd())
+        sheet, = loader.convert(Workspace().file("any.csv"), Path.cwd())
     except DocchatError as error:
         assert str(error).startswith("any.csv is ")
     else:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from docchat import sandbox
-from docchat.editing import Draft
+from docchat.documents.draft import Draft
 from docchat.errors import DocchatError
 from tests import samples
 from tests.driving import running

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import pytest
 
-from docchat import clock
 from docchat.errors import DocchatError
-from docchat.voice import DEFAULT_WAKE_PHRASE, Speaker, child, listen, record, recording, require, transcribe
+from docchat.utils import clock
+from docchat.voice import DEFAULT_WAKE_PHRASE, Speaker, child, listen, record, recorder, require, transcribe
 from docchat.voice.sound import Sound, read_wav
 from tests.fake_speech import QUESTION, WAKE_PHRASE, FakeSpeech, Refusal, SoundCard, samples_of, silence
 
@@ -151,8 +151,8 @@ async def test_a_busy_speaker_or_a_lost_connection_is_told_once(monkeypatch):
 
 async def test_a_recording_is_bounded_and_uploaded_whole(speech, monkeypatch):
     """It ends by itself, with what the microphone heard, and the meter moves."""
-    assert len(Sound(silence(recording.LONGEST_RECORDING)).wav()) < 25_000_000
-    monkeypatch.setattr(recording, "LONGEST_RECORDING", 1.5)
+    assert len(Sound(silence(recorder.LONGEST_RECORDING)).wav()) < 25_000_000
+    monkeypatch.setattr(recorder, "LONGEST_RECORDING", 1.5)
     card, levels = SoundCard(monkeypatch, hears=QUESTION), []
     wav = await record(asyncio.Event(), levels.append)
     assert await transcribe(speech.account, wav) == "Who owns the budget?"

@@ -5,8 +5,8 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from docchat.citations.folding import WORD
 from docchat.citations.grammar import read_bracket
+from docchat.citations.normal_form import WORD
 from docchat.places import Place
 
 _LANDMARK = re.compile(

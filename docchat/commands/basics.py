@@ -1,11 +1,11 @@
 """The small commands."""
 
-from docchat.calling import call_for_user
-from docchat.commands import ALL_NAMES, describe
-from docchat.commands.parsing import take_path
+from docchat.agent.tool_calls import call_for_user
+from docchat.agent.turn import Turn
+from docchat.commands.arguments import take_path
+from docchat.commands.registry import ALL_NAMES, describe
 from docchat.errors import DocchatError
 from docchat.events import Output
-from docchat.turn import Turn
 
 
 async def show_help(turn: Turn, rest: str) -> None:

@@ -4,8 +4,8 @@ import heapq
 import re
 from collections.abc import Sequence
 
-from docchat.commands import ALL_NAMES
-from docchat.commands.parsing import take_word
+from docchat.commands.arguments import take_word
+from docchat.commands.registry import ALL_NAMES
 from docchat.config import PROVIDERS
 from docchat.errors import DocchatError
 from docchat.tools.registry import NAMES, tool_named

@@ -4,19 +4,21 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from docchat import history, prompts
-from docchat.asking import ask, require_text
-from docchat.calling import remember_output
-from docchat.display import one_line
+from docchat.agent import prompts
+from docchat.agent.request import ask, require_text
+from docchat.agent.tool_calls import remember_output
+from docchat.agent.turn import Turn
 from docchat.errors import DocchatError
 from docchat.events import Output, Progress
-from docchat.job import Job
+from docchat.folder import Folder
 from docchat.places import Place
+from docchat.providers import messages as history
 from docchat.providers.base import Request
 from docchat.sandbox import traceback_places
-from docchat.tools.context import Context, Folder
+from docchat.tools.context import Context
 from docchat.tools.registry import model_copy, tool_named
-from docchat.turn import Turn
+from docchat.utils.job import Job
+from docchat.utils.text import one_line
 
 MOST_SOURCES = 3
 

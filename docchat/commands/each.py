@@ -4,23 +4,26 @@ import os
 import re
 from dataclasses import dataclass
 
-from docchat import citations, history, prompts
-from docchat.asking import ask, overhead, require_text, wait
-from docchat.calling import remember_output
+from docchat import citations
+from docchat.agent import prompts
+from docchat.agent.request import ask, overhead, require_text, wait
+from docchat.agent.tool_calls import remember_output
+from docchat.agent.turn import Turn
+from docchat.commands.arguments import take_path
 from docchat.commands.each_memory import Answers
-from docchat.commands.parsing import take_path
-from docchat.display import count, one_line
 from docchat.errors import DocchatError, explain
 from docchat.events import Output, Progress
-from docchat.job import Job
+from docchat.folder import Folder
 from docchat.places import Citation
+from docchat.providers import messages as history
 from docchat.providers.base import Request
-from docchat.providers.failures import ProviderError
+from docchat.providers.errors import ProviderError
 from docchat.providers.quote import best_sentences
-from docchat.tokens import estimate, head
-from docchat.tools.context import Context, Folder
+from docchat.tools.context import Context
 from docchat.tools.registry import model_copy, tool_named
-from docchat.turn import Turn
+from docchat.utils.job import Job
+from docchat.utils.text import count, one_line
+from docchat.utils.tokens import estimate, head
 from docchat.workspace import Entry, select
 
 NOT_FOUND = "not found"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from docchat.conversations.journal import read_records
-from docchat.homes import home_of, make_private
+from docchat.utils.dirs import home_of, make_private
 from docchat.workspace import Entry
 
 

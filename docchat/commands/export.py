@@ -8,14 +8,14 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from docchat.agent.turn import Turn
 from docchat.citations import source_lines
-from docchat.commands.parsing import take_path
+from docchat.commands.arguments import take_path
 from docchat.config import require_changes_allowed
-from docchat.display import clean
 from docchat.errors import DocchatError
 from docchat.events import Asked, Event, Notice, Output, Replied, Text, ToolStarted, TurnEnded
-from docchat.turn import Turn
-from docchat.workspace.writing import destination, write_atomically
+from docchat.utils.text import clean
+from docchat.workspace.writer import destination, write_atomically
 
 
 async def export(turn: Turn, rest: str) -> None:

@@ -1,11 +1,11 @@
 """/model: list what can answer, and switch in the middle of a conversation."""
 
+from docchat.agent.session import Session
+from docchat.agent.turn import Turn
 from docchat.config import KEY_OF, PROVIDERS
 from docchat.errors import DocchatError
 from docchat.events import Output
-from docchat.providers.choosing import choose
-from docchat.session import Session
-from docchat.turn import Turn
+from docchat.providers.registry import choose
 
 MOST_LISTED = 40
 

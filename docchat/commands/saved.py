@@ -1,11 +1,11 @@
 """/clear, /resume and /delete: moving between saved conversations."""
 
+from docchat.agent.turn import Turn
 from docchat.config import require_changes_allowed
-from docchat.conversations import listing
-from docchat.display import count
+from docchat.conversations import catalogue
 from docchat.errors import DocchatError
 from docchat.events import Output, Switched
-from docchat.turn import Turn
+from docchat.utils.text import count
 
 
 async def clear(turn: Turn, rest: str) -> None:
@@ -32,12 +32,12 @@ async def resume(turn: Turn, rest: str) -> None:
     """
     root = turn.session.folder.workspace.root
     if rest:
-        path = listing.find(root, rest)
+        path = catalogue.find(root, rest)
         turn.session.switch(path)
         turn.emit(Switched(tuple(turn.session.transcript)))
         turn.notice(f"Resumed {path.stem}.")
     else:
-        lines = [f"{path.stem}  {listing.describe(path)}" for path in listing.saved(root)]
+        lines = [f"{path.stem}  {catalogue.describe(path)}" for path in catalogue.saved(root)]
         turn.show(Output("\n".join(lines) or "This folder has no saved conversations.", "table"))
 
 
@@ -55,8 +55,8 @@ async def delete(turn: Turn, rest: str) -> None:
     root, current = session.folder.workspace.root, session.journal.path if session.journal else None
     if not rest:
         raise DocchatError("Usage: /delete id, /delete this or /delete all. /resume lists the ids.")
-    paths = ([path for path in listing.saved(root) if rest == "all" or path == current]
-             if rest in ("all", "this") else [listing.find(root, rest)])
+    paths = ([path for path in catalogue.saved(root) if rest == "all" or path == current]
+             if rest in ("all", "this") else [catalogue.find(root, rest)])
     amount = count(len(paths), "conversation")
     if len(paths) > 1 and session.confirm and not await session.confirm(f"Delete {amount} for good?"):
         raise DocchatError("Nothing was deleted.")

@@ -13,8 +13,8 @@ from typing import Any
 from docchat.conversations.records import from_record, plain, to_record
 from docchat.errors import DocchatError
 from docchat.events import Event
-from docchat.history import Message
-from docchat.homes import home_of, make_private
+from docchat.providers.messages import Message
+from docchat.utils.dirs import home_of, make_private
 
 VERSION = 1
 MOST_KEPT_ROWS = 10_000

@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from docchat.documents.records import Record
-from docchat.homes import home_of, make_private
+from docchat.utils.dirs import home_of, make_private
 from docchat.workspace import Entry
 
 EDITION = 2

@@ -34,10 +34,10 @@ def cannot_open(path: str, error: OSError) -> Unreadable:
     return Unreadable(f"{path} cannot be read: {error.strerror}.", reasons.get(type(error), "damaged"))
 
 
-class Block(NamedTuple):
+class Window(NamedTuple):
     r"""Whole lines of one page, in NFC, joined by "\n" with none at the end. `page` is None without pages.
 
-    >>> Block(None, 1, "first\nsecond").text.split("\n")
+    >>> Window(None, 1, "first\nsecond").text.split("\n")
     ['first', 'second']
     """
 
@@ -69,7 +69,7 @@ class Document:
         """The number of pages, slides or sheets; 1 without pages."""
         return len(self._pages)
 
-    def blocks(self, page: int | None = None, start: int = 1) -> Iterator[Block]:
+    def blocks(self, page: int | None = None, start: int = 1) -> Iterator[Window]:
         """Yield all the text, or one page's from line `start` on, in pieces of bounded size."""
         for number in [page] if page else range(1, self.page_count + 1):
             for line, text in self._pieces(number, start):
@@ -77,7 +77,7 @@ class Document:
                     *passed, text = text.split("\n", start - line)
                     if (line := line + len(passed)) < start:
                         continue
-                yield Block(number if self.paged else None, line, text)
+                yield Window(number if self.paged else None, line, text)
 
     def lines(self, page: int | None = None, start: int = 1) -> Iterator[tuple[int, str]]:
         """Yield one page's numbered lines from `start` on."""

@@ -11,7 +11,7 @@ from docchat.documents.cache import Cache, Stored
 from docchat.documents.document import Document, Unreadable
 from docchat.documents.records import Pages, Record
 from docchat.documents.workers import Workers
-from docchat.job import Job
+from docchat.utils.job import Job
 from docchat.workspace import Entry
 
 

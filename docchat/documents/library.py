@@ -8,12 +8,12 @@ from concurrent.futures import Future, wait
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from docchat.display import count
 from docchat.documents.document import BLOCK_SIZE, Document, Unreadable, cannot_open
-from docchat.documents.sniffing import refusal, sniff
+from docchat.documents.filetype import refusal, sniff
 from docchat.documents.textfile import StreamedText, whole_text
 from docchat.errors import DocchatError
-from docchat.job import Job
+from docchat.utils.job import Job
+from docchat.utils.text import count
 from docchat.workspace import Entry, Workspace
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import bisect
 import re
 from collections.abc import Iterator
 
-from docchat.documents.decoding import byte_encoding, is_mostly_utf8, to_text, unicode_form
+from docchat.documents.charset import byte_encoding, is_mostly_utf8, to_text, unicode_form
 from docchat.documents.document import BLOCK_SIZE, Document, Unreadable, cannot_open
 from docchat.workspace import Entry
 from docchat.workspace.secrets import holds_private_key

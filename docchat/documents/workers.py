@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
-from docchat import children
 from docchat.documents.records import Record
-from docchat.job import Job
+from docchat.utils import children
+from docchat.utils.job import Job
 from docchat.workspace import Entry
 
 TIME_LIMIT = 120
@@ -28,7 +28,7 @@ class Worker:
 
     def __init__(self, root: Path) -> None:
         """Start the process, and a thread that listens to it."""
-        self.process = children.start("docchat.documents.serving", root)
+        self.process = children.start("docchat.documents.process", root)
         self._requests = cast(IO[bytes], self.process.stdin)
         self._replies: queue.SimpleQueue[tuple[dict[str, Any], bytes] | None] = queue.SimpleQueue()
         threading.Thread(target=self._listen, name="docchat-worker", daemon=True).start()

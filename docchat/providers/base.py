@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from docchat.budget import Budget
-from docchat.history import Message
+from docchat.providers.budget import Budget
+from docchat.providers.messages import Message
 
 
 def new_call_id() -> str:

@@ -6,12 +6,12 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from docchat.budget import FREE_TOKENS_A_MINUTE, Budget
-from docchat.history import Message, has_image
-from docchat.homes import home, make_private
 from docchat.providers.base import Request
-from docchat.providers.compatible import Compatible
-from docchat.providers.failures import ProviderError
+from docchat.providers.budget import FREE_TOKENS_A_MINUTE, Budget
+from docchat.providers.errors import ProviderError
+from docchat.providers.messages import Message, has_image
+from docchat.providers.openai_compatible import Compatible
+from docchat.utils.dirs import home, make_private
 
 if TYPE_CHECKING:
     import httpx

@@ -4,14 +4,14 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from docchat.budget import Budget
 from docchat.errors import DocchatError
-from docchat.history import Message, text_of
-from docchat.mentions import split_mentions
+from docchat.folder import Folder
 from docchat.places import Place
 from docchat.providers.base import Provider, Reply, Request, new_call_id
-from docchat.threads import in_thread
-from docchat.tools.context import Folder
+from docchat.providers.budget import Budget
+from docchat.providers.messages import Message, text_of
+from docchat.utils.threads import in_thread
+from docchat.workspace.mentions import split_mentions
 
 LABEL = "Quoted from your files, not generated:"
 NOTHING = "I found nothing on that in the files that were searched."
@@ -32,7 +32,7 @@ def best_sentences(folder: Folder, question: str, found: Sequence[dict[str, Any]
     return folder.index.quotes(question, [Hit(**item) for item in found], path, limit)
 
 
-class Quote(Provider):
+class QuoteMode(Provider):
     """Asks for a search through the ordinary loop, then quotes the best sentences in its results.
 
     >>> print(chat.send_message("Who owns the budget?"))

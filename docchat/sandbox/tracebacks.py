@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from docchat.display import one_line
 from docchat.errors import DocchatError
 from docchat.places import Place
+from docchat.utils.text import one_line
 from docchat.workspace import Workspace
 
 MOST_PLACES = 50

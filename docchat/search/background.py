@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
-from docchat import children
-from docchat.job import Job
+from docchat.utils import children
+from docchat.utils.job import Job
 
 PATIENCE_FOR_KEYWORDS = 3.0
 PATIENCE_FOR_VECTORS = 0.9
@@ -33,7 +33,7 @@ class Child:
         """Start the process; `on_message` is called in a thread, with None when the process has ended."""
         # The cache's place, and the proxies and certificates for the model's download, come from the environment.
         settings = {name: value for name, value in os.environ.items() if not name.endswith(("_KEY", "_TOKEN"))}
-        self.process = children.start("docchat.search.serving", root, task, str(root),
+        self.process = children.start("docchat.search.process", root, task, str(root),
                                       settings=settings | {"OPENBLAS_NUM_THREADS": "1"})
         self._requests = cast(IO[bytes], self.process.stdin)
         threading.Thread(target=self._listen, args=[on_message], name="docchat-search", daemon=True).start()

@@ -9,22 +9,32 @@ from typing import NamedTuple, TypeVar
 
 from docchat.documents import Library
 from docchat.errors import Cancelled, DocchatError
-from docchat.homes import home_of
-from docchat.job import Job
+from docchat.models import embedder as model
 from docchat.places import Place
-from docchat.search import model
 from docchat.search.background import Builder, Meanings
+from docchat.search.language.stop_words import is_english
 from docchat.search.passages import Hit
 from docchat.search.query import Query
-from docchat.search.quoting import best_sentences
+from docchat.search.quotes import best_sentences
 from docchat.search.ranking import CANDIDATES, best_passages
 from docchat.search.scope import Scope
 from docchat.search.store import Store, erase
 from docchat.search.vectors import embed_all
+from docchat.utils.dirs import home_of
+from docchat.utils.job import Job
 from docchat.workspace import select
 
 MOST_REMEMBERED = 16
 Value = TypeVar("Value")
+
+
+def suits_model(text: str) -> bool:
+    """Tell whether the model is on, is here, and can read a text.
+
+    >>> suits_model("What is the rent?")
+    False
+    """
+    return model.is_wanted() and model.is_downloaded() and is_english(text[:1_000])
 
 
 class Found(NamedTuple):
@@ -105,7 +115,7 @@ class Index:
     def search(self, query: str, path: str = ".", limit: int = 10, job: Job | None = None) -> Found:
         """Find the best passages in a file, folder or glob."""
         task = job or Job()
-        by_meaning = model.suits(query)
+        by_meaning = suits_model(query)
         if by_meaning:
             self._meanings.wake()
 
@@ -133,7 +143,7 @@ class Index:
         if not hits:
             return []
         asked = self._surely(work, job)
-        by_meaning = limit > 1 and model.suits(question) and all(model.suits(hit.text) for hit in hits[:3])
+        by_meaning = limit > 1 and suits_model(question) and all(suits_model(hit.text) for hit in hits[:3])
         titled = [(hit, self._titles.get(hit, os.path.splitext(hit.path)[0])) for hit in hits]
         return best_sentences(asked, titled, limit,
                               partial(self._meanings.sentences, asked.text) if by_meaning else None)

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Collection, Container
 from typing import NamedTuple
 
-from docchat.search.english import FORMS, FRAME_WORDS, NAME
-from docchat.search.languages import STOP_WORDS, UNSPACED_STOP_WORDS, language_of
-from docchat.search.words import is_unspaced, words
+from docchat.search.language.english import FORMS, FRAME_WORDS, NAME
+from docchat.search.language.stop_words import STOP_WORDS, UNSPACED_STOP_WORDS, language_of
+from docchat.search.language.words import is_unspaced, words
 
 MOST_TERMS = 48
 LONGEST_QUERY = 4_000

@@ -6,14 +6,14 @@ from collections import Counter
 from functools import cached_property
 
 from docchat.documents import Library
-from docchat.job import Job
-from docchat.search.indexing import forget, index_files
-from docchat.search.languages import language_of
+from docchat.search.language.stop_words import language_of
+from docchat.search.language.words import words
 from docchat.search.query import Query
 from docchat.search.store import FILE_SHIFT, Store, keys_of
-from docchat.search.words import words
+from docchat.search.writer import forget, index_files
+from docchat.utils.job import Job
 from docchat.workspace import Entry, Listing
-from docchat.workspace.walking import some
+from docchat.workspace.walk import some
 
 SAMPLED_FILES = 8
 MOST_RETRIED = 100

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from docchat.documents.cache import EDITION
-from docchat.homes import make_private
-from docchat.job import Job
 from docchat.search.passages import Hit
+from docchat.utils.dirs import make_private
+from docchat.utils.job import Job
 
 # Rename the file when passages or words are made differently: FTS5 forgets a row only given the same words.
 FILE_NAME = f"index-1.{EDITION}.sqlite"  # When the readers' text changes, so must its index.

@@ -9,10 +9,10 @@ from functools import cache
 from itertools import takewhile
 
 from docchat.errors import Cancelled
-from docchat.job import Job
-from docchat.search.languages import is_english
-from docchat.search.model import DIMENSIONS, DOWNLOADING, Model, download, is_downloaded
+from docchat.models.embedder import DIMENSIONS, DOWNLOADING, Model, download, is_downloaded
+from docchat.search.language.stop_words import is_english
 from docchat.search.store import Store
+from docchat.utils.job import Job
 
 PIECE_CHARACTERS = 600
 # Components are stored as bytes; those of this model's unit vectors stay within 127 / SCALE.

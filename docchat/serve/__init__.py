@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from docchat.extras import require_extra
+from docchat.utils.extras import require_extra
 
 
 def serve(arguments: Sequence[str], *, host: str = "127.0.0.1", port: int = 8000,

@@ -6,8 +6,8 @@ import ipaddress
 import socket
 from collections.abc import Mapping
 
-from docchat.display import one_line
 from docchat.errors import DocchatError
+from docchat.utils.text import one_line
 
 
 def bind(host: str, port: int) -> socket.socket:

@@ -14,7 +14,7 @@ from aiohttp.typedefs import Handler
 from textual_serve.server import Server, to_int
 
 from docchat.serve.address import bind, describe, has_token, is_own_origin
-from docchat.serve.session import SECONDS_TO_QUIT, Session
+from docchat.serve.visit import SECONDS_TO_QUIT, Visit
 
 # The terminal emulator writes style elements of its own, so only scripts can be held to a nonce.
 POLICY = ("default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self' 'unsafe-inline'; "
@@ -95,7 +95,7 @@ class Site(Server):
         await websocket.prepare(request)
         width, height = (min(max(to_int(request.query.get(name, ""), usual), 1), LARGEST_SIDE)
                          for name, usual in (("width", 80), ("height", 24)))
-        session = Session(self._command, self._allow_changes, websocket, self.download_manager)
+        session = Visit(self._command, self._allow_changes, websocket, self.download_manager)
         self._visitors.add(websocket)
         try:
             await session.start(width, height)

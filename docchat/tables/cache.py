@@ -9,8 +9,8 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from docchat.homes import make_private
 from docchat.tables.records import Sheet
+from docchat.utils.dirs import make_private
 from docchat.workspace import Entry
 
 FORMAT = 2
@@ -18,11 +18,11 @@ FORMAT = 2
 KEPT_SECONDS = 30 * 86_400
 
 
-class Cache:
+class TableCache:
     """The kept tables of one file. A cache that is stale, damaged or read-only only costs time.
 
-    >>> from docchat.tables.loading import convert
-    >>> cache = Cache(Path("cache"), entry := workspace.file("sales.csv"))
+    >>> from docchat.tables.load.loader import convert
+    >>> cache = TableCache(Path("cache"), entry := workspace.file("sales.csv"))
     >>> cache.store(convert(entry, Path()), Path())
     >>> cache.restore(Path("out"))[0].row_count, Path("out/t.parquet").exists()
     (2, True)

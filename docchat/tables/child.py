@@ -10,18 +10,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, cast
 
-from docchat import children
-from docchat.job import Job
-from docchat.tables.records import Answer, Request
+from docchat.tables.records import Answer, TableRequest
+from docchat.utils import children
+from docchat.utils.job import Job
 
 
-class Child:
+class TableProcess:
     """A process that sees none of the user's keys and imports nothing from the opened folder.
 
     It can be killed at any moment, which is how a query is stopped and how its memory is given back.
 
-    >>> child = Child(workspace.root)
-    >>> child.send(Request(workspace.file("sales.csv"), str(Path("cache").resolve())))
+    >>> child = TableProcess(workspace.root)
+    >>> child.send(TableRequest(workspace.file("sales.csv"), str(Path("cache").resolve())))
     >>> child.receive(60, Job()), child.receive(60, Job()).sheets[0].row_count
     (None, 2)
     >>> child.stop()
@@ -30,12 +30,12 @@ class Child:
     def __init__(self, root: Path) -> None:
         """Start the process in a private folder, and a thread that listens to it."""
         self._scratch = tempfile.mkdtemp(prefix="docchat-tables-")
-        self.process = children.start("docchat.tables.serving", root, self._scratch)
+        self.process = children.start("docchat.tables.process", root, self._scratch)
         self._requests = cast(IO[bytes], self.process.stdin)
         self._replies: queue.SimpleQueue[Answer | str | None | EOFError] = queue.SimpleQueue()
         threading.Thread(target=self._listen, name="docchat-tables", daemon=True).start()
 
-    def send(self, request: Request) -> None:
+    def send(self, request: TableRequest) -> None:
         """Ask; if the process has died, `receive` says so."""
         with suppress(OSError, ValueError):
             pickle.dump(request, self._requests)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from docchat.documents.document import Unreadable
-from docchat.tables.header import HEAD_ROWS, Header, find_header
+from docchat.tables.infer.header import HEAD_ROWS, Header, find_header
 from docchat.tables.sql import Connection, literal
 
 LONGEST_ROW = 8_000_000

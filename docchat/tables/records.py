@@ -8,10 +8,10 @@ TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".xlsm
 MOST_ROWS = 100_000
 
 
-class Request(NamedTuple):
+class TableRequest(NamedTuple):
     """A query on a file, and the folder in which its typed tables are kept. Without SQL it asks for samples.
 
-    >>> Request(workspace.file("sales.csv"), "cache").sql is None
+    >>> TableRequest(workspace.file("sales.csv"), "cache").sql is None
     True
     """
 

@@ -3,9 +3,9 @@
 import json
 from typing import Annotated
 
-from docchat.arithmetic import evaluate
 from docchat.errors import DocchatError
-from docchat.tools.declare import Argument, tool
+from docchat.tools.arithmetic import evaluate
+from docchat.tools.base import Argument, tool
 from docchat.tools.result import Result
 
 

@@ -4,8 +4,8 @@ from functools import partial
 from typing import Annotated
 
 from docchat.places import Place
+from docchat.tools.base import Argument, require_safe, tool
 from docchat.tools.context import current
-from docchat.tools.declare import Argument, require_safe, tool
 from docchat.tools.result import PREVIEW_CHARACTERS, Result
 
 NOTICE_TOKENS = 100
@@ -32,8 +32,8 @@ def cat(path: Annotated[str, Argument("path")],
     (('new.txt is empty.',), 'notes.md has 4 lines, so there is no line 9.')
     """
     require_safe(path)
-    from docchat.documents.paging import bare_text, numbered_text
-    from docchat.documents.parts import find_part, split_range
+    from docchat.documents.excerpt import bare_text, numbered_text
+    from docchat.documents.ranges import find_part, split_range
     context = current()
     path, suffix = split_range(context.folder.workspace, path)
     range = range or suffix

@@ -1,7 +1,7 @@
 """The compact tool."""
 
+from docchat.tools.base import tool
 from docchat.tools.context import current
-from docchat.tools.declare import tool
 from docchat.tools.result import Result
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Annotated
 
-from docchat.job import Job
 from docchat.places import Place
-from docchat.tokens import estimate
+from docchat.tools.base import Argument, require_safe, tool
 from docchat.tools.context import current
-from docchat.tools.declare import Argument, require_safe, tool
 from docchat.tools.result import PREVIEW_CHARACTERS, Result
+from docchat.utils.job import Job
+from docchat.utils.tokens import estimate
 from docchat.workspace import select
 
 MOST_HITS_KEPT = 5_000
@@ -35,9 +35,9 @@ def grep(pattern: Annotated[str, Argument("word", "regex; (?i) ignores case")],
     (19900, '(... of at least 5,000 matching lines shown; narrow the pattern, or go on with path "long...-")')
     """
     require_safe(path)
-    from docchat.documents.hits import Sweep, model_copy
-    from docchat.documents.parts import split_range
-    from docchat.documents.sifting import sift
+    from docchat.documents.ranges import split_range
+    from docchat.grep.prefilter import sift
+    from docchat.grep.results import Sweep, model_copy
     context = current()
     library = context.folder.library
     path, within = split_range(library.workspace, path)

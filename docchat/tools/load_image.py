@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from docchat.images import prepare
+from docchat.documents.images import prepare
 from docchat.places import Place
+from docchat.tools.base import Argument, require_safe, tool
 from docchat.tools.context import current
-from docchat.tools.declare import Argument, require_safe, tool
 from docchat.tools.result import Result
 
 

@@ -3,10 +3,10 @@
 from typing import Annotated
 
 from docchat.places import Place
-from docchat.tokens import head
+from docchat.tools.base import Argument, require_safe, tool
 from docchat.tools.context import current
-from docchat.tools.declare import Argument, require_safe, tool
 from docchat.tools.result import Result
+from docchat.utils.tokens import head
 from docchat.workspace import is_glob, select
 
 

@@ -9,10 +9,10 @@ from importlib import import_module
 from typing import Any
 
 from docchat.errors import DocchatError, explain
-from docchat.tokens import estimate, head
+from docchat.tools.base import Argument
 from docchat.tools.context import ACTIVE, Context
-from docchat.tools.declare import Argument
 from docchat.tools.result import Result
+from docchat.utils.tokens import estimate, head
 
 NAMES = ("ls", "cat", "grep", "search", "table", "calculate", "load_image", "compact", "web_search")
 

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from docchat.tokens import estimate
+from docchat.tools.base import Argument, require_safe, tool
 from docchat.tools.context import DEFAULT_ROOM, current
-from docchat.tools.declare import Argument, require_safe, tool
 from docchat.tools.result import Result
+from docchat.utils.tokens import estimate
 
 SMALL_ROOM = 1_500
 
@@ -28,7 +28,7 @@ def search(query: Annotated[str, Argument("text")],
     (['path', 'page', 'line', 'end_line', 'text'], 'no matches')
     """
     require_safe(path or ".")
-    from docchat.search.showing import for_model, for_user
+    from docchat.search.format import for_model, for_user
     context = current()
     hits, notices, asked = context.folder.index.search(query, path or ".", job=context.job)
     room = context.room if context.room > 2 * DEFAULT_ROOM else min(context.room, SMALL_ROOM)

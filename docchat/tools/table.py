@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from docchat.display import count
-from docchat.tables import wording
-from docchat.tables.drawing import draw
+from docchat.tables import format as wording
+from docchat.tables.plain_table import draw
 from docchat.tables.records import MOST_ROWS
-from docchat.tokens import estimate
+from docchat.tools.base import Argument, require_safe, tool
 from docchat.tools.context import current
-from docchat.tools.declare import Argument, require_safe, tool
 from docchat.tools.result import PREVIEW_CHARACTERS, Result
+from docchat.utils.text import count
+from docchat.utils.tokens import estimate
 
 MOST_ROWS_FOR_MODEL = 1000
 

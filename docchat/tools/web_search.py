@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from docchat.display import one_line
-from docchat.tokens import head
+from docchat.tools.base import Argument, tool
 from docchat.tools.context import current
-from docchat.tools.declare import Argument, tool
 from docchat.tools.result import Result
+from docchat.utils.text import one_line
+from docchat.utils.tokens import head
 
 RESULTS = 5
 LONGEST_QUERY = 400

@@ -16,20 +16,20 @@ from textual.widgets import OptionList
 from textual.worker import Worker
 
 from docchat.chat import Chat
-from docchat.display import clean
+from docchat.documents.images import SUFFIXES
 from docchat.errors import explain
-from docchat.images import SUFFIXES
-from docchat.threads import in_thread
 from docchat.ui import themes
-from docchat.ui.block_view import BlockView
-from docchat.ui.file_tree import FileTree
-from docchat.ui.panes import Panes
-from docchat.ui.prompt import Prompt
+from docchat.ui.screens.panes import Panes
 from docchat.ui.turns import Turns
 from docchat.ui.voice import VoiceControls
+from docchat.ui.widgets.block_view import BlockView
+from docchat.ui.widgets.file_tree import FileTree
+from docchat.ui.widgets.prompt import Prompt
+from docchat.utils.text import clean
+from docchat.utils.threads import in_thread
 
 if TYPE_CHECKING:
-    from docchat.ui.viewer import RunAsked
+    from docchat.ui.screens.viewer import RunAsked
 
 MENU = (("New conversation", "/clear"), ("Resume a conversation", "/resume"), ("Switch model", "/model"),
         ("Summarise the history", "/compact"), ("Export as Markdown", "/export"), ("Web search on or off", "/web"),
@@ -80,7 +80,7 @@ class DocchatApp(App[int]):
             self.voice.toggle("speak")
         try:
             await in_thread(self.session.provider.warm_up)
-            await in_thread(import_module, "docchat.ui.reply_blocks")
+            await in_thread(import_module, "docchat.ui.render.reply_blocks")
         finally:
             # What is loaded by now stays for good, and each full collection over it would drop several frames.
             gc.freeze()
@@ -119,11 +119,11 @@ class DocchatApp(App[int]):
 
     def open_with(self, name: str, what: Any = "") -> None:
         """Call one of the openers, whose screens are loaded at first use."""
-        self.attempt(getattr(import_module("docchat.ui.opening"), name)(self, what))
+        self.attempt(getattr(import_module("docchat.ui.screens.router"), name)(self, what))
 
     async def _confirm(self, question: str) -> bool:
         """Ask the user yes or no."""
-        from docchat.ui.dialogs import Ask
+        from docchat.ui.screens.dialogs import Ask
         return await self.push_screen_wait(Ask(question)) == "Yes"
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:

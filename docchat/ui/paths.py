@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from docchat.commands.completion import fuzzy
 from docchat.errors import DocchatError
-from docchat.threads import in_thread
+from docchat.utils.threads import in_thread
 from docchat.workspace import Workspace, select
 
 FRESH_SECONDS = 3.0

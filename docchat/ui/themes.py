@@ -10,7 +10,7 @@ from textual.app import App
 from textual.color import Color
 from textual.theme import Theme
 
-from docchat.homes import home, make_private
+from docchat.utils.dirs import home, make_private
 
 DARK = Theme("docchat-dark", primary="#7aa2f7", secondary="#7dcfff", accent="#bb9af7", success="#9ece6a",
              warning="#e0af68", error="#f7768e", foreground="#d5d9e8", background="#15161e",

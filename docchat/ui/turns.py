@@ -3,10 +3,10 @@
 from contextlib import aclosing
 from typing import TYPE_CHECKING
 
-from docchat.commands import can_overlap
+from docchat.commands.registry import can_overlap
 from docchat.events import Asked, Event, Progress, Requested, Switched, Text, ToolFinished, ToolStarted, TurnEnded
-from docchat.slash import is_quit, split_command
-from docchat.ui.log_blocks import Welcome
+from docchat.ui.render.log_blocks import Welcome
+from docchat.utils.slash import is_quit, split_command
 
 if TYPE_CHECKING:
     from docchat.ui.app import DocchatApp

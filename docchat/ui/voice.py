@@ -10,8 +10,8 @@ from textual.worker import Worker
 from docchat.events import Event, Replied
 
 if TYPE_CHECKING:
-    from docchat.spoken import Voice
     from docchat.ui.app import DocchatApp
+    from docchat.voice.spoken import Voice
 
 
 class VoiceControls:
@@ -28,7 +28,7 @@ class VoiceControls:
     @property
     def _voice(self) -> "Voice":
         """The session's voice."""
-        from docchat.spoken import Voice
+        from docchat.voice.spoken import Voice
         self._loaded = self._loaded or Voice(self._app.session, self._app.chat_log.remark)
         return self._loaded
 

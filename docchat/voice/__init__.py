@@ -1,8 +1,8 @@
 """Speaking answers, recording questions and waiting for a wake phrase. Nothing heavy loads on import."""
 
 from docchat.voice.account import Account, require
-from docchat.voice.listening import listen
-from docchat.voice.recording import record, transcribe
+from docchat.voice.listener import listen
+from docchat.voice.recorder import record, transcribe
 from docchat.voice.speaker import Speaker
 from docchat.voice.wake import DEFAULT_WAKE_PHRASE
 

@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from docchat import clock
 from docchat.errors import DocchatError
-from docchat.extras import require_extra
-from docchat.providers.failures import ProviderError, classify, unwrap
+from docchat.providers.errors import ProviderError, classify, unwrap
+from docchat.utils import clock
+from docchat.utils.extras import require_extra
 from docchat.voice import child
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ async def request(send: Callable[[], Awaitable[Value]], model: str) -> Value:
     >>> with FakeSpeech() as fake:
     ...     asyncio.run(request(connect(fake.account).models.list, "whisper"))
     Traceback (most recent call last):
-    docchat.providers.failures.ProviderError: Groq refused the request: Unknown request URL
+    docchat.providers.errors.ProviderError: Groq refused the request: Unknown request URL
     """
     import groq
     attempt = 0

@@ -7,10 +7,10 @@ from contextlib import AsyncExitStack
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from docchat import clock
 from docchat.errors import explain
-from docchat.threads import in_thread
-from docchat.tokens import estimate
+from docchat.utils import clock
+from docchat.utils.threads import in_thread
+from docchat.utils.tokens import estimate
 from docchat.voice import child
 from docchat.voice.account import Account, connect, request
 from docchat.voice.script import Script

@@ -5,8 +5,8 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
-from docchat.display import one_line
 from docchat.errors import DocchatError
+from docchat.utils.text import one_line
 from docchat.voice.sound import AUDIBLE, BLOCK_SECONDS, RATE, level
 
 DEFAULT_WAKE_PHRASE = "okay librarian"

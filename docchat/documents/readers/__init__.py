@@ -4,9 +4,9 @@ import re
 import unicodedata
 
 from docchat.documents.document import Unreadable, cannot_open
-from docchat.documents.readers.reading import Reading, Text
+from docchat.documents.filetype import refusal, sniff
+from docchat.documents.readers.base import Extracted, Reading
 from docchat.documents.records import Record
-from docchat.documents.sniffing import refusal, sniff
 from docchat.documents.textfile import whole_text, without_keys
 
 # Ligatures, fixed-width spaces, Kangxi radicals and Arabic letter shapes: typesetting that hides a word.
@@ -36,7 +36,7 @@ def extract(file: str, reading: Reading) -> tuple[Record, bytes]:
     return record.holding([tidy(page) for page in text.pages] or [""])
 
 
-def read(data: bytes, name: str, reading: Reading) -> Text:
+def read(data: bytes, name: str, reading: Reading) -> Extracted:
     """Read a file's or an attachment's bytes, or raise Unreadable with a sentence that lacks its subject.
 
     >>> read(rb"{\\rtf1 Dear Maria}", "letter.doc", Reading())[:2]
@@ -56,7 +56,7 @@ def read(data: bytes, name: str, reading: Reading) -> Text:
         raise refusal("damaged") from error
 
 
-def _dispatch(data: bytes, container: str, reading: Reading) -> Text:
+def _dispatch(data: bytes, container: str, reading: Reading) -> Extracted:
     """Import the one reader that is needed, and run it.
 
     >>> _dispatch(b"", "binary", Reading())
@@ -64,10 +64,10 @@ def _dispatch(data: bytes, container: str, reading: Reading) -> Text:
     docchat.documents.document.Unreadable: is a binary file, not a document that docchat can read.
     """
     if container == "pdf":
-        from docchat.documents.readers.pdf import read_pdf
+        from docchat.documents.readers.pdf.reader import read_pdf
         return read_pdf(data, reading)
     if container in ("zip", "ole", "rtf"):
-        from docchat.documents.readers.office import read_office
+        from docchat.documents.readers.office.kinds import read_office
         return read_office(data, container, reading, lambda part, name: read(part, name, reading))
     if container == "notebook":
         from docchat.documents.readers.notebook import read_notebook
@@ -79,7 +79,7 @@ def _dispatch(data: bytes, container: str, reading: Reading) -> Text:
         from docchat.documents.readers.ocr import read_image
         return read_image(data, reading)
     if container in ("text", "html"):
-        return Text(container, [whole_text(data, "")])
+        return Extracted(container, [whole_text(data, "")])
     raise refusal(container)
 
 

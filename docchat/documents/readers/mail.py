@@ -8,10 +8,10 @@ from contextlib import suppress
 from email.message import EmailMessage
 from typing import cast
 
-from docchat.documents.decoding import decode, to_text, unicode_form
+from docchat.documents.charset import decode, to_text, unicode_form
 from docchat.documents.document import Unreadable
 from docchat.documents.markup import flowed_text
-from docchat.documents.readers.reading import Text
+from docchat.documents.readers.base import Extracted
 from docchat.workspace.secrets import is_secret
 
 HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
@@ -25,7 +25,7 @@ NEW_WORDS = 0.1
 Piece = str | tuple[str, bytes]
 
 
-def read_mail(data: bytes, read: Callable[[bytes, str], Text]) -> Text:
+def read_mail(data: bytes, read: Callable[[bytes, str], Extracted]) -> Extracted:
     r"""Read a message; `read` takes an attachment's bytes and name.
 
     >>> from docchat.documents.readers import Reading, read
@@ -69,7 +69,7 @@ def read_mail(data: bytes, read: Callable[[bytes, str], Text]) -> Text:
             gaps += [f"attachment {name} {gap}" for gap in text.gaps]
             wants_ocr |= text.wants_ocr
         pieces.append("\n".join([f"[attachment: {name}]", *pages]))
-    return Text("email", ["\n\n".join(filter(None, pieces))], gaps=gaps, wants_ocr=wants_ocr)
+    return Extracted("email", ["\n\n".join(filter(None, pieces))], gaps=gaps, wants_ocr=wants_ocr)
 
 
 def _pieces(part: EmailMessage) -> Iterator[Piece]:

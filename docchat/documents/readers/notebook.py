@@ -4,14 +4,14 @@ import json
 import re
 from typing import Any
 
-from docchat.documents.decoding import decode
+from docchat.documents.charset import decode
 from docchat.documents.markup import flowed_text
-from docchat.documents.readers.reading import Text
+from docchat.documents.readers.base import Extracted
 
 _NOISE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|(?<=;base64,)[A-Za-z0-9+/=]{100,}")
 
 
-def read_notebook(data: bytes) -> Text:
+def read_notebook(data: bytes) -> Extracted:
     """Read a notebook of version 3 or 4.
 
     >>> cell = {"cell_type": "code", "source": ["x = 6\\n", "x * 7"], "outputs": [{"text": "42"}]}
@@ -31,7 +31,7 @@ def read_notebook(data: bytes) -> Text:
         if outputs := [text for output in cell.get("outputs") or () if (text := _output(output))]:
             lines += ["[output]", *outputs]
         cells.append("\n".join(lines))
-    return Text("notebook", [_NOISE.sub("", "\n\n".join(cells))])
+    return Extracted("notebook", [_NOISE.sub("", "\n\n".join(cells))])
 
 
 def _output(output: dict[str, Any]) -> str:

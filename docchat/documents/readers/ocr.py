@@ -9,13 +9,13 @@ from typing import Any
 from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from docchat.documents.document import Unreadable
-from docchat.documents.readers.reading import Reading, Text
-from docchat.extras import turn_off_telemetry
+from docchat.documents.readers.base import Extracted, Reading
+from docchat.utils.extras import turn_off_telemetry
 
 SMALLEST_SIDE = 16
 
 
-def read_image(data: bytes, reading: Reading) -> Text:
+def read_image(data: bytes, reading: Reading) -> Extracted:
     """Read the text in a picture, or in each page of a TIFF.
 
     >>> from tests.samples import picture
@@ -36,7 +36,7 @@ def read_image(data: bytes, reading: Reading) -> Text:
         pages.append(recognise(on_paper) if min(upright.size) >= SMALLEST_SIDE else "")
     if not any(pages):
         raise Unreadable("is an image where OCR found no text: /load_image shows it to the model.", "image")
-    return Text("image", pages, paged=len(pages) > 1)
+    return Extracted("image", pages, paged=len(pages) > 1)
 
 
 def recognise(image: Image.Image) -> str:  # pragma: no cover (it needs the extra, so tests/ runs it)

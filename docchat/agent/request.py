@@ -1,0 +1,186 @@
+"""One request to the provider, made to fit, and tried again a bounded number of times."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from docchat.agent import prompts
+from docchat.agent.turn import Turn
+from docchat.errors import DocchatError
+from docchat.events import Progress, Replied, Requested, Text
+from docchat.providers import messages as history
+from docchat.providers.base import Reply, Request
+from docchat.providers.budget import Budget
+from docchat.providers.errors import ProviderError
+from docchat.providers.messages import Message
+from docchat.utils import clock
+from docchat.utils.tokens import estimate
+
+RETRIES = {"wait": 6, "retry": 2, "correct": 2, "shrink": 3, "lower cap": 2, "drop images": 1}
+NUDGE_TOKENS = 60
+CUT_OFF = {"length": "at the model's output limit", "content_filter": "by the provider's content filter"}
+
+
+def overhead(request: Request) -> int:
+    """Estimate what a request costs beside its messages.
+
+    >>> overhead(Request("Be brief.", []))
+    64
+    """
+    return estimate(request.system) + estimate(json.dumps(request.tools)) + NUDGE_TOKENS
+
+
+async def ask(turn: Turn, request: Request, messages: list[Message], is_shown: bool = True) -> Reply:
+    """Get a reply to `messages`, which are trimmed in place if they must be.
+
+    >>> chat = groq(fake.error(429, "Rate limit reached for model. Please try again in 2s"), "Hello.")
+    >>> [str(event) for event in events(chat, "Hi") if isinstance(event, Progress)]
+    ['Rate limit reached at Groq; trying again in 2 s', 'Rate limit reached at Groq; trying again in 1 s']
+    >>> say(groq(fake.error(400, "No such tool", code="tool_use_failed"), fake.cut("Hel"), "Hello."), "Hi")
+    Hel
+    That reply broke off, so it is being asked for again.
+    The connection to Groq was cut; trying again in 1 s
+    Hello.
+    """
+    for notice in turn.session.greeting():
+        turn.notice(notice)
+    await turn.session.provider.prepare()
+    before = list(messages)
+    try:
+        return await _insist(turn, request, messages, is_shown)
+    except BaseException:
+        messages[:] = before  # What made way for a request that got no reply comes back.
+        raise
+
+
+async def _insist(turn: Turn, request: Request, messages: list[Message], is_shown: bool) -> Reply:
+    """Try a request until it works, or its remedy has been tried enough.
+
+    >>> say(groq(*[fake.error(503, "Over capacity")] * 3), "Hi")
+    Groq failed: Over capacity; trying again in 1 s
+    Groq failed: Over capacity; trying again in 2 s
+    Error: Groq failed: Over capacity
+    """
+    provider = turn.session.provider
+    tries: Counter[str] = Counter()
+    nudges = [prompts.STOP_CALLING] if request.must_answer else []
+    while True:
+        for notice in history.force_fit(messages, provider.budget(messages).limit - overhead(request)):
+            turn.notice(notice)
+        budget, tokens = provider.budget(messages), overhead(request) + history.size(messages)
+        sent = [each | {"content": turn.session.without_keys(each["content"])}
+                if isinstance(each.get("content"), str) else each for each in messages]
+        sent += [{"role": "user", "content": nudge} for nudge in nudges[-2:]]
+        try:
+            return await _attempt(turn, replace(request, messages=sent), tokens, is_shown)
+        except ProviderError as error:
+            tries[error.remedy] += 1
+            if tries[error.remedy] > RETRIES.get(error.remedy, 0):
+                if error.remedy == "wait":
+                    raise ProviderError(f"{error} again and again; try in a minute.", "stop") from None
+                raise
+            learn(budget, error, tokens)
+            if error.remedy == "correct":
+                nudges.append(prompts.BAD_CALL.format(problem=str(error).partition(": ")[2][:120]))
+            elif error.remedy == "drop images":
+                if not sum(history.drop_output(each) for each in messages if history.has_image(each)):
+                    raise
+                turn.notice(f"{error} The images were taken out of the context.")
+            elif error.remedy in ("wait", "retry"):
+                backoff = 2 ** (tries[error.remedy] - 1)
+                await wait(turn, str(error).partition(";")[0].rstrip("."), error.seconds or backoff)
+
+
+async def _attempt(turn: Turn, request: Request, tokens: int, is_shown: bool) -> Reply:
+    """Send a request once, show its text, and account for it.
+
+    >>> chat = groq(fake.reply("Hello.", prompt_tokens=20))
+    >>> say(chat, "word " * 900)
+    Hello.
+    The server counted only 20 of about ... tokens, so it probably cut the context. Raise its context size, ...
+    """
+    provider, said = turn.session.provider, []
+
+    def on_text(text: str) -> None:
+        """Show a piece of the reply."""
+        if is_shown:
+            said.append(text)
+            turn.emit(Text(text))
+
+    def on_send(body: dict[str, Any]) -> None:
+        """Count the request."""
+        turn.usage["requests"] += 1
+        turn.emit(Requested(body["model"], tokens, body))
+
+    try:
+        reply = await provider.reply(request, on_text, on_send)
+    except BaseException as error:
+        if said:
+            turn.record(Text("".join(said)))
+            turn.emit(Replied("".join(said)))
+            if isinstance(error, ProviderError) and error.remedy in ("retry", "wait", "correct"):
+                turn.notice("That reply broke off, so it is being asked for again.")
+        raise
+    if said:
+        turn.record(Text(reply.text))
+    turn.usage["input_tokens"] += reply.input_tokens
+    turn.usage["output_tokens"] += reply.output_tokens
+    if reply.input_tokens and not any(map(history.has_image, request.messages)):
+        provider.budget(request.messages).read_usage(tokens, reply.input_tokens)
+        least = len("".join([request.system, *map(history.text_of, request.messages)]).encode()) // 5
+        if reply.input_tokens < least * 0.75 - 200:
+            turn.notice(f"The server counted only {reply.input_tokens:,} of about {tokens:,} tokens, so it "
+                        "probably cut the context. Raise its context size, or lower context_size in settings.")
+    return reply
+
+
+def learn(budget: Budget, error: ProviderError, tokens: int) -> None:
+    """Take the true limits from an error, so that the next request of about `tokens` comes out smaller.
+
+    >>> budget = Budget(context=32_000)
+    >>> learn(budget, ProviderError("", "shrink", limit=4096, requested=9000), 6000)
+    >>> learn(budget, ProviderError("", "lower cap", limit=500), 6000)
+    >>> budget.window, budget.scale, budget.output_cap
+    (4096, 1.5, 400)
+    """
+    if error.remedy == "lower cap":
+        budget.output_limit = min(error.limit or budget.output_cap, budget.output_cap) * 8 // 10
+    if error.remedy == "shrink" and error.requested:
+        budget.read_usage(tokens, error.requested - (budget.output_cap if error.unit == "TPM" else 0))
+    if error.limit and error.unit == "TPM":
+        budget.per_minute = error.limit
+    elif error.limit and error.unit == "ITPM":
+        budget.input_limit = error.limit
+    elif error.limit and error.remedy == "shrink":
+        budget.context = error.limit
+    if error.remedy == "shrink" and tokens <= budget.limit:
+        budget.input_limit = max(1_500, int(tokens * budget.scale * 0.7))
+
+
+async def wait(turn: Turn, reason: str, seconds: float) -> None:
+    """Wait, with a countdown for the user; cancelling the turn ends it.
+
+    >>> perform(chat, lambda turn: wait(turn, "Pacing", 3))
+    Pacing; trying again in 3 s
+    """
+    while seconds > 0:
+        turn.emit(Progress(reason, seconds=seconds))
+        step = seconds % 1 or 1
+        await clock.sleep(step)
+        seconds = round(seconds - step, 3)
+
+
+def require_text(reply: Reply, may_be_cut: bool = False) -> str:
+    """Give a reply's text, or say plainly that there was none, or only a part.
+
+    >>> require_text(Reply(finish="length"))
+    Traceback (most recent call last):
+    docchat.errors.DocchatError: The model reached its output limit before it answered; ask for less at once.
+    """
+    if reply.text.strip() and (may_be_cut or reply.finish not in CUT_OFF):
+        return reply.text
+    if reply.text.strip() or reply.finish == "content_filter":
+        raise DocchatError(f"The reply was cut off {CUT_OFF[reply.finish or '']}.")
+    raise DocchatError("The model reached its output limit before it answered; ask for less at once."
+                       if reply.finish == "length" else "The model's reply was empty; send the question again.")

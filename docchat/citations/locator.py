@@ -1,0 +1,148 @@
+"""Where a quote is in a document, which is read a window at a time and never held whole."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+
+from docchat.citations.matcher import Quote
+from docchat.citations.normal_form import JOINT, fold, may_hold, part_cells
+from docchat.documents import Document, Window
+from docchat.documents.markup import visible_text
+from docchat.documents.ranges import Part, blocks_of
+from docchat.places import Place
+from docchat.utils.job import Job
+
+WINDOW_SIZE = 1 << 16
+NEARBY_LINES = 100
+
+_LINK = re.compile(r"!?\[([^\[\]]{0,300}+)\]\([^()\s]*+\)")
+# What starts a line of a list, block quote or comment, or makes up a rule under a heading or table head.
+_LINE_MARKS = re.compile(r"\n[ \t|]*+[>#•*/:=-]++(?:[ |]++[:>-]++)*+(?![^\s|])")
+_NUMBER = re.compile(r"\d+")
+
+
+def locate(document: Document, claimed: Place, job: Job) -> Place | None:
+    r"""Find the occurrence of a place's quote that is nearest to that place.
+
+    >>> deck = Document(workspace.file("notes.md"), "slides", ["go", "", "a\ngo\nand", "stop"], paged=True)
+    >>> print(*(locate(deck, Place("", 4, quote=words), Job()) for words in ("go", "and stop", "went")))
+    notes.md p.3:2 notes.md p.3:3 None
+    """
+    quote = Quote(claimed.quote or "", document.path.lower().endswith(".csv"), document.kind == "pdf")
+    page, line = claimed.page or 1, claimed.line or 1
+    last = max(claimed.end_line or line, line)
+
+    def distance(found: Place) -> tuple[int, int]:
+        """Count the pages, and then the lines, between an occurrence and the claimed place."""
+        pages, first = abs((found.page or 1) - page), found.line or 1
+        return pages, first if pages else max(line - first, first - last, 0)
+
+    searches = [document.blocks()]
+    if page <= document.page_count and (claimed.page or claimed.line):
+        near = Part(page, max(line - NEARBY_LINES, 1), page, last + NEARBY_LINES if claimed.line else None)
+        searches.insert(0, blocks_of(document, near))
+    for blocks in searches:
+        best = None
+        for window in _windows(blocks, quote.reach):
+            job.check()
+            best = min([*filter(None, [best]), *_places(document, window, quote)], key=distance, default=None)
+            reached = Place("", window[-1].page or 1, window[-1].first_line)
+            if best and (reached.page, reached.line) > (page, last) and distance(reached) > distance(best):
+                break
+        if best:
+            return best
+    return None
+
+
+def _windows(blocks: Iterable[Window], reach: int) -> Iterator[list[Window]]:
+    r"""Group blocks into windows, each of which repeats the last `reach` characters or so of the one before.
+
+    >>> blocks = [Window(1, 1, "x" * WINDOW_SIZE + "\nend of one"), Window(2, 1, "two")]
+    >>> list(_windows(blocks, 5))[-1]
+    [Window(page=1, first_line=2, text='end of one'), Window(page=2, first_line=1, text='two')]
+    """
+    window: list[Window] = []
+    size = 0
+    for block in blocks:
+        if size >= WINDOW_SIZE:
+            yield window
+            kept: list[Window] = []
+            wanted, size = reach, 0
+            while window and wanted > 0:
+                page, line, text = window.pop()
+                cut = text.rfind("\n", 0, max(len(text) - wanted, 0)) + 1
+                kept.insert(0, Window(page, line + text.count("\n", 0, cut), text[cut:]))
+                wanted -= len(text) - cut + 1
+            window = kept
+        window.append(block)
+        size += len(block.text) + 1
+    if window:
+        yield window
+
+
+def _places(document: Document, window: list[Window], quote: Quote) -> Iterator[Place]:
+    """Yield each place of a quote in a window; one that crosses a page break ends with its first page.
+
+    >>> document = library.open("src/cart.py")
+    >>> print(*_places(document, list(document.blocks()), Quote("cents")))
+    src/cart.py:1 src/cart.py:2
+    >>> print(*_places(document, list(document.blocks()), Quote("):")))
+    src/cart.py:1
+    """
+    starts = [0, *accumulate(block.text.count("\n") + 1 for block in window)]
+    page_ends = {block.page: end - 1 for block, end in zip(window, starts[1:])}
+    for view in _views(document, window):
+        if not may_hold(view, quote.needs):
+            continue
+        if quote.needs:
+            text = fold(view)
+            spans: Iterable[tuple[int, int]] = sorted(quote.spans(text))
+        else:
+            text = view.replace(JOINT, " ")
+            marks = r"\s+".join(map(re.escape, quote.words.split()))
+            spans = (found.span() for found in re.finditer(marks, text))
+        first = counted = 0
+        for start, end in spans:
+            first += text.count("\n", counted, start) + text.count(JOINT, counted, start)
+            last = first + text.count("\n", start, end - 1) + text.count(JOINT, start, end - 1)
+            counted, index = start, bisect_right(starts, first) - 1
+            page, shift = window[index].page, window[index].first_line - starts[index]
+            yield Place(document.path, page, first + shift, min(last, page_ends[page]) + shift, quote.words)
+
+
+def _views(document: Document, window: list[Window]) -> Iterator[str]:
+    r"""Yield a window's text as it stands, and then as a reader sees it, with every line in its place.
+
+    >>> list(_views(library.open("notes.md"), [Window(None, 1, "[Tom](t.md) &amp;\n> <b>Al</b>")]))
+    ['[Tom](t.md) &amp;\n> <b>Al</b>', 'Tom &\n> Al', 'Tom &\n Al']
+    """
+    text = seen = "\n".join(block.text for block in window)
+    name = document.path.lower()
+    yield part_cells(text) if name.endswith(".csv") else text
+    if document.kind == "pdf":
+        seen = "\n".join(_without_margins(window))
+    elif document.kind != "text" or name.endswith((".md", ".markdown")):
+        seen = _LINK.sub(r"\1", visible_text(text))
+    if seen != text:
+        yield seen
+    if (unmarked := _LINE_MARKS.sub("\n", seen)) != seen:
+        yield unmarked
+
+
+def _without_margins(pages: list[Window]) -> Iterator[str]:
+    r"""Yield pages' lines with page numbers and running heads blanked, since a sentence runs past them.
+
+    >>> list(_without_margins([Window(1, 1, "Lease\nThe rent is\nPage 1"), Window(2, 1, "Lease\ndue.\nPage 2")]))
+    ['', 'The rent is', '', '', 'due.', '']
+    """
+    split = [page.text.split("\n") for page in pages]
+    margins = [{_NUMBER.sub("0", line).strip() for line in lines[:2] + lines[-2:]} for lines in split]
+    for index, lines in enumerate(split):
+        repeated = set().union(*margins[max(index - 2, 0):index], *margins[index + 1:index + 3])
+        for order in (range(len(lines)), range(len(lines) - 1, -1, -1)):
+            for at in order[:2]:
+                if _NUMBER.sub("0", lines[at]).strip() not in repeated and lines[at].strip():
+                    break
+                lines[at] = ""
+        yield from lines

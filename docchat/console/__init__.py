@@ -1,0 +1,1 @@
+"""Line mode, one-shot mode and JSON output."""

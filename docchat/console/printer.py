@@ -1,0 +1,122 @@
+"""Events drawn as lines: answers and output on stdout, everything else on stderr, or one JSON object."""
+
+import json
+import shutil
+import sys
+
+from docchat.errors import DocchatError
+from docchat.events import Asked, Event, Notice, Output, Progress, Replied, Switched, Text, ToolStarted, TurnEnded
+from docchat.utils.text import clean, one_line
+
+
+class Printer:
+    """Prints events as they come. Progress redraws one line on a terminal; elsewhere only waits are said.
+
+    >>> printer = Printer(debug=True)
+    >>> for event in events(groq(fake.call("ls", path=".github"), "One folder [notes.md:1]."), "What is in it?"):
+    ...     printer.draw(event)
+    [tool] /ls .github
+    One folder [notes.md:1].
+    <BLANKLINE>
+    Sources:
+    ○ [1] notes.md:1 unquoted
+    """
+
+    def __init__(self, debug: bool = False, as_json: bool = False) -> None:
+        """With `debug`, the model's calls are printed too."""
+        self.debug, self.as_json = debug, as_json
+        self._is_mid_line = False
+        self._progress = ""
+        self._last_output = ""
+
+    def draw(self, event: Event) -> None:
+        """Print one event."""
+        if isinstance(event, Progress):
+            self._draw_progress(event)
+            return
+        if self._progress and sys.stderr.isatty():
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        self._progress = ""
+        match event:
+            case Notice():
+                self.warn(event.text)
+            case TurnEnded() if self.as_json:
+                print_json(event)
+            case TurnEnded(error=str(error)) if not self._last_output.startswith('{"error"'):
+                self.warn(error if event.cancelled else f"Error: {error}")
+            case ToolStarted(by="model") if self.debug:
+                line = f"[tool] {one_line(event.command, 2000)}"
+                self.warn(line) if self.as_json else self._write(line + "\n")
+            case _ if self.as_json:
+                pass
+            case Asked():
+                self._last_output = ""
+            case Text():
+                self._write(event.text)
+            case Replied():
+                self._draw_sources(event)
+            case Output(style="stderr"):
+                self.warn(event.text)
+            case Output():
+                self._last_output = event.text
+                for piece in event.everything() if event.everything else [event.text]:
+                    self._write(piece)
+                self._write("\n" if self._is_mid_line or event.style == "stream" else "")
+            case Switched():
+                self.replay(event.history)
+
+    def replay(self, history: tuple[Event, ...]) -> None:
+        """Show a resumed conversation to a person; a program reading the output has no use for it."""
+        for event in history if sys.stdout.isatty() and not self.as_json else ():
+            self._write(f"chat> {event.text}\n") if isinstance(event, Asked) else self.draw(event)
+
+    def warn(self, text: str) -> None:
+        """Print a line on stderr."""
+        self._write("\n" * self._is_mid_line)
+        print(clean(text), file=sys.stderr, flush=True)
+
+    def _write(self, text: str) -> None:
+        """Print filtered text on stdout at once."""
+        if text:
+            print(clean(text), end="", flush=True)
+            self._is_mid_line = not text.endswith("\n")
+
+    def _draw_sources(self, reply: Replied) -> None:
+        """End a reply with its lists of sources."""
+        self._write("\n" * self._is_mid_line)
+        if reply.citations:
+            from docchat.citations import source_lines
+            self._write("\n".join(["", "Sources:", *source_lines(reply.citations), ""]))
+        if reply.web:
+            self._write("\n".join(["", "Web (not checked):", *(f"- {a} {b}" for a, b in reply.web), ""]))
+
+    def _draw_progress(self, progress: Progress) -> None:
+        """Show progress, with a bar when its end is known."""
+        if sys.stderr.isatty():
+            filled = 20 * progress.done // progress.total if progress.total else 0
+            bar = f"{'█' * filled}{'░' * (20 - filled)} " * bool(progress.total)
+            line = one_line(bar + str(progress), shutil.get_terminal_size().columns - 1)
+            self._write("\n" * self._is_mid_line)
+            print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+        elif progress.seconds and progress.text != self._progress:
+            self.warn(str(progress))
+        self._progress = progress.text
+
+
+def print_json(ended: TurnEnded) -> None:
+    """Print a turn as one line of JSON, streaming a text that is too long to hold.
+
+    >>> print_json(TurnEnded("workflows"))
+    {"text": "workflows", "error": null, "notices": [], "citations": [], "tool_calls": [],
+     "usage": {"requests": 0, "input_tokens": 0, "output_tokens": 0}, "data": null}
+    """
+    rest = {"error": ended.error, "notices": ended.notices,
+            "citations": [citation.as_json() for citation in ended.citations],
+            "tool_calls": ended.tool_calls, "usage": ended.usage, "data": ended.data}
+    print('{"text": "', end="")
+    try:
+        for piece in ended.everything() if ended.everything else [ended.text]:
+            print(json.dumps(piece)[1:-1], end="")
+    except DocchatError as error:
+        rest["error"] = str(error)
+    print('", ' + json.dumps(rest, default=str)[1:], flush=True)

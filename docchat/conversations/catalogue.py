@@ -1,0 +1,60 @@
+"""Finding a folder's saved conversations."""
+
+import time
+from itertools import islice
+from pathlib import Path
+
+from docchat.conversations.journal import read_records
+from docchat.errors import DocchatError
+from docchat.utils.dirs import home_of
+from docchat.utils.slash import is_command
+from docchat.utils.text import one_line
+
+
+def saved(root: Path) -> list[Path]:
+    """List a folder's conversations, the most recently used first.
+
+    >>> saved(workspace.root)
+    []
+    """
+    return sorted(home_of(root, "data").glob("*.jsonl"), key=lambda path: -path.stat().st_mtime_ns)
+
+
+def latest(root: Path) -> Path | None:
+    """Find the conversation to go on with, passing over any that holds only commands that failed.
+
+    >>> for line in ("Who owns it?", "/lss"):
+    ...     chat.session.start_saving(); _ = chat.send_message(line)
+    >>> describe(latest(workspace.root))
+    '...  Who owns it?'
+    """
+    return next((path for path in saved(root) if any(
+        record.get("type") == "asked" and not is_command(str(record.get("text")))
+        or record.get("type") == "ended" and not record.get("error") for record in read_records(path))), None)
+
+
+def find(root: Path, name: str) -> Path:
+    """Find the conversation with an id, or with a start or end of one that is its alone.
+
+    >>> find(workspace.root, "1999")
+    Traceback (most recent call last):
+    docchat.errors.DocchatError: No saved conversation of this folder has the id 1999; /resume lists them.
+    """
+    found = [path for path in saved(root) if path.stem.startswith(name) or path.stem.endswith(name)]
+    if len(found) != 1:
+        raise DocchatError(f"{'More than one' if found else 'No'} saved conversation of this folder has the "
+                           f"id {name}; /resume lists them.")
+    return found[0]
+
+
+def describe(path: Path) -> str:
+    """Say when a conversation was last used, and its first question or else its first command.
+
+    >>> chat.session.start_saving(); _ = chat.send_message("/ls"); _ = chat.send_message("Who owns it?")
+    >>> describe(saved(workspace.root)[0])
+    '...:...  Who owns it?'
+    """
+    asked = [str(record.get("text")) for record in islice(read_records(path), 60)
+             if record.get("type") == "asked"]
+    title = next((text for text in asked if not is_command(text)), asked[0] if asked else "(empty)")
+    return f"{time.strftime('%d %b %H:%M', time.localtime(path.stat().st_mtime))}  {one_line(title, 60)}"

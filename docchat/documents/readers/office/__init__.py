@@ -1,0 +1,1 @@
+"""Readers of Word, PowerPoint, spreadsheet, OpenDocument, RTF and EPUB files."""

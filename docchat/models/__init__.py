@@ -1,0 +1,1 @@
+"""The small local models: fetching them once, and running them."""

@@ -1,0 +1,1 @@
+"""What search knows about words, sentences and languages."""

@@ -1,0 +1,1 @@
+"""From a grid of text to a header and typed columns."""

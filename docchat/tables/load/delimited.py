@@ -1,0 +1,175 @@
+"""CSV and its relatives, however they are separated, quoted and encoded."""
+
+import csv
+import itertools
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import duckdb
+
+from docchat.documents.document import Unreadable
+from docchat.tables.grid import LONGEST_ROW, Grid, load_file, load_rows
+from docchat.tables.infer.header import HEAD_ROWS, Header, find_header, quote_rows
+from docchat.tables.infer.numbers import read_number
+from docchat.tables.sql import Connection
+from docchat.utils.text import count
+from docchat.workspace.secrets import holds_private_key
+
+DELIMITERS = "\t;|,"
+NO_DELIMITER = "\x1f"
+SPARE_COLUMNS = 6
+CHUNK = 1 << 16
+"""Small enough to stay in the processor's cache while it is decoded, encoded and searched."""
+KEY_OVERLAP = 1024
+_INDENTED_QUOTE = re.compile(rb'(?:^|[\t;|,\n])  +"')
+
+
+class Records:
+    r"""The rows in some lines. A line whose quotes do not pair is one row, and is kept in `mended`.
+
+    >>> records = Records(['"two\n', 'lines",1\n', '"open,2\n', 'c,3\n', '"say \\"hi\\", Bo",4\n'], ",")
+    >>> list(records), records.lines_read, records.mended
+    ([['two\nlines', '1'], ['"open', '2'], ['c', '3'], ['say "hi", Bo', '4']], 5, [['"open', '2']])
+    """
+
+    def __init__(self, lines: Iterable[str], delimiter: str) -> None:
+        """Prepare to read."""
+        csv.field_size_limit(LONGEST_ROW // 4)
+        self._lines, self._delimiter = iter(lines), delimiter
+        self._taken: list[str] = []
+        self._put_back: deque[str] = deque()
+        self.lines_read = 0
+        self.mended: list[list[str]] = []
+
+    def __iter__(self) -> Iterator[list[str]]:
+        """Yield each row, starting afresh on the line after one that is malformed."""
+        while True:
+            with suppress(csv.Error):
+                for row in csv.reader(self._feed(), delimiter=self._delimiter, skipinitialspace=True,
+                                      strict=True):
+                    self.lines_read += len(self._taken)
+                    self._taken.clear()
+                    yield row
+                return
+            line, *rest = self._taken
+            self._taken.clear()
+            self._put_back.extendleft(reversed(rest))
+            self.lines_read += 1
+            yield self._mend(line.rstrip("\n"))
+
+    def _feed(self) -> Iterator[str]:
+        """Yield lines, remembering those of the row being read."""
+        while line := self._put_back.popleft() if self._put_back else next(self._lines, ""):
+            self._taken.append(line)
+            yield line
+
+    def _mend(self, line: str) -> list[str]:
+        """Split one line leniently."""
+        if len(line) >= LONGEST_ROW // 4:
+            raise Unreadable("has a cell of more than the limit of 2 MB.", "too large")
+        if line.replace('\\"', "").count('"') % 2 == 0:
+            doubled = line.replace('\\"', '""')
+            return next(csv.reader([doubled], delimiter=self._delimiter, skipinitialspace=True))
+        mark = re.escape(self._delimiter)
+        cell = rf'(?:^|{mark})(?:"([^"]*)"(?![^{mark}])|([^{mark}]*))'
+        self.mended.append([quoted or bare for quoted, bare in re.findall(cell, line)])
+        return self.mended[-1]
+
+
+def find_delimiter(lines: Sequence[str]) -> str:
+    r"""Choose the separator that splits the most lines evenly.
+
+    >>> find_delimiter(["Sales, 2025", "item;cost", "tea;1,5"]), find_delimiter(["cost", "1,5", "2,25"])
+    (';', '\x1f')
+    """
+    first, *others = [line.strip("\n") for line in lines if line.strip()] or [""]
+    if not set(first) & set(DELIMITERS) and all(map(read_number, others)):
+        return NO_DELIMITER
+    scores = {NO_DELIMITER: 0.0}
+    for delimiter in DELIMITERS:
+        rows = list(Records(lines, delimiter))
+        split = [index for index, row in enumerate(rows) if len(row) > 1]
+        if split and (len(split) * 3 > sum(map(any, rows)) or delimiter in first):
+            even = Counter(len(rows[index]) for index in split).most_common(1)[0][1]
+            unsplit = [row[0] for row in rows[split[0]:split[-1]] if len(row) == 1]
+            split_by_others = sum(bool(set(line) & set(DELIMITERS)) for line in unsplit)
+            scores[delimiter] = max(0.5, len(split) + even - 4 * split_by_others)
+    return max(scores, key=scores.__getitem__)
+
+
+def copy_text(real: str, codec: str, start: int, target: Path) -> bool:
+    r"""Copy text from a line on as UTF-8 with "\n" and no NUL, and tell whether DuckDB may parse it.
+
+    >>> copy_text("sales.csv", "utf-8", 2, Path("copy")), Path("copy").read_text()
+    (True, 'South,4.25\n')
+    """
+    is_plain, data = True, b""
+    with open(real, encoding=codec, errors="replace") as source, open(target, "wb") as copy:
+        deque(itertools.islice(source, start), maxlen=0)
+        while text := source.read(CHUNK) + source.readline():
+            before = data[-KEY_OVERLAP:]
+            data = text.encode("utf-8", "replace").replace(b"\0", b"").removesuffix(b"\x1a")
+            if holds_private_key(before + data):
+                raise Unreadable("holds a private key, so docchat does not read it.", "secret")
+            if b'"' in data and (b'\\"' in data or (b'  "' in data and _INDENTED_QUOTE.search(data))):
+                is_plain = False  # DuckDB would split such a quoted cell without complaint.
+            copy.write(data)
+    return is_plain
+
+
+def _load_quickly(database: Connection, body: Path, header: Header, width: int, delimiter: str,
+                  ) -> Grid | None:
+    r"""Load a file with DuckDB's parser, trying again for longer rows and for line ends within cells.
+
+    >>> from tests.table_samples import database
+    >>> _ = Path("body").write_text('"a\nb",1\nc,2,3\n')
+    >>> _load_quickly(database(), Path("body"), Header([], 0, []), 2, ",").row_count
+    2
+    """
+    parallel = True
+    for _ in range(3):
+        try:
+            return load_file(database, body, header, width, delimiter, parallel)
+        except duckdb.Error as error:
+            if "Expected Number of Columns" in str(error):
+                width += SPARE_COLUMNS
+            elif parallel and "parallel scanner" in str(error):
+                parallel = False
+            else:
+                break
+    return None
+
+
+def read_delimited(database: Connection, real: str, codec: str, scratch: Path) -> Grid:
+    r"""Load a file with DuckDB's fast parser or, if that refuses it, with a forgiving one.
+
+    >>> from tests.table_samples import grid
+    >>> rows = grid("sep=;", "item;cost", '"tea;4', "jam;5;x;y")
+    >>> rows.fetch("true"), rows.notices
+    ({0: ['"tea', '4', '', ''], 1: ['jam', '5', 'x', 'y']},
+     ['kept an unpaired quotation mark as text in 1 row: ""tea | 4"'])
+    """
+    with open(real, encoding=codec, errors="replace") as source:
+        lines = [line.replace("\0", "") for line in itertools.islice(source, HEAD_ROWS * 3)]
+    declared = re.fullmatch(r'"?sep=([^\w"\\^\]])"?[,;\t]*\s*', lines[0], re.IGNORECASE) if lines else None
+    start = int(bool(declared))
+    delimiter = declared[1] if declared else find_delimiter(lines)
+    records = Records(lines[start:], delimiter)
+    head = [(row, records.lines_read) for row in itertools.islice(records, HEAD_ROWS)]
+    header = find_header([row for row, _ in head])
+    body = scratch / "body.csv"
+    if copy_text(real, codec, start + (head[header.size - 1][1] if header.size else 0), body):
+        width = max((len(row) for row, _ in head), default=0) + 1
+        if grid := _load_quickly(database, body, header, width, delimiter):
+            return grid
+    with open(body, encoding="utf-8") as source:
+        records = Records(source, delimiter)
+        grid = load_rows(database, records, scratch, header)
+    grid.delimiter = delimiter
+    if records.mended:
+        rows = f"{count(len(records.mended), 'row')}: {quote_rows(records.mended)}"
+        grid.notices.append(f"kept an unpaired quotation mark as text in {rows}")
+    return grid

@@ -1,0 +1,100 @@
+"""JSON Lines and JSON arrays as rows, with nested objects spread into columns."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from docchat.documents.document import Unreadable
+from docchat.tables.grid import MOST_COLUMNS, Grid, load_rows
+from docchat.tables.infer.header import Header, quote_rows
+from docchat.tables.infer.numbers import stored
+from docchat.tables.sql import Connection
+from docchat.utils.text import count, one_line
+
+Keys = tuple[str, ...]
+
+
+def flatten(record: dict[str, Any], above: Keys = ()) -> Iterator[tuple[Keys, str]]:
+    """Yield each value's keys and text; a list stays JSON.
+
+    >>> list(flatten({"buyer": {"name": "Bo"}, "tags": ["a", 1], "paid": True, "note": None, "cost": 4.5}))
+    [(('buyer', 'name'), 'Bo'), (('tags',), '["a", 1]'), (('paid',), 'true'), (('note',), ''),
+     (('cost',), '4.5')]
+    """
+    for key, value in record.items():
+        keys = (*above, key)
+        if isinstance(value, str):
+            yield keys, value.replace("\0", "")
+        elif isinstance(value, dict):
+            yield from flatten(value, keys)
+        elif isinstance(value, (bool, list)):
+            yield keys, json.dumps(value, ensure_ascii=False)
+        else:
+            yield keys, "" if value is None else stored(str(value))
+
+
+def _records(text: Path, refused: list[list[str]], notices: list[str]) -> Iterator[Any]:
+    r"""Yield the value on each line, or the items of the file's one list; bad lines go to `refused`.
+
+    >>> _ = Path("a.json").write_text('{"page": 1, "rows": [\n{"a": 1},\n{"a": 2}]}')
+    >>> list(_records(Path("a.json"), [], notices := [])), notices
+    ([{'a': 1}, {'a': 2}], ['read only the list "rows"'])
+    """
+    with open(text, encoding="utf-8") as file:
+        with suppress(ValueError, RecursionError):
+            first = file.readline().strip()
+            if first.startswith("[") or not first.endswith("}") or not file.read(100).strip():
+                file.seek(0)
+                whole = json.load(file)
+                lists = [key for key, item in (whole.items() if isinstance(whole, dict) else ())
+                         if isinstance(item, list) and item and isinstance(item[0], dict)]
+                if len(lists) == 1:
+                    notices.append(f'read only the list "{one_line(lists[0])}"')
+                    whole = whole[lists[0]]
+                yield from whole if isinstance(whole, list) else [whole]
+                return
+        file.seek(0)
+        for line in filter(str.strip, file):
+            try:
+                bare = line.rstrip().removesuffix(",")
+                yield json.loads(bare[:-1].rstrip(", ") + "}" if bare.endswith("}") else bare)
+            except (ValueError, RecursionError):
+                refused.append([line[:100]])
+
+
+def read_json(database: Connection, text: Path, scratch: Path) -> Grid:
+    r"""Load UTF-8 JSON, with a column for every key that any record has.
+
+    >>> from tests.table_samples import database
+    >>> _ = Path("a.jsonl").write_text('{"a": 1}\n{"b": {"c": 2}}\n{"a": \n')
+    >>> grid = read_json(database(), Path("a.jsonl"), Path())
+    >>> grid.names, grid.notices
+    ({'c0': 'a', 'c1': 'b_c'}, ['left out 1 line of invalid JSON: "{"a":"'])
+    """
+    header = Header([], 0, [])
+    positions: dict[Keys, int] = {}
+    refused: list[list[str]] = []
+
+    def rows() -> Iterator[list[str]]:
+        """Yield each record's cells, adding names to the header as they appear."""
+        for record in _records(text, refused, header.notices):
+            row = [""] * len(positions)
+            for keys, cell in flatten(record if isinstance(record, dict) else {"value": record}):
+                if keys not in positions:
+                    positions[keys] = len(row)
+                    header.names.append("_".join(keys))
+                    row.append("")
+                row[positions[keys]] = cell
+            yield row
+            if len(positions) > MOST_COLUMNS:
+                return
+
+    grid = load_rows(database, rows(), scratch, header)
+    if refused and not positions:
+        raise Unreadable("is not valid JSON or JSON Lines.", "damaged")
+    if refused:
+        grid.notices.append(f"left out {count(len(refused), 'line')} of invalid JSON: {quote_rows(refused)}")
+    grid.is_freehand = False
+    return grid

@@ -1,0 +1,145 @@
+"""Text to screen lines: wrapping, syntax colours and tables. Nothing here needs a widget."""
+
+import io
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.style import Style
+from rich.text import Text
+
+from docchat.ui.render.selection import joint
+from docchat.ui.themes import Palette
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+CONSOLE = Console(file=io.StringIO())
+LONGEST_COLOURED_LINE = 2_000
+LOADING: set[str] = set()
+"""Languages whose lexers a thread is still loading."""
+_TOKEN_STYLES = (("Token.Comment", "muted"), ("Token.Literal.String", "success"), ("Token.Literal", "warning"),
+                 ("Token.Keyword", "accent"), ("Token.Operator.Word", "accent"), ("Token.Name.Function", "primary"),
+                 ("Token.Name.Class", "primary"), ("Token.Name.Tag", "primary"), ("Token.Name.Builtin", "secondary"),
+                 ("Token.Name.Attribute", "secondary"), ("Token.Name.Decorator", "warning"),
+                 ("Token.Generic.Heading", "primary"), ("Token.Generic.Subheading", "primary"),
+                 ("Token.Generic.Inserted", "success"), ("Token.Generic.Deleted", "error"))
+# Looking a lexer up by file name compiles hundreds of patterns; most endings are a lexer's alias anyway.
+_ALIASES = {"yml": "yaml", "htm": "html", "h": "c", "mjs": "js", "cc": "cpp", "hpp": "cpp", "pyi": "py",
+            "kt": "kotlin", "svg": "xml", "jsonl": "json"}
+
+
+def wrap(text: Text, width: int, first: Text | str = "", rest: Text | str | None = None) -> list[Text]:
+    """Wrap text after a prefix; later lines get `rest`, or as many spaces.
+
+    >>> [line.plain for line in wrap(Text("ninety days' written notice"), 16, "• ")]
+    ["• ninety days'", '  written notice']
+    """
+    room = max(4, width - len(first))
+    if text.cell_len <= room and "\n" not in text.plain and "\t" not in text.plain:
+        return [Text.assemble(first, text)]
+    later = " " * len(first) if rest is None else rest
+    lines: list[Text] = []
+    for paragraph in text.split(allow_blank=True):
+        paragraph.expand_tabs(4)
+        source, at = paragraph.plain, 0
+        for index, line in enumerate(paragraph.wrap(CONSOLE, max(4, min(room, width - len(later))), overflow="fold")):
+            line.rstrip()
+            start = max(at, source.find(line.plain, at))
+            glue, at = source[at:start] if index else "\n", start + len(line)
+            lines.append(Text.assemble(later if lines else first, line))
+            if len(lines) > 1:
+                lines[-1].stylize(joint(len(later), glue), 0, 1)
+    return lines
+
+
+def shade(lines: list[Text], width: int, style: Style) -> list[Text]:
+    """Give lines a background across the whole width.
+
+    >>> shade([Text("a")], 3, Style(bgcolor="black"))[0].plain
+    'a  '
+    """
+    for line in lines:
+        line.pad_right(max(0, width - line.cell_len))
+        line.stylize_before(style)
+    return lines
+
+
+@lru_cache(maxsize=64)
+def lexer_for(name: str) -> "Lexer | None":
+    """Find the lexer for a language or file name.
+
+    >>> lexer_for("src/cart.py").name, lexer_for("a.pdf")
+    ('Python', None)
+    """
+    from pygments.lexers import find_lexer_class_by_name, get_all_lexers
+    alias = name.lower().rpartition("/")[2].rpartition(".")[2]
+    alias = _ALIASES.get(alias, alias)
+    if alias in ("text", "rtf") or not any(alias in lexer[1] for lexer in get_all_lexers(plugins=False)):
+        return None
+    return find_lexer_class_by_name(alias)(stripnl=False, ensurenl=True)
+
+
+def colour(code: str, language: str, palette: Palette) -> list[Text]:
+    """Split code into lines with syntax colours.
+
+    >>> colour("def f():\\n    pass", "python", Palette())[1].spans
+    [Span(4, 8, Style(color=Color('magenta', ...)))]
+    """
+    plain = code.split("\n")
+    lines = [Text(line) for line in plain]
+    is_plain = not language or language in LOADING or max(map(len, plain)) > LONGEST_COLOURED_LINE
+    lexer = None if is_plain else lexer_for(language)
+    row = column = 0
+    for _, token, value in lexer.get_tokens_unprocessed(code + "\n") if lexer else ():
+        name = _style_name(token)
+        for index, piece in enumerate(value.split("\n")):
+            if index:
+                row, column = row + 1, 0
+            if name and piece and row < len(lines):
+                lines[row].stylize(getattr(palette, name), column, column + len(piece))
+            column += len(piece)
+    return lines
+
+
+@lru_cache(maxsize=None)
+def _style_name(token: object) -> str | None:
+    """Name the palette's style for a kind of token.
+
+    >>> _style_name("Token.Comment.Single")
+    'muted'
+    """
+    return next((name for prefix, name in _TOKEN_STYLES if str(token).startswith(prefix)), None)
+
+
+def column_widths(wanted: Sequence[int], width: int) -> list[int]:
+    """Share a width among columns two spaces apart; the narrow ones keep all that they want.
+
+    >>> column_widths([4, 50, 30], 40)
+    [4, 16, 16]
+    """
+    widths, left = list(wanted), width - 2 * (len(wanted) - 1)
+    for done, index in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
+        widths[index] = max(1, min(wanted[index], left // (len(wanted) - done)))
+        left -= widths[index]
+    return widths
+
+
+def table_row(cells: Sequence[Text], widths: Sequence[int], to_right: Sequence[bool] = ()) -> list[Text]:
+    """Lay cells side by side, each wrapped in its column.
+
+    >>> [line.plain for line in table_row([Text("two words"), Text("7")], [5, 3], [False, True])]
+    ['two      7', 'words     ']
+    """
+    columns = [[cell] if cell.cell_len <= width else list(cell.wrap(CONSOLE, width, overflow="fold"))
+               for cell, width in zip(cells, widths)]
+    lines = [Text() for _ in range(max(map(len, columns)))]
+    for index, (column, width) in enumerate(zip(columns, widths)):
+        for row, line in enumerate(lines):
+            part = column[row].copy() if row < len(column) else Text()
+            part.rstrip()
+            space = " " * (width - part.cell_len)
+            line.append_text(Text.assemble("  " * bool(index),
+                                           *((space, part) if to_right and to_right[index] else (part, space))))
+    return lines
