@@ -11,13 +11,13 @@ DEVICE_CODE := docchat/ui/*,docchat/voice/devices.py
 # Without cached bytecode, every start of the app or of a test's child process compiles everything again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test doctests integration-tests flake8 types layers bench check-llama check-voice check-browser
+.PHONY: run test doctests integration-tests flake8 format format-check types layers bench check-llama check-voice check-browser
 
 run: .venv/run.stamp
 	$(BIN)/chat -C test_projects
 
 test: .venv/test.stamp
-	$(MAKE) --no-print-directory -j2 types flake8 layers doctests
+	$(MAKE) --no-print-directory -j2 types flake8 format-check layers doctests
 	$(COVERED) --cov-append tests
 	$(COVERAGE) --fail-under=90.01
 
@@ -31,6 +31,14 @@ integration-tests: .venv/test.stamp
 
 flake8: .venv/test.stamp
 	$(BIN)/flake8
+
+format: .venv/test.stamp
+	$(BIN)/ruff check --quiet --fix
+	$(BIN)/ruff format --quiet
+
+format-check: .venv/test.stamp
+	$(BIN)/ruff check --quiet
+	$(BIN)/ruff format --check --quiet
 
 types: .venv/test.stamp
 	$(BIN)/mypy

@@ -18,7 +18,7 @@ SAMPLE = {
     "notes.md": "# Notes\n\nThe launch is on 4 March. Maria owns the budget.\nThe office closes at six.\n",
     "sales.csv": "region,cost\nNorth,10.50\nSouth,4.25\n",
     "contracts/Acme MSA.txt": "Master services agreement\n\n"
-                              "Either party may terminate on ninety days' written notice.\n",
+    "Either party may terminate on ninety days' written notice.\n",
     "src/cart.py": "def shipping(cents):\n    return 0 if cents >= 5000 else 499\n",
     ".github/workflows/test.yml": "name: test\n",
     ".env": "DATABASE_PASSWORD=hunter2-sample\n",
@@ -90,6 +90,7 @@ def new_chat(folder):
         """Make one."""
         made.append(Chat(**options))
         return made[-1]
+
     yield make
     for each in made:
         each.close()
@@ -106,11 +107,13 @@ def chat(new_chat):
 @pytest.fixture
 def groq(request, fake, new_chat):
     """Make a chat with Groq, played by the fake from the given script."""
+
     def make(*script, **options):
         """Make one."""
         request.getfixturevalue("keyed")
         fake.script(*script)
         return new_chat(**options)
+
     return make
 
 
@@ -119,6 +122,7 @@ def web(monkeypatch):
     """Stand in for the search library, which has no address to redirect; `queries` lists what reached it."""
     from ddgs import DDGS
     from ddgs.exceptions import DDGSException
+
     web = SimpleNamespace(results=[], queries=[])
 
     def text(self, query, max_results):
@@ -127,6 +131,7 @@ def web(monkeypatch):
         if not web.results:
             raise DDGSException("No results found.")
         return web.results[:max_results]
+
     monkeypatch.setattr(type(DDGS()), "text", text)
     return web
 
@@ -140,8 +145,15 @@ def doctest_names(request, doctest_namespace, monkeypatch):
     folder = request.getfixturevalue("folder")
     doctest_namespace.update(
         {name: request.getfixturevalue(name) for name in ("chat", "fake", "groq", "web") if name in source},
-        folder=folder, workspace=folder.workspace, library=folder.library, Path=Path, run=asyncio.run,
-        events=talking.events, say=talking.say, perform=talking.perform,
-        typed=lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(lines) + "\n")))
+        folder=folder,
+        workspace=folder.workspace,
+        library=folder.library,
+        Path=Path,
+        run=asyncio.run,
+        events=talking.events,
+        say=talking.say,
+        perform=talking.perform,
+        typed=lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(lines) + "\n")),
+    )
     if "groq" in source:
         doctest_namespace["fake"] = request.getfixturevalue("fake")

@@ -82,7 +82,7 @@ class Running:
         """Type keys ten a second, and list how long each took to show."""
         lags = []
         for number in range(keys):
-            key, sent = chr(0x3b1 + number % 24), time.perf_counter() - self.began
+            key, sent = chr(0x3B1 + number % 24), time.perf_counter() - self.began
             self.child.send("\x7f" + key)
             lags.append(self.until(key) - sent)
             self.until("\0", limit=0.1 - lags[-1])
@@ -130,6 +130,7 @@ def measure_answer(small, scratch, fake):
                 main = psutil.Process(running.child.pid)
                 memory.extend(each.memory_info().rss for each in (main, *main.children(recursive=True)))
             return took
+
     beside_floor("launch to a first answer", first_answer, 3.4)
     print(f"memory at rest: {sum(memory) / 1e6:.0f} MB in {len(memory)} process(es) (target 100 MB)")
 
@@ -143,8 +144,9 @@ def measure_stream(small, scratch, fake):
             journal.add_event(event)
         journal.close()
         began = []
-        fake.always = lambda body: began.append(time.perf_counter()) or fake.reply(
-            answer + "FINIS", piece=20, pause=5 / (len(answer) / 20))
+        fake.always = lambda body: (
+            began.append(time.perf_counter()) or fake.reply(answer + "FINIS", piece=20, pause=5 / (len(answer) / 20))
+        )
         with Running(CHAT, small, "--continue") as running:
             opened = running.echoes()
             running.until("\0", limit=3)
@@ -152,18 +154,26 @@ def measure_stream(small, scratch, fake):
             took = running.began + running.until("FINIS") - began[0]
             stall = max(b - a for a, b in itertools.pairwise(running.arrivals) if a > began[0])
             memory = psutil.Process(running.child.pid).memory_info().rss / 1e6
-        print(f"20 KB over 5 s after {earlier:,} such answers: on screen in {took:.2f} s, {took / 5:.2f}x (target "
-              f"1.1x); longest gap between frames {stall:.3f} s (target 0.1 s); resumed in {opened:.2f} s, "
-              f"{memory:.0f} MB", flush=True)
+        print(
+            f"20 KB over 5 s after {earlier:,} such answers: on screen in {took:.2f} s, {took / 5:.2f}x (target "
+            f"1.1x); longest gap between frames {stall:.3f} s (target 0.1 s); resumed in {opened:.2f} s, "
+            f"{memory:.0f} MB",
+            flush=True,
+        )
 
 
 def main(*names):
     """Take the named measurements, or all."""
     fake = FakeServer()
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ.update({f"XDG_{kind}_HOME": f"{scratch}/{kind}" for kind in ("CONFIG", "DATA", "CACHE")},
-                          GROQ_API_KEY=KEY, GROQ_BASE_URL=fake.url, DOCCHAT_SEMANTIC="0", TERM="xterm-256color",
-                          COLORTERM="truecolor")
+        os.environ.update(
+            {f"XDG_{kind}_HOME": f"{scratch}/{kind}" for kind in ("CONFIG", "DATA", "CACHE")},
+            GROQ_API_KEY=KEY,
+            GROQ_BASE_URL=fake.url,
+            DOCCHAT_SEMANTIC="0",
+            TERM="xterm-256color",
+            COLORTERM="truecolor",
+        )
         small = tempfile.mkdtemp(dir=scratch)
         write_files(Path(small), 10)
         for name in names or ("launch", "answer", "stream"):

@@ -33,14 +33,16 @@ def swap(pattern, replacement, text, chance):
     if not (matches := list(re.finditer(pattern, text))):
         return None
     found = chance.choice(matches)
-    return text[:found.start()] + replacement(found[0]) + text[found.end():]
+    return text[: found.start()] + replacement(found[0]) + text[found.end() :]
 
 
 def skip_middle(text, chance):
     """Put an ellipsis for some middle words, none of them a negation."""
     words = text.split()
     skipped = " ".join(words[3:-3])
-    if not skipped or re.search(r"(?i)\b(no|kein|ni[ce]|ne\b|never|neither|with|ohne|cannot)|n['’]t|[不没未无非别]", skipped):
+    if not skipped or re.search(
+        r"(?i)\b(no|kein|ni[ce]|ne\b|never|neither|with|ohne|cannot)|n['’]t|[不没未无非别]", skipped
+    ):
         return None
     return " ".join([*words[:3], chance.choice(["...", "…", "[...]"]), *words[-3:]])
 
@@ -48,8 +50,9 @@ def skip_middle(text, chance):
 TRUE = {
     "exact": lambda text, chance: text,
     "case": lambda text, chance: text.upper(),
-    "typography": lambda text, chance: (text.replace("'", "’").replace("-", "\u2011").replace(" ", "\u202f")
-                                        .replace("fi", "ﬁ")),
+    "typography": lambda text, chance: (
+        text.replace("'", "’").replace("-", "\u2011").replace(" ", "\u202f").replace("fi", "ﬁ")
+    ),
     "emphasis": lambda text, chance: swap(r"(?<= )[a-z]{4,}(?= )", "**{}**".format, text, chance),
     "closing stop": lambda text, chance: text.rstrip(",;，") + ".",
     "ellipsis": skip_middle,
@@ -57,17 +60,22 @@ TRUE = {
 ALTERED = {
     "word changed": lambda text, chance: swap(LONG_WORD, lambda word: "thirty", text, chance),
     "letter changed": lambda text, chance: swap(
-        rf"(?<=[a-z])[a-y](?=[a-z])|[{HAN}]", lambda letter: chr(ord(letter) + 1), text, chance),
+        rf"(?<=[a-z])[a-y](?=[a-z])|[{HAN}]", lambda letter: chr(ord(letter) + 1), text, chance
+    ),
     "word dropped": lambda text, chance: swap(r"(?<=\w )\w+ (?=\w)", lambda word: "", text, chance),
     "words swapped": lambda text, chance: swap(
-        r"(?<= )(\w+) (?!\1 )\w+(?= )", lambda pair: " ".join(pair.split()[::-1]), text, chance),
+        r"(?<= )(\w+) (?!\1 )\w+(?= )", lambda pair: " ".join(pair.split()[::-1]), text, chance
+    ),
     "words joined": lambda text, chance: swap(r"(?<=[a-z]) (?=[a-z])", lambda space: "", text, chance),
     "negation added": lambda text, chance: swap(
-        rf"(?<=\w) (?=\w)|(?<=[{HAN}])(?=[{HAN}])", lambda gap: " not " if gap else "不", text, chance),
-    "negation dropped": lambda text, chance: swap(rf"(?<=\w.)(?:{NEGATION.pattern})(?=.\w)", lambda word: "",
-                                                  text, chance),
-    "negation skipped": lambda text, chance: swap(rf"(?<=\w.)(?:{NEGATION.pattern})(?=.\w)",
-                                                  lambda word: "… ", text, chance),
+        rf"(?<=\w) (?=\w)|(?<=[{HAN}])(?=[{HAN}])", lambda gap: " not " if gap else "不", text, chance
+    ),
+    "negation dropped": lambda text, chance: swap(
+        rf"(?<=\w.)(?:{NEGATION.pattern})(?=.\w)", lambda word: "", text, chance
+    ),
+    "negation skipped": lambda text, chance: swap(
+        rf"(?<=\w.)(?:{NEGATION.pattern})(?=.\w)", lambda word: "… ", text, chance
+    ),
     "digit changed": lambda text, chance: swap("[0-9]", lambda old: str((int(old) + 1) % 10), text, chance),
     "point dropped": lambda text, chance: swap(r"(?<=\d)\.(?=\d)", lambda point: "", text, chance),
     "sign added": lambda text, chance: swap(r"(?<=\w )(?=\d)", lambda gap: "-", text, chance),
@@ -104,7 +112,7 @@ def pick(path, pages, chance):
         return None
     first = chance.randrange(len(units))
     last = min(first + chance.randint(1 if re.match(f"[{HAN}]", units[first][0]) else 4, 20), len(units)) - 1
-    words = text[units[first].start():units[last].end()]
+    words = text[units[first].start() : units[last].end()]
     line = text.count("\n", 0, units[first].start()) + 1
     if len(re.findall(r"\w", words)) < 8 or len(words) > 600:
         return None
@@ -115,16 +123,20 @@ def stands_in(words, pages):
     """Tell whether an alteration by chance gave other words of the same document, which makes it true."""
     edge = "" if re.search(f"[{HAN}]", words) else r"\b"
     spelled = re.sub(r"^\W+|\W+$", "", collapsed(words))
-    return any(spelled in collapsed(text) and re.search(edge + re.escape(spelled) + edge, collapsed(text))
-               for _, text in pages)
+    return any(
+        spelled in collapsed(text) and re.search(edge + re.escape(spelled) + edge, collapsed(text)) for _, text in pages
+    )
 
 
 def measure(folder, count, seed):
     """Check `count` true and as many altered citations; give the tallies, the misses and the seconds."""
     chance = random.Random(seed)
     read = folder.library.read_all(select(folder.workspace).files)
-    documents = [(entry.path, pages) for entry, document in read
-                 if isinstance(document, Document) and (pages := pages_of(document))]
+    documents = [
+        (entry.path, pages)
+        for entry, document in read
+        if isinstance(document, Document) and (pages := pages_of(document))
+    ]
     tally, misses, seconds = Counter(), [], []
     for group, changes in (("true", TRUE), ("altered", ALTERED)):
         for _ in range(count * 50 * bool(documents)):
@@ -141,8 +153,13 @@ def measure(folder, count, seed):
             start = time.perf_counter()
             verified = [each.status for each in check_all(folder.library, text)] == ["verified"]
             seconds.append(time.perf_counter() - start)
-            tally.update({group: 1, (group, "docchat"): verified,
-                          (group, "baseline"): any(collapsed(words) in collapsed(page) for _, page in pages)})
+            tally.update(
+                {
+                    group: 1,
+                    (group, "docchat"): verified,
+                    (group, "baseline"): any(collapsed(words) in collapsed(page) for _, page in pages),
+                }
+            )
             if verified != (group == "true"):
                 misses.append(f"{name}: {text}")
     return len(documents), tally, misses, sorted(seconds)
@@ -175,10 +192,14 @@ def main():
         parser.error("the folder has no text to quote")
     print(f"{files:,} documents; {tally['by chance true']} alterations left out for being in the file too")
     for group in ("true", "altered"):
-        print(f"{group}: {tally[group, 'docchat']:,} of {tally[group]:,} verified "
-              f"(plain substring: {tally[group, 'baseline']:,})")
-    print(f"one check: median {seconds[len(seconds) // 2] * 1000:.1f} ms; "
-          f"finding 250 citations in 20 KB: {time_finding():.1f} ms")
+        print(
+            f"{group}: {tally[group, 'docchat']:,} of {tally[group]:,} verified "
+            f"(plain substring: {tally[group, 'baseline']:,})"
+        )
+    print(
+        f"one check: median {seconds[len(seconds) // 2] * 1000:.1f} ms; "
+        f"finding 250 citations in 20 KB: {time_finding():.1f} ms"
+    )
     for miss in misses:
         print("missed,", ascii(miss) if not miss.isprintable() else miss)
 

@@ -58,12 +58,19 @@ def main(files=10_000):
             found = subprocess.run(command, **quiet).stdout.splitlines()
             if sorted(found) != sorted(fresh_grep(pattern).splitlines()):
                 sys.exit(f"/grep and ripgrep disagree on {pattern}")
-            rounds = [(seconds(fresh_grep, pattern), seconds(subprocess.run, command, **quiet),
-                       seconds(subprocess.run, [*command, "--threads=1"], **quiet))
-                      for _ in range(ROUNDS)]
+            rounds = [
+                (
+                    seconds(fresh_grep, pattern),
+                    seconds(subprocess.run, command, **quiet),
+                    seconds(subprocess.run, [*command, "--threads=1"], **quiet),
+                )
+                for _ in range(ROUNDS)
+            ]
             ours, ripgrep, one_thread = map(min, zip(*rounds))
-            print(f"/grep {pattern}: {ours:.3f} s, ripgrep {ripgrep:.3f} s,",
-                  f"{ours / ripgrep:.1f}x (target 2.5x); {ours / one_thread:.1f}x ripgrep on one thread")
+            print(
+                f"/grep {pattern}: {ours:.3f} s, ripgrep {ripgrep:.3f} s,",
+                f"{ours / ripgrep:.1f}x (target 2.5x); {ours / one_thread:.1f}x ripgrep on one thread",
+            )
         os.chdir(Path(root).parent)
 
 

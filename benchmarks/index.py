@@ -28,8 +28,10 @@ def bare_index(root, scratch):
     """Read each file and insert it into FTS5, in one transaction."""
     with closing(sqlite3.connect(Path(tempfile.mkdtemp(dir=scratch), "bare.sqlite"))) as database, database:
         database.execute("CREATE VIRTUAL TABLE bare USING fts5(path, body)")
-        database.executemany("INSERT INTO bare VALUES (?, ?)",
-                             ((path, Path(path).read_text("utf-8", "replace")) for path, _ in walk(root)))
+        database.executemany(
+            "INSERT INTO bare VALUES (?, ?)",
+            ((path, Path(path).read_text("utf-8", "replace")) for path, _ in walk(root)),
+        )
 
 
 def first_index(root, scratch):

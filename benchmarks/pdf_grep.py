@@ -22,8 +22,13 @@ def main(folder, pattern="Rand"):
     for _ in range(ROUNDS):
         with tempfile.TemporaryDirectory() as cache:
             os.environ.update(XDG_CACHE_HOME=cache, DOCCHAT_OCR="0")
-            rounds.append((seconds(subprocess.run, command, capture_output=True),
-                           seconds(fresh_grep, pattern, "*.pdf"), seconds(fresh_grep, pattern, "*.pdf")))
+            rounds.append(
+                (
+                    seconds(subprocess.run, command, capture_output=True),
+                    seconds(fresh_grep, pattern, "*.pdf"),
+                    seconds(fresh_grep, pattern, "*.pdf"),
+                )
+            )
     baseline, first, repeat = map(min, zip(*rounds))
     print(f"pdftotext | grep: {baseline:.3f} s")
     print(f"first /grep: {first:.3f} s, {first / baseline:.2f}x as long (target 1x)")

@@ -19,16 +19,21 @@ def quotes(index, question):
 
 def opening(index, question):
     """Answer with the start of the best passage."""
-    return [hit.text[start:end] for hit in index.search(question, limit=1).hits
-            for start, end in sentences(hit.text)][:3]
+    return [hit.text[start:end] for hit in index.search(question, limit=1).hits for start, end in sentences(hit.text)][
+        :3
+    ]
 
 
 def accuracy(index, answer, questions):
     """Word how often the first quote, and any of the three, holds an answer."""
-    marks = [[any(right in quote for right in each["answers"]) for quote in answer(index, each["question"])]
-             for each in questions]
-    return (f"first quote {sum(any(row[:1]) for row in marks) / len(marks):.1%}, "
-            f"one of three {sum(map(any, marks)) / len(marks):.1%}")
+    marks = [
+        [any(right in quote for right in each["answers"]) for quote in answer(index, each["question"])]
+        for each in questions
+    ]
+    return (
+        f"first quote {sum(any(row[:1]) for row in marks) / len(marks):.1%}, "
+        f"one of three {sum(map(any, marks)) / len(marks):.1%}"
+    )
 
 
 def declining(docs, questions, options):
@@ -54,8 +59,11 @@ def main():
     for each in options.sets:
         questions = questions_of(each)
         with indexed(each / "docs", options.vectors, options.cache) as folder:
-            print(f"{each.name}: {accuracy(folder.index, quotes, questions)} "
-                  f"(opening sentences: {accuracy(folder.index, opening, questions)})", flush=True)
+            print(
+                f"{each.name}: {accuracy(folder.index, quotes, questions)} "
+                f"(opening sentences: {accuracy(folder.index, opening, questions)})",
+                flush=True,
+            )
         print(f"{each.name}: {declining(each / 'docs', questions, options)}")
 
 

@@ -51,24 +51,41 @@ def covers(library, hit, evidence):
 
 def plain_search(library):
     """Make the baseline: FTS5's Porter stemmer and BM25, with every word of the question."""
-    hits = [Hit(entry.path, page, line, line + text.count("\n"), text)
-            for entry, read in library.read_all(select(library.workspace).files)
-            if isinstance(read, Document) for page, line, text, _ in passages(read)]
+    hits = [
+        Hit(entry.path, page, line, line + text.count("\n"), text)
+        for entry, read in library.read_all(select(library.workspace).files)
+        if isinstance(read, Document)
+        for page, line, text, _ in passages(read)
+    ]
     database = sqlite3.connect(":memory:")
     database.execute("CREATE VIRTUAL TABLE plain USING fts5(name, body, tokenize='porter unicode61')")
     database.executemany("INSERT INTO plain VALUES (?, ?)", [(hit.path, hit.text) for hit in hits])
-    return lambda question: [hits[row - 1] for row, in database.execute(
-        "SELECT rowid FROM plain(?) ORDER BY rank LIMIT 10",
-        [" OR ".join(f'"{word}"' for word in re.findall(r"\w+", question))])]
+    return lambda question: [
+        hits[row - 1]
+        for (row,) in database.execute(
+            "SELECT rowid FROM plain(?) ORDER BY rank LIMIT 10",
+            [" OR ".join(f'"{word}"' for word in re.findall(r"\w+", question))],
+        )
+    ]
 
 
 def measure(library, search, questions):
     """Word a search's hit@5 and MRR@10."""
-    ranks = [next((rank for rank, hit in enumerate(search(each["question"]), 1)
-                   if any(covers(library, hit, evidence) for evidence in each["evidence"])), 0)
-             for each in questions]
-    return (f"hit@5 {sum(0 < rank <= 5 for rank in ranks) / len(ranks):.3f}, "
-            f"MRR@10 {sum(1 / rank for rank in ranks if rank) / len(ranks):.3f}")
+    ranks = [
+        next(
+            (
+                rank
+                for rank, hit in enumerate(search(each["question"]), 1)
+                if any(covers(library, hit, evidence) for evidence in each["evidence"])
+            ),
+            0,
+        )
+        for each in questions
+    ]
+    return (
+        f"hit@5 {sum(0 < rank <= 5 for rank in ranks) / len(ranks):.3f}, "
+        f"MRR@10 {sum(1 / rank for rank in ranks if rank) / len(ranks):.3f}"
+    )
 
 
 def arguments(description):
@@ -89,8 +106,11 @@ def main():
         with indexed(each / "docs", options.vectors, options.cache) as folder:
             library, questions = folder.library, questions_of(each)
             ours = measure(library, lambda question: folder.index.search(question).hits, questions)
-            print(f"{each.name}, {'with vectors' if options.vectors else 'keywords'}: {ours} "
-                  f"(plain FTS5: {measure(library, plain_search(library), questions)})", flush=True)
+            print(
+                f"{each.name}, {'with vectors' if options.vectors else 'keywords'}: {ours} "
+                f"(plain FTS5: {measure(library, plain_search(library), questions)})",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

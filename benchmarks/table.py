@@ -41,9 +41,16 @@ def write_sales(file, rows, is_untidy):
         for number in range(rows):
             total += (cents := choose(1, 500_000))
             amount = f"{cents / 100:,.2f} €".translate(SWAP_MARKS) if is_untidy else f"{cents / 100:.2f}"
-            writer.writerow([f"{number:07}" if is_untidy else number, days[choose(900)],
-                             ("North", "South", "East", "West")[choose(4)], f"Product {choose(500)}",
-                             choose(1, 50), amount])
+            writer.writerow(
+                [
+                    f"{number:07}" if is_untidy else number,
+                    days[choose(900)],
+                    ("North", "South", "East", "West")[choose(4)],
+                    f"Product {choose(500)}",
+                    choose(1, 50),
+                    amount,
+                ]
+            )
         writer.writerows([["Total", "", "", "", "", total // 100]] if is_untidy else [])
     return total
 
@@ -59,8 +66,14 @@ def bare_pass(file, is_untidy):
 
 def query(file, cache, expected):
     """Query a file in a new process, check the answer, and return the seconds and peak megabytes."""
-    done = subprocess.run([sys.executable, "-c", QUERY, file.name], cwd=file.parent, check=True, text=True,
-                          stdout=subprocess.PIPE, env={**os.environ, "XDG_CACHE_HOME": str(cache)})
+    done = subprocess.run(
+        [sys.executable, "-c", QUERY, file.name],
+        cwd=file.parent,
+        check=True,
+        text=True,
+        stdout=subprocess.PIPE,
+        env={**os.environ, "XDG_CACHE_HOME": str(cache)},
+    )
     seconds, peak, rows, cents = done.stdout.split()
     if (int(rows), int(cents)) != expected:
         raise SystemExit(f"wrong answer: {rows} rows and {cents} cents, not {expected}")
@@ -70,20 +83,22 @@ def query(file, cache, expected):
 def measure(folder, rows, is_untidy):
     """Print the best of a few runs, taken in turns so that other work slows them alike."""
     large, small, cache = folder / "large.csv", folder / "small.csv", folder / "cache"
-    answers = {large: (rows, write_sales(large, rows, is_untidy)),
-               small: (10, write_sales(small, 10, is_untidy))}
+    answers = {large: (rows, write_sales(large, rows, is_untidy)), small: (10, write_sales(small, 10, is_untidy))}
     bare, runs = [], []
     for _ in range(RUNS):
         shutil.rmtree(cache, ignore_errors=True)
         bare.append(bare_pass(large, is_untidy))
         runs.append([query(file, cache, answers[file]) for file in (large, small, large, small)])
     first, first_start, repeat, repeat_start = (min(seconds for seconds, _ in each) for each in zip(*runs))
-    print(f"{'untidy' if is_untidy else 'clean'}: {rows:,} rows, {large.stat().st_size / 1e6:.0f} MB; "
-          f"csv.reader {min(bare):.2f} s; peak memory {max(run[0][1] for run in runs):.0f} MB (target 500)")
-    for name, seconds, start, target in (("first", first, first_start, 3),
-                                         ("repeat", repeat, repeat_start, 0.5)):
-        print(f"  {name}: {seconds - start:.2f} s = {(seconds - start) / min(bare):.2f}x (target {target}x); "
-              f"with start-up {seconds:.2f} s = {seconds / min(bare):.2f}x")
+    print(
+        f"{'untidy' if is_untidy else 'clean'}: {rows:,} rows, {large.stat().st_size / 1e6:.0f} MB; "
+        f"csv.reader {min(bare):.2f} s; peak memory {max(run[0][1] for run in runs):.0f} MB (target 500)"
+    )
+    for name, seconds, start, target in (("first", first, first_start, 3), ("repeat", repeat, repeat_start, 0.5)):
+        print(
+            f"  {name}: {seconds - start:.2f} s = {(seconds - start) / min(bare):.2f}x (target {target}x); "
+            f"with start-up {seconds:.2f} s = {seconds / min(bare):.2f}x"
+        )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The served app in headless Chromium at desktop and phone sizes, and the requests that it must refuse.
 
-    checks/install_browser.sh && python -m checks.browser [FOLDER_FOR_SCREENSHOTS]
+checks/install_browser.sh && python -m checks.browser [FOLDER_FOR_SCREENSHOTS]
 """
 
 import asyncio
@@ -22,8 +22,12 @@ from checks.common import ANSWER, OFFICE, QUESTION, expect, private_home, runnin
 
 DEVICES = {
     "desktop": {"viewport": {"width": 1280, "height": 800}},
-    "phone": {"viewport": {"width": 390, "height": 750}, "device_scale_factor": 2, "is_mobile": True,
-              "has_touch": True},
+    "phone": {
+        "viewport": {"width": 390, "height": 750},
+        "device_scale_factor": 2,
+        "is_mobile": True,
+        "has_touch": True,
+    },
 }
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
@@ -71,8 +75,10 @@ class Visit:
         """Tap the first place where the screen shows some text."""
         row, line = next((row, line) for row, line in enumerate(self.screen.display) if text in line)
         box = self.page.locator(".xterm-screen").bounding_box()
-        self.page.touchscreen.tap(box["x"] + (line.index(text) + 1.5) * box["width"] / self.screen.columns,
-                                  box["y"] + (row + 0.5) * box["height"] / self.screen.lines)
+        self.page.touchscreen.tap(
+            box["x"] + (line.index(text) + 1.5) * box["width"] / self.screen.columns,
+            box["y"] + (row + 0.5) * box["height"] / self.screen.lines,
+        )
 
     def ask(self, text):
         """Type a line and send it."""
@@ -89,21 +95,29 @@ def check_device(browser, name, address, shots):
         if name == "phone":
             visit.page.evaluate("document.activeElement.blur()")
             visit.page.touchscreen.tap(200, 660)
-        expect(f"{name}: typing can begin, at {visit.screen.columns} by {visit.screen.lines}",
-               visit.page.evaluate("document.activeElement.tagName") == "TEXTAREA")
+        expect(
+            f"{name}: typing can begin, at {visit.screen.columns} by {visit.screen.lines}",
+            visit.page.evaluate("document.activeElement.tagName") == "TEXTAREA",
+        )
         visit.ask(QUESTION)
         answered = visit.shows(ANSWER)
         visit.page.screenshot(path=shots / f"{name}.png")
         expect(f"{name}: the question is answered", answered)
-        expect(f"{name}: it is drawn to scale", visit.page.locator("canvas").first.evaluate(
-            "canvas => Math.abs(canvas.width - canvas.clientWidth * devicePixelRatio) < 3"))
+        expect(
+            f"{name}: it is drawn to scale",
+            visit.page.locator("canvas").first.evaluate(
+                "canvas => Math.abs(canvas.width - canvas.clientWidth * devicePixelRatio) < 3"
+            ),
+        )
         if name == "phone":
             check_touch(visit, shots)
         else:
             visit.ask("/export")
             expect("saving is off", visit.shows("--allow-changes"))
-        expect(f"{name}: all {len(visit.requests)} requests stay under the address",
-               all(url.startswith(address) for url in visit.requests))
+        expect(
+            f"{name}: all {len(visit.requests)} requests stay under the address",
+            all(url.startswith(address) for url in visit.requests),
+        )
         expect(f"{name}: the console has no errors {visit.errors or ''}", not visit.errors)
 
 
@@ -136,8 +150,10 @@ async def check_refusals(address):
     attempts = (("no token", bare, {}), ("a foreign Origin", address, {"Origin": "http://other.test"}))
     async with aiohttp.ClientSession() as client:
         for why, base, headers in attempts:
-            replies = [await client.get(base + route, headers=headers)
-                       for route in ("", "static/js/textual.js", "download/key")]
+            replies = [
+                await client.get(base + route, headers=headers)
+                for route in ("", "static/js/textual.js", "download/key")
+            ]
             expect(f"{why}: page, script, download are refused", {each.status for each in replies} == {403})
             try:
                 status = await (await client.ws_connect(f"{base}ws", headers=headers)).close()

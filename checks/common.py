@@ -34,6 +34,11 @@ def private_home():
     with tempfile.TemporaryDirectory() as folder:
         for name in [name for name in os.environ if name.startswith(("GROQ_", "OPENROUTER_", "DOCCHAT_"))]:
             del os.environ[name]
-        os.environ.update({f"XDG_{kind}_HOME": f"{folder}/{kind}" for kind in ("CONFIG", "DATA", "CACHE")},
-                          HOME=folder, XDG_RUNTIME_DIR=folder, DOCCHAT_SEMANTIC="0", NO_PROXY="127.0.0.1")
+        os.environ.update(
+            {f"XDG_{kind}_HOME": f"{folder}/{kind}" for kind in ("CONFIG", "DATA", "CACHE")},
+            HOME=folder,
+            XDG_RUNTIME_DIR=folder,
+            DOCCHAT_SEMANTIC="0",
+            NO_PROXY="127.0.0.1",
+        )
         yield folder

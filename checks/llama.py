@@ -29,8 +29,11 @@ def llama_server(model: str) -> Iterator[str]:
     """Run the server on a free loopback port, and give its address."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    server = subprocess.Popen(["llama-server", "-m", model, "--host", "127.0.0.1", "--port", str(port), "--jinja",
-                               "-c", str(CONTEXT)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    server = subprocess.Popen(
+        ["llama-server", "-m", model, "--host", "127.0.0.1", "--port", str(port), "--jinja", "-c", str(CONTEXT)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
     try:
         while server.poll() is None:
             with suppress(httpx.HTTPError):
@@ -47,19 +50,28 @@ def llama_server(model: str) -> Iterator[str]:
 
 def turn(chat: Chat, text: str, output_cap: int = 48) -> list[Event]:
     """List a turn's events. Replies are kept short and repeatable, since a tiny model rambles."""
+
     async def collect() -> list[Event]:
         """Run the turn."""
         return [event async for event in chat.stream(text, temperature=0)]
+
     chat.session.provider.budget().output_limit = output_cap
     return asyncio.run(collect())
 
 
 def example(number: int, path: str, text: str) -> list[dict]:
     """Give a past turn with a call, which a tiny model will copy."""
-    call = {"id": f"example{number}", "type": "function",
-            "function": {"name": "cat", "arguments": json.dumps({"path": path})}}
-    return [{"role": "user", "content": f"Read {path}"}, {"role": "assistant", "content": "", "tool_calls": [call]},
-            {"role": "tool", "tool_call_id": call["id"], "content": text}, {"role": "assistant", "content": text}]
+    call = {
+        "id": f"example{number}",
+        "type": "function",
+        "function": {"name": "cat", "arguments": json.dumps({"path": path})},
+    }
+    return [
+        {"role": "user", "content": f"Read {path}"},
+        {"role": "assistant", "content": "", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": call["id"], "content": text},
+        {"role": "assistant", "content": text},
+    ]
 
 
 def check(url: str, root: Path) -> dict[str, bool]:
@@ -67,13 +79,17 @@ def check(url: str, root: Path) -> dict[str, bool]:
     chat = Chat(root=root, base_url=url)
     seen = turn(chat, "Say hello.")
     pieces, window = sum(isinstance(event, Text) for event in seen), chat.session.provider.budget().window
-    results = {f"streaming: {pieces} pieces, context {window}, {seen[-1].usage}":
-               pieces > 1 and window == CONTEXT and not seen[-1].error}
+    results = {
+        f"streaming: {pieces} pieces, context {window}, {seen[-1].usage}": pieces > 1
+        and window == CONTEXT
+        and not seen[-1].error
+    }
 
     chat.messages = [*example(1, "a.txt", "Apples."), *example(2, "b.txt", "Bananas.")]
     ended = turn(chat, "Read c.txt")[-1]
     results[f"tool call: {ended.tool_calls[:1]}, then {ended.text[:40]!r}"] = (
-        any(call["output"] == "Cherries." for call in ended.tool_calls) and not ended.error)
+        any(call["output"] == "Cherries." for call in ended.tool_calls) and not ended.error
+    )
 
     chat = Chat(root=root, base_url=url)
     asyncio.run(prepare(chat))
@@ -81,7 +97,8 @@ def check(url: str, root: Path) -> dict[str, bool]:
     ended = turn(chat, "Count 1 2 3 4 5 6 7 8 9. " * 600 + "Say hello.")[-1]
     window = chat.session.provider.budget().window
     results[f"overflow: {ended.usage['requests']} requests, learned {window}, {ended.error or 'answered'}"] = (
-        window == CONTEXT and ended.usage["requests"] > 1 and not ended.error)
+        window == CONTEXT and ended.usage["requests"] > 1 and not ended.error
+    )
     return results
 
 

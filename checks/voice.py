@@ -1,6 +1,6 @@
 """Voice through a real audio stack: PortAudio, ALSA and a private PulseAudio server with virtual devices.
 
-    checks/install_audio.sh && python -m checks.voice
+checks/install_audio.sh && python -m checks.voice
 """
 
 import asyncio
@@ -37,13 +37,14 @@ def synthesise(text, rate=RATE, voice="rms"):
 
 def likeness(wanted, heard):
     """Give the best correlation of one sound's loudness curve with any stretch of another's."""
+
     def curve(samples):
         """Measure loudness every 10 ms."""
-        values, step = array("h", samples[:len(samples) // 2 * 2]), RATE // 100
-        return [sum(map(abs, values[at:at + step])) for at in range(0, len(values), step)]
+        values, step = array("h", samples[: len(samples) // 2 * 2]), RATE // 100
+        return [sum(map(abs, values[at : at + step])) for at in range(0, len(values), step)]
 
     short, long = curve(wanted), curve(silence(1) + heard + silence(1))
-    stretches = (long[at:at + len(short)] for at in range(len(long) - len(short)))
+    stretches = (long[at : at + len(short)] for at in range(len(long) - len(short)))
     return max((statistics.correlation(short, each) for each in stretches if len(set(each)) > 1), default=0)
 
 
@@ -58,8 +59,10 @@ def sound_server(folder):
     """Run PulseAudio with a null sink as the speaker, and another whose monitor is the microphone."""
     sinks = [f"module-null-sink sink_name={name} norewinds=1" for name in ("speaker", "mouth")]
     modules = [*sinks, f"module-native-protocol-unix auth-anonymous=1 socket={folder}/pulse.socket"]
-    with running(["pulseaudio", "-n", "--exit-idle-time=-1", *(f"--load={module}" for module in modules)],
-                 stderr=subprocess.DEVNULL):
+    with running(
+        ["pulseaudio", "-n", "--exit-idle-time=-1", *(f"--load={module}" for module in modules)],
+        stderr=subprocess.DEVNULL,
+    ):
         deadline = time.monotonic() + 30
         while subprocess.run(["pactl", "set-default-source", "mouth.monitor"], capture_output=True).returncode:
             if time.monotonic() > deadline:
@@ -112,8 +115,7 @@ async def check_speaking(fake):
         speaker = await say(fake.account, "It needs **ninety days** [msa.txt:3]. Notice must be in writing.")
         await speaker.wait()
         await speaker.close()
-    expect(f"only prose is sent: {fake.spoken}",
-           fake.spoken == ["It needs ninety days.", "Notice must be in writing."])
+    expect(f"only prose is sent: {fake.spoken}", fake.spoken == ["It needs ninety days.", "Notice must be in writing."])
     for text in fake.spoken:
         expect_heard(f"the speaker plays {text!r}", synthesise(text, voice="slt"), heard)
     speaker, playing = await say(fake.account, "This goes on, " * 40), b""
@@ -130,8 +132,12 @@ async def check_speaking(fake):
 async def check_listening(fake):
     """Only the question after the phrase is given, and docchat's own voice wakes it only if not muted."""
     states, speakers, question = asyncio.Queue(), [], synthesise(QUESTION)
-    questions = listen(DEFAULT_WAKE_PHRASE, lambda: any(speaker.speaking for speaker in speakers),
-                       states.put_nowait, lambda level: None)
+    questions = listen(
+        DEFAULT_WAKE_PHRASE,
+        lambda: any(speaker.speaking for speaker in speakers),
+        states.put_nowait,
+        lambda level: None,
+    )
     async with aclosing(questions):
         asked = asyncio.ensure_future(anext(questions))
         await states.get()
@@ -149,8 +155,10 @@ async def check_listening(fake):
             await speaker.wait()
             await speaker.close()
             await asyncio.sleep(1.5)
-            expect("its own voice does not wake it" if is_muted else "the same voice does when not muted",
-                   states.empty() == is_muted)
+            expect(
+                "its own voice does not wake it" if is_muted else "the same voice does when not muted",
+                states.empty() == is_muted,
+            )
         subprocess.run(["pactl", "set-default-sink", "speaker"], check=True)
 
 
@@ -167,9 +175,11 @@ def check_app(fake):
     screen = pyte.Screen(140, 40)
     stream = pyte.ByteStream(screen)
     app = pexpect.spawn(
-        sys.executable, ["-m", "docchat", "-C", str(OFFICE), "--provider", "quote", "--speak"],
+        sys.executable,
+        ["-m", "docchat", "-C", str(OFFICE), "--provider", "quote", "--speak"],
         env=os.environ | {"GROQ_API_KEY": KEY, "GROQ_BASE_URL": fake.url, "TERM": "xterm-256color"},
-        dimensions=(screen.lines, screen.columns))
+        dimensions=(screen.lines, screen.columns),
+    )
 
     def shows(text, seconds=90):
         """Keep drawing until the screen shows some text or the time is up, and tell which."""
@@ -204,7 +214,7 @@ def check_app(fake):
             expect("app: the spoken question is answered", shows("ninety"))
             shows("\0", 10)
             app.send("\x1b")
-        opening = synthesise(fake.spoken[0], voice="slt")[:len(silence(3))]
+        opening = synthesise(fake.spoken[0], voice="slt")[: len(silence(3))]
         expect_heard(f"app: the speaker plays {fake.spoken[0][:60]!r}", opening, heard)
         expect("app: no native error is on the screen", not shows("ALSA", 2))
         with overheard() as heard:

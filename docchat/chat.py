@@ -48,8 +48,15 @@ class Chat:
     ['user', 'assistant', 'tool', 'assistant', 'user']
     """
 
-    def __init__(self, *, root: str | os.PathLike[str] = ".", provider: str | None = None,
-                 model: str | None = None, base_url: str | None = None, debug: bool = False) -> None:
+    def __init__(
+        self,
+        *,
+        root: str | os.PathLike[str] = ".",
+        provider: str | None = None,
+        model: str | None = None,
+        base_url: str | None = None,
+        debug: bool = False,
+    ) -> None:
         """Open a folder; raise DocchatError if it, the settings or the provider cannot be used."""
         self.session = Session(root, provider, model, base_url)
         self.session.second_chat = lambda text: _Summariser(self.session).stream(text)
@@ -67,6 +74,7 @@ class Chat:
 
     def send_message(self, text: str, temperature: float | None = None) -> str:
         """Return the reply, or a command's output or error. A question that fails raises DocchatError."""
+
         async def last_event() -> TurnEnded:
             """Run the turn to its end."""
             async for event in self.stream(text, temperature):
@@ -131,8 +139,9 @@ class Chat:
         """Ask the model, run the tools that it asks for, and ask again until it answers."""
         provider = self.session.provider
         offered = await self._offered_tools()
-        system = prompts.SYSTEM.format(folder=one_line(self.session.folder.workspace.root.name, 60),
-                                       today=time.strftime("%Y-%m-%d"))
+        system = prompts.SYSTEM.format(
+            folder=one_line(self.session.folder.workspace.root.name, 60), today=time.strftime("%Y-%m-%d")
+        )
         made: Counter[str] = Counter()
         was_corrected = False
         await provider.prepare()
@@ -167,17 +176,16 @@ class Chat:
                 return
             was_corrected = True
             turn.notice("A citation failed its check, so the model was asked to correct the answer.")
-            turn.remember({"role": "user",
-                           "content": prompts.FIX_CITATIONS.format(failures="\n".join(failed[:8]))})
+            turn.remember({"role": "user", "content": prompts.FIX_CITATIONS.format(failures="\n".join(failed[:8]))})
 
     async def _close_reply(self, turn: Turn, text: str, is_answer: bool) -> Sequence[Citation]:
         """Check a reply's citations and end it; an answer becomes the turn's outcome."""
         if not text:
             return ()
         from docchat.citations import check_all, find
+
         folder = self.session.folder
-        citations = tuple(await turn.blocking(lambda job: check_all(folder.library, text, job))
-                          if find(text) else ())
+        citations = tuple(await turn.blocking(lambda job: check_all(folder.library, text, job)) if find(text) else ())
         pages = tuple((title, url) for url, title in turn.web_pages.items()) if is_answer else ()
         turn.emit(Replied(text, citations, pages))
         if is_answer:
@@ -189,10 +197,20 @@ class Chat:
     async def _gather(self, turn: Turn) -> None:
         """Fetch what goes to the model with a question: mentioned files and, when it is on, the web."""
         from docchat.documents.images import SUFFIXES
+
         workspace = self.session.folder.workspace
-        wanted = [("load_image" if path.lower().endswith(SUFFIXES)
-                   else "ls" if os.path.isdir(workspace.root / path) else "cat", {"path": path})
-                  for path in split_mentions(turn.text, workspace)[1] if self.session.provider.generates]
+        wanted = [
+            (
+                "load_image"
+                if path.lower().endswith(SUFFIXES)
+                else "ls"
+                if os.path.isdir(workspace.root / path)
+                else "cat",
+                {"path": path},
+            )
+            for path in split_mentions(turn.text, workspace)[1]
+            if self.session.provider.generates
+        ]
         wanted += [("web_search", {"query": turn.text})] * self.session.web
         if wanted:
             await self.session.provider.prepare()
@@ -207,10 +225,11 @@ class Chat:
         if not session.provider.generates:
             return ["search"]
         from docchat.tables import TABLE_SUFFIXES
+
         session.has_tables, _ = await asyncio.gather(
-            in_thread(lambda: session.has_tables or has_file_ending(session.folder.workspace,
-                                                                    tuple(TABLE_SUFFIXES))),
-            in_thread(session.provider.warm_up))
+            in_thread(lambda: session.has_tables or has_file_ending(session.folder.workspace, tuple(TABLE_SUFFIXES))),
+            in_thread(session.provider.warm_up),
+        )
         hidden = {"table": not session.has_tables, "web_search": not session.web}
         return [name for name in NAMES if not hidden.get(name)]
 

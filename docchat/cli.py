@@ -27,9 +27,12 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     'src'
     """
     parser = argparse.ArgumentParser(
-        prog="chat", allow_abbrev=False, description="Question a folder of documents.",
+        prog="chat",
+        allow_abbrev=False,
+        description="Question a folder of documents.",
         epilog="Keys come from GROQ_API_KEY or OPENROUTER_API_KEY, in the environment or a .env. "
-               "With none, answers are quoted from the files. `chat /help` lists the slash commands.")
+        "With none, answers are quoted from the files. `chat /help` lists the slash commands.",
+    )
     add = parser.add_argument
     add("words", nargs="*", metavar="TEXT", help="a question or /command to run once, or a folder to open")
     add("-C", dest="folder", metavar="DIR", help="work on DIR")
@@ -75,6 +78,7 @@ def _names_folder(word: str) -> bool:
     if not os.path.isdir(word):
         return False
     from docchat.commands.registry import ALL_NAMES
+
     return not (word.startswith("/") and word[1:] in ALL_NAMES)
 
 
@@ -103,9 +107,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (Exception, KeyboardInterrupt) as error:
         from docchat.console.printer import Printer
         from docchat.events import TurnEnded
+
         is_stop = isinstance(error, KeyboardInterrupt)
         Printer(as_json=options.json).draw(
-            TurnEnded(error="Cancelled." if is_stop else explain(error), cancelled=is_stop))
+            TurnEnded(error="Cancelled." if is_stop else explain(error), cancelled=is_stop)
+        )
         return 1
 
 
@@ -118,6 +124,7 @@ def _run(options: argparse.Namespace) -> int:
     """
     if options.mcp:
         from docchat.mcp_server import serve_tools
+
         serve_tools(options.folder)
         return 0
     if options.index:
@@ -127,11 +134,12 @@ def _run(options: argparse.Namespace) -> int:
         is_terminal = bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
         if options.serve:
             from docchat.serve import serve
-            serve(app_arguments(options), host=options.host, port=options.port,
-                  allow_changes=options.allow_changes)
+
+            serve(app_arguments(options), host=options.host, port=options.port, allow_changes=options.allow_changes)
         elif options.text is not None:
             from docchat.console.printer import Printer
             from docchat.console.repl import LineMode
+
             with LineMode(chat, Printer(options.debug, options.json)) as line_mode:
                 if options.speak:
                     line_mode.start_speaking()
@@ -139,11 +147,17 @@ def _run(options: argparse.Namespace) -> int:
         elif os.environ.get("DOCCHAT_SERVED") or is_terminal and not (options.plain or options.json):
             gc.disable()  # Start-up makes no garbage; the app collects again once it is on screen.
             from docchat.ui.app import run_app
+
             return run_app(chat, speak=options.speak)
         else:
             from docchat.console.repl import repl
-            repl("chat> " if is_terminal and not options.json else "", chat=chat, as_json=options.json,
-                 speak=options.speak)
+
+            repl(
+                "chat> " if is_terminal and not options.json else "",
+                chat=chat,
+                as_json=options.json,
+                speak=options.speak,
+            )
         return 0
     finally:
         chat.close()
@@ -162,13 +176,19 @@ def open_chat(options: argparse.Namespace) -> "Chat":
     finally:
         gc.freeze()
         gc.enable()
-    chat = Chat(root=options.folder, provider=options.provider, model=options.model,
-                base_url=options.base_url, debug=options.debug)
+    chat = Chat(
+        root=options.folder,
+        provider=options.provider,
+        model=options.model,
+        base_url=options.base_url,
+        debug=options.debug,
+    )
     session = chat.session
     session.web = options.web
     session.start_saving()
     if options.resume or options.go_on:
         from docchat.conversations import catalogue
+
         root = session.folder.workspace.root
         if path := catalogue.find(root, options.resume) if options.resume else catalogue.latest(root):
             session.switch(path)
@@ -183,11 +203,19 @@ def app_arguments(options: argparse.Namespace) -> list[str]:
     >>> app_arguments(parse(["--serve", "--web", "--provider", "quote"]))[2:]
     ['--provider=quote', '--web']
     """
-    values = {"provider": options.provider, "model": options.model, "base-url": options.base_url,
-              "resume": options.resume}
+    values = {
+        "provider": options.provider,
+        "model": options.model,
+        "base-url": options.base_url,
+        "resume": options.resume,
+    }
     flags = {"web": options.web, "debug": options.debug, "continue": options.go_on}
-    return ["-C", os.path.abspath(options.folder), *(f"--{name}={value}" for name, value in values.items() if value),
-            *(f"--{name}" for name, is_on in flags.items() if is_on)]
+    return [
+        "-C",
+        os.path.abspath(options.folder),
+        *(f"--{name}={value}" for name, value in values.items() if value),
+        *(f"--{name}" for name, is_on in flags.items() if is_on),
+    ]
 
 
 def _index(options: argparse.Namespace) -> int:
@@ -201,10 +229,12 @@ def _index(options: argparse.Namespace) -> int:
     from docchat.events import Notice, Output, Progress, TurnEnded
     from docchat.folder import Folder
     from docchat.utils.job import Job
+
     printer, folder = Printer(as_json=options.json), Folder(options.folder)
     try:
-        notices = folder.index.update(Job(lambda *step: printer.draw(Progress(*step))), vectors=True,
-                                      on_notice=printer.warn)
+        notices = folder.index.update(
+            Job(lambda *step: printer.draw(Progress(*step))), vectors=True, on_notice=printer.warn
+        )
     finally:
         folder.close()
     text = "The index is up to date."

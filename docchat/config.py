@@ -11,8 +11,13 @@ from docchat.utils.dirs import home
 
 SETTINGS_VERSION = 1
 PROVIDERS = ("groq", "openai", "anthropic", "google", "ollama", "quote")
-KEY_OF = {"groq": "GROQ_API_KEY", "openai": "OPENROUTER_API_KEY", "anthropic": "OPENROUTER_API_KEY",
-          "google": "OPENROUTER_API_KEY", "custom": "DOCCHAT_API_KEY"}
+KEY_OF = {
+    "groq": "GROQ_API_KEY",
+    "openai": "OPENROUTER_API_KEY",
+    "anthropic": "OPENROUTER_API_KEY",
+    "google": "OPENROUTER_API_KEY",
+    "custom": "DOCCHAT_API_KEY",
+}
 KEY_NAMES = tuple(dict.fromkeys(KEY_OF.values()))
 MODELS = {
     "groq": "openai/gpt-oss-120b",
@@ -23,8 +28,17 @@ MODELS = {
     "speech": "canopylabs/orpheus-v1-english",
     "transcription": "whisper-large-v3-turbo",
 }
-_TYPES: dict[str, Any] = {"version": int, "provider": str, "model": str, "base_url": str, "context_size": int,
-                          "run_seconds": int, "voice": str, "wake_phrase": str, "models": dict}
+_TYPES: dict[str, Any] = {
+    "version": int,
+    "provider": str,
+    "model": str,
+    "base_url": str,
+    "context_size": int,
+    "run_seconds": int,
+    "voice": str,
+    "wake_phrase": str,
+    "models": dict,
+}
 _LEAST = {"version": 1, "context_size": 2048, "run_seconds": 1}
 _TYPE_NAMES = {int: "a whole number", str: "text in quotes", dict: "a table"}
 
@@ -64,6 +78,7 @@ def load_settings() -> Settings:
     if not os.path.isfile(path):
         return Settings()
     import tomllib
+
     try:
         values = tomllib.loads(path.read_text("utf-8-sig"))
         problem = next(filter(None, (mistake(name, value) for name, value in values.items())), None)
@@ -147,6 +162,7 @@ def _read_env(path: Path) -> dict[str, str | None]:
     from io import StringIO
 
     from dotenv import dotenv_values
+
     return dotenv_values(stream=StringIO("\n".join(lines)), interpolate=False)
 
 

@@ -157,12 +157,12 @@ class TurnEnded:
     notices: tuple[str, ...] = ()
     citations: tuple[Citation, ...] = ()
     tool_calls: tuple[Mapping[str, Any], ...] = ()
-    usage: Mapping[str, int] = field(
-        default_factory=lambda: {"requests": 0, "input_tokens": 0, "output_tokens": 0})
+    usage: Mapping[str, int] = field(default_factory=lambda: {"requests": 0, "input_tokens": 0, "output_tokens": 0})
     data: Any = None
     cancelled: bool = False
     everything: Callable[[], Iterator[str]] | None = None
 
 
-Event = (Asked | Text | Replied | Output | ToolStarted | ToolFinished | Requested | Notice | Progress
-         | Switched | TurnEnded)
+Event = (
+    Asked | Text | Replied | Output | ToolStarted | ToolFinished | Requested | Notice | Progress | Switched | TurnEnded
+)

@@ -34,18 +34,21 @@ class Folder:
     def library(self) -> "Library":
         """The files' text."""
         from docchat.documents import Library
+
         return self._service("library", lambda: Library(self.workspace))
 
     @property
     def index(self) -> "Index":
         """The search index."""
         from docchat.search import Index
+
         return self._service("index", lambda: Index(self.library))
 
     @property
     def tables(self) -> "Tables":
         """The files' tables."""
         from docchat.tables import Tables
+
         return self._service("tables", lambda: Tables(self.library))
 
     def close(self) -> None:

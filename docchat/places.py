@@ -42,5 +42,11 @@ class Citation:
     def as_json(self) -> dict[str, Any]:
         """Give the public JSON form."""
         place = self.place
-        return {"path": place.path, "line": place.line, "end_line": place.end_line, "page": place.page,
-                "quote": place.quote, "status": self.status}
+        return {
+            "path": place.path,
+            "line": place.line,
+            "end_line": place.end_line,
+            "page": place.page,
+            "quote": place.quote,
+            "status": self.status,
+        }

@@ -33,6 +33,10 @@ def paint(screen) -> Image.Image:
             if cell.data.strip():
                 is_braille = "\u2800" <= cell.data <= "\u28ff"
                 is_bold = cell.bold and cell.data < "\u2500"
-                pen.text((left, top), cell.data, ink,
-                         font("DejaVuSans" if is_braille else "DejaVuSansMono" + "-Bold" * is_bold))
+                pen.text(
+                    (left, top),
+                    cell.data,
+                    ink,
+                    font("DejaVuSans" if is_braille else "DejaVuSansMono" + "-Bold" * is_bold),
+                )
     return picture

@@ -32,7 +32,7 @@ class Recording:
     def ask(self, text):
         """Type text, a few letters a frame, and send it."""
         for at in range(0, len(text), 3):
-            self.terminal.send(text[at:at + 3])
+            self.terminal.send(text[at : at + 3])
             self.hold(0.08)
         self.hold(0.4)
         self.terminal.send("enter")

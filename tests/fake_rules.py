@@ -3,16 +3,34 @@
 import json
 
 MODELS = ["openai/gpt-oss-120b", "openai/gpt-oss-20b", "qwen/qwen3.8-27b", "whisper-large-v3-turbo"]
-FIELDS = {"system": {"role", "content"}, "user": {"role", "content"},
-          "assistant": {"role", "content", "tool_calls"}, "tool": {"role", "content", "tool_call_id"}}
-OPTIONS = {"model", "messages", "tools", "tool_choice", "stream", "temperature", "max_tokens",
-           "max_completion_tokens", "reasoning_effort"}
+FIELDS = {
+    "system": {"role", "content"},
+    "user": {"role", "content"},
+    "assistant": {"role", "content", "tool_calls"},
+    "tool": {"role", "content", "tool_call_id"},
+}
+OPTIONS = {
+    "model",
+    "messages",
+    "tools",
+    "tool_choice",
+    "stream",
+    "temperature",
+    "max_tokens",
+    "max_completion_tokens",
+    "reasoning_effort",
+}
 
 
 def images_in(body):
     """List the image parts of a request."""
-    return [part for message in body["messages"] if isinstance(message.get("content"), list)
-            for part in message["content"] if part["type"] == "image_url"]
+    return [
+        part
+        for message in body["messages"]
+        if isinstance(message.get("content"), list)
+        for part in message["content"]
+        if part["type"] == "image_url"
+    ]
 
 
 def count_tokens(body):
@@ -46,10 +64,16 @@ def history_fault(messages):
 def groq_fault(body):
     """Say what only Groq would find wrong with a request, if anything."""
     is_vision, images = "qwen" in body["model"], images_in(body)
-    extra = [*(body.keys() - OPTIONS),
-             *(key for message in body["messages"] for key in message.keys() - FIELDS[message["role"]]),
-             *(key for message in body["messages"] for call in message.get("tool_calls", ())
-               for key in call.keys() - {"id", "type", "function"})]
+    extra = [
+        *(body.keys() - OPTIONS),
+        *(key for message in body["messages"] for key in message.keys() - FIELDS[message["role"]]),
+        *(
+            key
+            for message in body["messages"]
+            for call in message.get("tool_calls", ())
+            for key in call.keys() - {"id", "type", "function"}
+        ),
+    ]
     faults = {
         f"property {extra} is unsupported": extra,
         "tool_choice must not be null": body.get("tool_choice", "auto") is None,
@@ -79,14 +103,26 @@ class Allowance:
             sizes += [(413, "ITPM", 7000, prompt), (429, "OTPM", 1000, cap * 6 // 5)]
         for status, unit, limit, asked in sizes:
             if asked > limit:
-                return status, (f"Request too large for model `{body['model']}` on tokens per minute ({unit}): "
-                                f"Limit {limit}, Requested {asked}, please reduce your message size"), 0
+                return (
+                    status,
+                    (
+                        f"Request too large for model `{body['model']}` on tokens per minute ({unit}): "
+                        f"Limit {limit}, Requested {asked}, please reduce your message size"
+                    ),
+                    0,
+                )
         for unit, asked in (("TPM", prompt + cap), ("RPM", 1)):
             limit, left = self.limit[unit], self.left[unit]
             if asked > left + 1e-6:
                 wait = (asked - left) * 60 / limit + 0.01
-                return 429, (f"Rate limit reached for model `{body['model']}` ({unit}): Limit {limit}, Used "
-                             f"{limit - left:.0f}, Requested {asked}. Please try again in {wait:.2f}s."), wait
+                return (
+                    429,
+                    (
+                        f"Rate limit reached for model `{body['model']}` ({unit}): Limit {limit}, Used "
+                        f"{limit - left:.0f}, Requested {asked}. Please try again in {wait:.2f}s."
+                    ),
+                    wait,
+                )
         return None
 
     def charge(self, tokens):
@@ -97,5 +133,7 @@ class Allowance:
     @property
     def headers(self):
         """The headers that report the allowance."""
-        return {"x-ratelimit-limit-tokens": self.limit["TPM"],
-                "x-ratelimit-remaining-tokens": max(0, int(self.left["TPM"]))}
+        return {
+            "x-ratelimit-limit-tokens": self.limit["TPM"],
+            "x-ratelimit-remaining-tokens": max(0, int(self.left["TPM"])),
+        }

@@ -103,8 +103,9 @@ class Handler(BaseHTTPRequestHandler):
         """List the models."""
         self.server.headers.append(dict(self.headers))
         is_groq = self.path.startswith("/openai/v1/")
-        self.send_json(200, {"data": [{"id": name} for name in fake_rules.MODELS] if is_groq
-                             else self.server.catalogue})
+        self.send_json(
+            200, {"data": [{"id": name} for name in fake_rules.MODELS] if is_groq else self.server.catalogue}
+        )
 
     def do_POST(self):
         """Check a chat request, and play the next step."""
@@ -156,13 +157,21 @@ class Handler(BaseHTTPRequestHandler):
     def send_stream(self, step, body):
         """Send a reply as chunked server-sent events."""
         fake, text, calls = self.server, step.get("text", ""), step.get("calls", [])
-        usage = {"prompt_tokens": step.get("prompt_tokens", fake_rules.count_tokens(body)),
-                 "completion_tokens": 20 + len((text + json.dumps(calls)).encode()) // 4}
+        usage = {
+            "prompt_tokens": step.get("prompt_tokens", fake_rules.count_tokens(body)),
+            "completion_tokens": 20 + len((text + json.dumps(calls)).encode()) // 4,
+        }
         fake.spent += sum(usage.values())
         if fake.allowance:
             fake.allowance.charge(sum(usage.values()))
-        self.send_head(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked",
-                             **(fake.allowance.headers if fake.allowance else {})})
+        self.send_head(
+            200,
+            {
+                "content-type": "text/event-stream",
+                "transfer-encoding": "chunked",
+                **(fake.allowance.headers if fake.allowance else {}),
+            },
+        )
         for line in step.get("lines", ()):
             self.send_line(line)
         if "lines" not in step:
@@ -171,7 +180,7 @@ class Handler(BaseHTTPRequestHandler):
             piece, started = step.get("piece", 12), time.monotonic()
             for count, at in enumerate(range(0, len(text), piece)):
                 time.sleep(max(0, started + count * step.get("pause", 0) - time.monotonic()))
-                self.send_delta({"content": text[at:at + piece]})
+                self.send_delta({"content": text[at : at + piece]})
             if "gate" in step:
                 step["gate"].wait(30)
             if step.get("cut"):

@@ -31,7 +31,7 @@ def silence(seconds):
 
 def blocks(samples):
     """Cut samples into the microphone's blocks."""
-    return [samples[at:at + BLOCK_BYTES] for at in range(0, len(samples) - BLOCK_BYTES + 1, BLOCK_BYTES)]
+    return [samples[at : at + BLOCK_BYTES] for at in range(0, len(samples) - BLOCK_BYTES + 1, BLOCK_BYTES)]
 
 
 def samples_of(wav):
@@ -119,9 +119,14 @@ class FakeSpeech:
             recent = [(at, spent if unit[0] == "T" else 1) for at, spent in self.used if now - at < span]
             used, wanted = sum(cost for _, cost in recent), tokens if unit[0] == "T" else 1
             if used + wanted > limit:
-                raise Refusal(429, "rate_limit_exceeded", (
-                    f"Rate limit reached for model `{SPEECH_MODEL}` ({unit}): Limit {limit}, Used {used}, "
-                    f"Requested {wanted}. Please try again in {recent[0][0] + span - now + 0.01:.2f}s."))
+                raise Refusal(
+                    429,
+                    "rate_limit_exceeded",
+                    (
+                        f"Rate limit reached for model `{SPEECH_MODEL}` ({unit}): Limit {limit}, Used {used}, "
+                        f"Requested {wanted}. Please try again in {recent[0][0] + span - now + 0.01:.2f}s."
+                    ),
+                )
         self.used.append((now, tokens))
 
     def _transcription(self, content_type, body):
@@ -149,8 +154,7 @@ class Handler(BaseHTTPRequestHandler):
         """Send the fake's answer or its refusal."""
         fake, status = self.server.fake, 200
         try:
-            kind, body = fake.answer(
-                self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"] or 0)))
+            kind, body = fake.answer(self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"] or 0)))
         except Refusal as refusal:
             status, code, message = refusal.args
             fake.refusals.append(message)
@@ -169,7 +173,7 @@ class Handler(BaseHTTPRequestHandler):
         """Keep quiet."""
 
 
-_SOUNDDEVICE = '''
+_SOUNDDEVICE = """
 import io, os, pathlib, time
 HERE = pathlib.Path(__file__).parent
 MISSING = (HERE / "missing").read_text()
@@ -207,7 +211,7 @@ class RawInputStream(io.BytesIO):
             time.sleep(0.01)
 
 RawOutputStream = RawInputStream
-'''
+"""
 
 
 class SoundCard:

@@ -14,15 +14,19 @@ from docchat.providers.stream import StreamParser
 
 def die_after(steps):
     """Kill this process after so many events, writes and lines of a reply."""
+
     def counted(method):
         """Count a method's calls."""
+
         def wrapper(*arguments):
             """Die, or go on."""
             nonlocal steps
             if (steps := steps - 1) == 0:
                 os.kill(os.getpid(), signal.SIGKILL)
             return method(*arguments)
+
         return wrapper
+
     Turn.emit, Journal._write, StreamParser.feed = map(counted, (Turn.emit, Journal._write, StreamParser.feed))
 
 

@@ -11,8 +11,10 @@ from docchat.tables.load.delimited import read_delimited
 from docchat.tables.records import Answer, Rows, Sheet
 from docchat.tables.sql import connect
 
-SALES = Answer([Sheet("t", "", {"region": "VARCHAR", "cost": "DECIMAL(38,2)"}, 2, [])],
-               [Rows(["region", "cost"], [["North", Decimal("10.50")], ["South", Decimal("4.25")]])])
+SALES = Answer(
+    [Sheet("t", "", {"region": "VARCHAR", "cost": "DECIMAL(38,2)"}, 2, [])],
+    [Rows(["region", "cost"], [["North", Decimal("10.50")], ["South", Decimal("4.25")]])],
+)
 
 
 @cache
@@ -51,6 +53,7 @@ def notices(*lines):
 def formatted_xlsx(rows, merge=None, **formats):
     """Make a workbook in which some cells have a number format, and a range may be merged."""
     import openpyxl
+
     book, saved = openpyxl.Workbook(), io.BytesIO()
     for row in rows:
         book.active.append(row)

@@ -10,9 +10,11 @@ from docchat.console.printer import Printer
 
 def collect(stream):
     """Run a stream of events to its end, and list them."""
+
     async def gather():
         """List the events."""
         return [event async for event in stream]
+
     return asyncio.run(gather())
 
 

@@ -9,8 +9,17 @@ import pexpect
 import pyte
 
 CHAT = str(Path(sys.executable).with_name("chat"))
-KEYS = {"enter": "\r", "escape": "\x1b", "tab": "\t", "up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C",
-        "ctrl+c": "\x03", "ctrl+o": "\x0f", "ctrl+q": "\x11"}
+KEYS = {
+    "enter": "\r",
+    "escape": "\x1b",
+    "tab": "\t",
+    "up": "\x1b[A",
+    "down": "\x1b[B",
+    "right": "\x1b[C",
+    "ctrl+c": "\x03",
+    "ctrl+o": "\x0f",
+    "ctrl+q": "\x11",
+}
 
 
 class Screen(pyte.Screen):
@@ -37,8 +46,12 @@ class Terminal:
         """Start the command in a terminal of so many columns and rows."""
         self.screen, self.raw = Screen(*size), bytearray()
         self._stream = Stream(self.screen)
-        self.child = pexpect.spawn(command[0], list(command[1:]), dimensions=size[::-1], env={
-            **os.environ, "TERM": "xterm-256color", "COLORTERM": "truecolor", **environment})
+        self.child = pexpect.spawn(
+            command[0],
+            list(command[1:]),
+            dimensions=size[::-1],
+            env={**os.environ, "TERM": "xterm-256color", "COLORTERM": "truecolor", **environment},
+        )
         self.child.delaybeforesend = None
 
     def __enter__(self):
@@ -52,8 +65,9 @@ class Terminal:
     @property
     def text(self):
         """What is on the screen."""
-        return "\n".join("".join(self.screen.buffer[y][x].data for x in range(self.screen.columns))
-                         for y in range(self.screen.lines))
+        return "\n".join(
+            "".join(self.screen.buffer[y][x].data for x in range(self.screen.columns)) for y in range(self.screen.lines)
+        )
 
     def read(self, seconds=0.02):
         """Take in what the program prints next; tell whether it is still there."""

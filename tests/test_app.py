@@ -98,8 +98,9 @@ async def test_keys_work_during_an_answer(groq, fake):
 async def test_commands_work_during_a_wait_and_esc_ends_it(groq, fake, monkeypatch):
     """The question is then one key away, and the command's output is in the context."""
     monkeypatch.setattr(clock, "sleep", lambda seconds: asyncio.sleep(60))
-    async with running(groq(fake.error(429, "Rate limit reached for model. Try again in 9s.", {"retry-after": 9}),
-                            "Hello.")) as ui:
+    async with running(
+        groq(fake.error(429, "Rate limit reached for model. Try again in 9s.", {"retry-after": 9}), "Hello.")
+    ) as ui:
         await ui.send("Hi", wait=False)
         await ui.until("9 s · Rate limit reached at Groq")
         await ui.send("/ls .github", wait=False)
@@ -257,9 +258,14 @@ shipping(5000)  # 0
 ```"""
 
 
-@pytest.mark.parametrize("name, size, line", [
-    ("first_screen", (80, 24), ""), ("answer", (120, 40), "When is shipping free?"),
-    ("table", (80, 24), "/table sales.csv select * from t")])
+@pytest.mark.parametrize(
+    "name, size, line",
+    [
+        ("first_screen", (80, 24), ""),
+        ("answer", (120, 40), "When is shipping free?"),
+        ("table", (80, 24), "/table sales.csv select * from t"),
+    ],
+)
 async def test_snapshots(groq, name, size, line):
     """The panes look as they did. UPDATE_SNAPSHOTS=1 records them afresh."""
     async with running(groq(ANSWER), size=size) as ui:

@@ -44,8 +44,12 @@ def test_thirty_turns_over_large_files_are_all_answered(groq, fake):
         if is_summary(body) or last["role"] == "tool":
             return "They discussed notice." if is_summary(body) else "Answered. " + prose(900)
         number = int(last["content"].split()[-1])
-        return [fake.call("cat", path="big.txt"), fake.call("cat", path="long.pdf", range=f"p.{number}-100"),
-                fake.call("grep", pattern="notice", path="big.txt")][number % 3]
+        return [
+            fake.call("cat", path="big.txt"),
+            fake.call("cat", path="long.pdf", range=f"p.{number}-100"),
+            fake.call("grep", pattern="notice", path="big.txt"),
+        ][number % 3]
+
     fake.always, chat = model, groq()
     chat.send_message("/cat big.txt")
     chat.send_message("/cat long.pdf")
@@ -76,8 +80,11 @@ def test_a_question_answered_by_one_search_costs_at_most_4000_tokens(groq, fake)
     assert len(fake.requests) == 2 and fake.spent <= 4000
 
 
-@pytest.mark.parametrize("text", [prose(200_000), "提前九十天书面通知终止协议。" * 9000, '"\\\n' * 30_000],
-                         ids=["English", "Chinese", "escapes"])
+@pytest.mark.parametrize(
+    "text",
+    [prose(200_000), "提前九十天书面通知终止协议。" * 9000, '"\\\n' * 30_000],
+    ids=["English", "Chinese", "escapes"],
+)
 def test_a_long_paste_or_file_never_wedges_the_conversation(groq, fake, text):
     """Each is cut to fit, the user is told, and the next question works."""
     fake.limit()
@@ -103,8 +110,10 @@ def test_compact_summarises_in_pieces_and_a_failure_changes_nothing(groq, fake):
     """12,000 tokens of history pass through a limit of 8,000."""
     fake.limit()
     chat = groq("First part.", fake.error(401, "Invalid API Key"))
-    chat.messages = [{"role": role, "content": f"mark{index} {prose(4000, index)}"}
-                     for index, role in enumerate(["user", "assistant"] * 6)]
+    chat.messages = [
+        {"role": role, "content": f"mark{index} {prose(4000, index)}"}
+        for index, role in enumerate(["user", "assistant"] * 6)
+    ]
     before = copy.deepcopy(chat.messages)
     assert "not compacted" in chat.send_message("/compact") and chat.messages == before
     fake.requests.clear()

@@ -34,12 +34,22 @@ def model_copies(path):
         part = hint[1]
 
 
-@pytest.mark.parametrize("path, part, text", [
-    ("n.txt", "2-3", "2\n3"), ("n.txt", "4", "4"), ("n.txt", "4-", "4\n5"), ("n.txt", "-2", "1\n2"),
-    ("n.txt", "4-99", "4\n5"), ("n.txt", "lines 2 to 3", "2\n3"), ("n.txt", "0-1", "1"),
-    ("n.txt", "2:3", "2\n3"),
-    ("n.txt:2-3", None, "2\n3"), ("n.txt#L2-L3", None, "2\n3"), ("n.txt", "p.1:5", "5"),
-])
+@pytest.mark.parametrize(
+    "path, part, text",
+    [
+        ("n.txt", "2-3", "2\n3"),
+        ("n.txt", "4", "4"),
+        ("n.txt", "4-", "4\n5"),
+        ("n.txt", "-2", "1\n2"),
+        ("n.txt", "4-99", "4\n5"),
+        ("n.txt", "lines 2 to 3", "2\n3"),
+        ("n.txt", "0-1", "1"),
+        ("n.txt", "2:3", "2\n3"),
+        ("n.txt:2-3", None, "2\n3"),
+        ("n.txt#L2-L3", None, "2\n3"),
+        ("n.txt", "p.1:5", "5"),
+    ],
+)
 def test_ranges_of_lines(path, part, text):
     """Near forms of a range mean the same."""
     Path("n.txt").write_text("1\n2\n3\n4\n5\n")
@@ -51,7 +61,13 @@ def test_ranges_of_pages():
     Path("a b.pdf").write_bytes(samples.pdf("one", "two\nthree\nfour", "five"))
     parts = ("p.1", "page 3", "p.2:2-3", "p.2:3-p.3", "pp. 3-", "3")
     assert [str(cat("a b.pdf", part)) for part in parts] == [
-        "one", "five", "three\nfour", "four\n\nfive", "five", "five"]
+        "one",
+        "five",
+        "three\nfour",
+        "four\n\nfive",
+        "five",
+        "five",
+    ]
     result = cat("a b.pdf p.2:2")
     assert result.for_model == "[p.2]\n2:three\n(3 pages in all)"
     assert result.source == Place("a b.pdf", 2, 2, 2)
@@ -118,7 +134,13 @@ def test_refusals_name_their_cause():
     with open("huge.pdf", "wb") as huge:
         huge.write(b"%PDF-1.4")
         huge.truncate(200_000_001)
-    causes = {"photo.txt": "/load_image", "tool": "binary", "huge.pdf": "200 MB", ".env": "secrets",
-              "../x": "outside", "src": "folder"}
+    causes = {
+        "photo.txt": "/load_image",
+        "tool": "binary",
+        "huge.pdf": "200 MB",
+        ".env": "secrets",
+        "../x": "outside",
+        "src": "folder",
+    }
     for path, cause in causes.items():
         assert cause in cat(path).error and "\n" not in cat(path).error

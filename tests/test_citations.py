@@ -14,11 +14,38 @@ from docchat.errors import Cancelled
 from docchat.places import Citation, Place
 from docchat.utils.job import Job
 
-SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=100,
-                  suppress_health_check=[HealthCheck.function_scoped_fixture])
-AWKWARD = st.lists(st.sampled_from([
-    *"\"'[]()【】“”`*_|\\;,:.-–—…#<>&†² \t\xa0é不三。", "...", '"]', '"; b.md:2 "', '[b.md:2 "x"]', "```", "not",
-    "word", "5", "1.5", "&amp;", "<b>", "](x)"]), min_size=1, max_size=12).map("".join).filter(str.strip)
+SEEDED = settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+AWKWARD = (
+    st.lists(
+        st.sampled_from(
+            [
+                *"\"'[]()【】“”`*_|\\;,:.-–—…#<>&†² \t\xa0é不三。",
+                "...",
+                '"]',
+                '"; b.md:2 "',
+                '[b.md:2 "x"]',
+                "```",
+                "not",
+                "word",
+                "5",
+                "1.5",
+                "&amp;",
+                "<b>",
+                "](x)",
+            ]
+        ),
+        min_size=1,
+        max_size=12,
+    )
+    .map("".join)
+    .filter(str.strip)
+)
 
 
 def read(text):
@@ -32,55 +59,109 @@ def checked(folder, source, quote, name="doc.md", **where):
     return check(folder.library, Place(name, quote=quote, **where))
 
 
-@pytest.mark.parametrize("text, expected", [
-    ('[src/cart.py:10-14 "def shipping"]', ["src/cart.py:10-14|def shipping"]),
-    ('[contracts/Acme MSA.pdf p.3 "ninety days\' notice"]', ["contracts/Acme MSA.pdf p.3|ninety days' notice"]),
-    ("[pay.xlsx p.2:14] [pay.xlsx, sheet 2, row 14]", ["pay.xlsx p.2:14"] * 2),
-    ("days【a.md†L3-L5】【a.pdf†p.3】【a.md†source】", ["a.md:3-5", "a.pdf p.3", "a.md"]),
-    ("【a.md:3 “some words”】（合同.pdf，第3页）", ["a.md:3|some words", "合同.pdf p.3"]),
-    ("(a.pdf, page 3) (see a.md, lines 3 to 5) (Source: `a.md`, line 2)", ["a.pdf p.3", "a.md:3-5", "a.md:2"]),
-    ('(Acme MSA (1).pdf, p. 3: "a (b) c")', ["Acme MSA (1).pdf p.3|a (b) c"]),
-    ("[a.md:1; b.md:2] [a.md:1, b.md:2, 7]", ["a.md:1", "b.md:2", "a.md:1", "b.md:2", "b.md:7"]),
-    ('[a.md:1 "x; y"; b.md:2 "z", 4 "w"]', ["a.md:1|x; y", "b.md:2|z", "b.md:4|w"]),
-    ("[a.pdf p.3-4] [a.pdf, slide 3] [a.pdf pp. 3–4] [a.pdf#page=3]", ["a.pdf p.3"] * 4),
-    ("[a.md \"quote\"] [a.md, 'it's so'] [a.md]", ["a.md|quote", "a.md|it's so", "a.md"]),
-    ("[Makefile:3] [bin/run:3] [.gitignore:1]", ["Makefile:3", "bin/run:3", ".gitignore:1"]),
-    ("[Bob's [final].txt:2] [2024-01-05.md:1]", ["Bob's [final].txt:2", "2024-01-05.md:1"]),
-    ("[Smith, J.pdf p.2] [Plan 'B'.txt:2]", ["Smith, J.pdf p.2", "Plan 'B'.txt:2"]),
-    ("[a.md:3\u20115\u202f“x”] [a.pdf\xa0p.\u202f3] [a.md#L3-L5]", ["a.md:3-5|x", "a.pdf p.3", "a.md:3-5"]),
-    ('[a.md:1 "the "Company" [sic]"] [a.py:2 "d["k"], e["j"]"]',
-     ['a.md:1|the "Company" [sic]', 'a.py:2|d["k"], e["j"]']),
-    ('[a.md:1 "one `"] and [b.md:2 "two `"]', ["a.md:1|one `", "b.md:2|two `"]),
-    ('[a.md:1 "left [open"] [b.md:2 "x"]', ["a.md:1|left [open", "b.md:2|x"]),
-    ('[a.py:1-2 "def f():\n    pass"]', ["a.py:1-2|def f():\n    pass"]),
-    ("[a.md:1][b.md:2] \\[c.md:3\\] **[d.md:4]** ([e.md:5])", ["a.md:1", "b.md:2", "c.md:3", "d.md:4", "e.md:5"]),
-    ('[a.pdf, section 4.2 "x"] [Acme MSA p.3 "x"]', ["a.pdf|x", "Acme MSA p.3|x"]),
-    ('It says "ninety days of notice." [a.md:3; b.md:1]', ["a.md:3|ninety days of notice.", "b.md:1"]),
-    ('"two words" [a.md:3], "not right before" it [a.md:4]', ["a.md:3", "a.md:4"]),
-    ('A "b" and then some "c" [a.md:3]，“九十天通知”[a.md:4]', ["a.md:3", "a.md:4|九十天通知"]),
-    ("```\n[a.md:1]\n```\n[b.md:2] a ` tick [c.md:3]", ["b.md:2", "c.md:3"]),
-    ("[/etc/hosts:1] [../a.md:1] [C:\\a.md:1]", ["/etc/hosts:1", "../a.md:1", "C:\\a.md:1"]),
-])
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ('[src/cart.py:10-14 "def shipping"]', ["src/cart.py:10-14|def shipping"]),
+        ('[contracts/Acme MSA.pdf p.3 "ninety days\' notice"]', ["contracts/Acme MSA.pdf p.3|ninety days' notice"]),
+        ("[pay.xlsx p.2:14] [pay.xlsx, sheet 2, row 14]", ["pay.xlsx p.2:14"] * 2),
+        ("days【a.md†L3-L5】【a.pdf†p.3】【a.md†source】", ["a.md:3-5", "a.pdf p.3", "a.md"]),
+        ("【a.md:3 “some words”】（合同.pdf，第3页）", ["a.md:3|some words", "合同.pdf p.3"]),
+        ("(a.pdf, page 3) (see a.md, lines 3 to 5) (Source: `a.md`, line 2)", ["a.pdf p.3", "a.md:3-5", "a.md:2"]),
+        ('(Acme MSA (1).pdf, p. 3: "a (b) c")', ["Acme MSA (1).pdf p.3|a (b) c"]),
+        ("[a.md:1; b.md:2] [a.md:1, b.md:2, 7]", ["a.md:1", "b.md:2", "a.md:1", "b.md:2", "b.md:7"]),
+        ('[a.md:1 "x; y"; b.md:2 "z", 4 "w"]', ["a.md:1|x; y", "b.md:2|z", "b.md:4|w"]),
+        ("[a.pdf p.3-4] [a.pdf, slide 3] [a.pdf pp. 3–4] [a.pdf#page=3]", ["a.pdf p.3"] * 4),
+        ("[a.md \"quote\"] [a.md, 'it's so'] [a.md]", ["a.md|quote", "a.md|it's so", "a.md"]),
+        ("[Makefile:3] [bin/run:3] [.gitignore:1]", ["Makefile:3", "bin/run:3", ".gitignore:1"]),
+        ("[Bob's [final].txt:2] [2024-01-05.md:1]", ["Bob's [final].txt:2", "2024-01-05.md:1"]),
+        ("[Smith, J.pdf p.2] [Plan 'B'.txt:2]", ["Smith, J.pdf p.2", "Plan 'B'.txt:2"]),
+        ("[a.md:3\u20115\u202f“x”] [a.pdf\xa0p.\u202f3] [a.md#L3-L5]", ["a.md:3-5|x", "a.pdf p.3", "a.md:3-5"]),
+        (
+            '[a.md:1 "the "Company" [sic]"] [a.py:2 "d["k"], e["j"]"]',
+            ['a.md:1|the "Company" [sic]', 'a.py:2|d["k"], e["j"]'],
+        ),
+        ('[a.md:1 "one `"] and [b.md:2 "two `"]', ["a.md:1|one `", "b.md:2|two `"]),
+        ('[a.md:1 "left [open"] [b.md:2 "x"]', ["a.md:1|left [open", "b.md:2|x"]),
+        ('[a.py:1-2 "def f():\n    pass"]', ["a.py:1-2|def f():\n    pass"]),
+        ("[a.md:1][b.md:2] \\[c.md:3\\] **[d.md:4]** ([e.md:5])", ["a.md:1", "b.md:2", "c.md:3", "d.md:4", "e.md:5"]),
+        ('[a.pdf, section 4.2 "x"] [Acme MSA p.3 "x"]', ["a.pdf|x", "Acme MSA p.3|x"]),
+        ('It says "ninety days of notice." [a.md:3; b.md:1]', ["a.md:3|ninety days of notice.", "b.md:1"]),
+        ('"two words" [a.md:3], "not right before" it [a.md:4]', ["a.md:3", "a.md:4"]),
+        ('A "b" and then some "c" [a.md:3]，“九十天通知”[a.md:4]', ["a.md:3", "a.md:4|九十天通知"]),
+        ("```\n[a.md:1]\n```\n[b.md:2] a ` tick [c.md:3]", ["b.md:2", "c.md:3"]),
+        ("[/etc/hosts:1] [../a.md:1] [C:\\a.md:1]", ["/etc/hosts:1", "../a.md:1", "C:\\a.md:1"]),
+    ],
+)
 def test_the_forms_that_models_write(text, expected):
     """Each gives its place and quote."""
     assert read(text) == expected
 
 
-@pytest.mark.parametrize("text", [
-    "`[a.md:1]`", "``a ` [a.md:1]``", "~~~\n[a.md:1]", "- ```py\n  [a.md:1]\n  ```", "````\n```\n[a.md:1]\n````",
-    "[a.md:1](a.md)", "[see](a.md:1)", "![a.png](a.png)", "[a.md]: https://example.com", "list[0]", "x[1:2]",
-    "x[self.start:10]", 'row["a.md"]', '["a.md", "b.md"]', "[10:30]", "[1]", "[TODO]", "[ ]", "[1, 2]", "[3.14]",
-    "[https://example.com/a.pdf]", "[example.com:80]", "(localhost:8080)", "[127.0.0.1:80]", "(see page 3)",
-    "(Node.js)", "(Smith 2020, p. 3)", "[John 3:16]", "[Note: 3]", "[e.g. this]", 'open(a.md, "r")',
-    "(as we saw in a.md:3)", '[a.md:3 "still streami', "[v1.2:3]", '[he said "no"]', "[np.nan]",
-])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`[a.md:1]`",
+        "``a ` [a.md:1]``",
+        "~~~\n[a.md:1]",
+        "- ```py\n  [a.md:1]\n  ```",
+        "````\n```\n[a.md:1]\n````",
+        "[a.md:1](a.md)",
+        "[see](a.md:1)",
+        "![a.png](a.png)",
+        "[a.md]: https://example.com",
+        "list[0]",
+        "x[1:2]",
+        "x[self.start:10]",
+        'row["a.md"]',
+        '["a.md", "b.md"]',
+        "[10:30]",
+        "[1]",
+        "[TODO]",
+        "[ ]",
+        "[1, 2]",
+        "[3.14]",
+        "[https://example.com/a.pdf]",
+        "[example.com:80]",
+        "(localhost:8080)",
+        "[127.0.0.1:80]",
+        "(see page 3)",
+        "(Node.js)",
+        "(Smith 2020, p. 3)",
+        "[John 3:16]",
+        "[Note: 3]",
+        "[e.g. this]",
+        'open(a.md, "r")',
+        "(as we saw in a.md:3)",
+        '[a.md:3 "still streami',
+        "[v1.2:3]",
+        '[he said "no"]',
+        "[np.nan]",
+    ],
+)
 def test_what_only_looks_like_a_citation(text):
     """Code, links, times and asides are left alone."""
     assert read(text) == []
 
 
-@pytest.mark.parametrize("unit", ["[", "(a", '[a.md:1 "', "[a.md:1; ", '"]', "`a``", "[a b ", '[a.md "[x"] ',
-                                  '[a.md "', '(a.md:1 "', '"a b', "[a.md:1] ", "[[a]"])
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "[",
+        "(a",
+        '[a.md:1 "',
+        "[a.md:1; ",
+        '"]',
+        "`a``",
+        "[a b ",
+        '[a.md "[x"] ',
+        '[a.md "',
+        '(a.md:1 "',
+        '"a b',
+        "[a.md:1] ",
+        "[[a]",
+    ],
+)
 def test_repetitive_text_is_read_to_its_end(unit):
     """A model stuck in a loop neither hangs the scan nor hides the citation that follows."""
     assert read(unit * 500 + "\n\n[z.md:9]")[-1] == "z.md:9"
@@ -93,8 +174,10 @@ def test_marks_replace_the_brackets_and_nothing_else():
 
 
 @SEEDED
-@given(st.lists(AWKWARD, min_size=1, max_size=3),
-       st.sampled_from(["a.md", "a.csv", "a.html", "Bob's [final].txt", "10", "a]; b.txt", "see it.md"]))
+@given(
+    st.lists(AWKWARD, min_size=1, max_size=3),
+    st.sampled_from(["a.md", "a.csv", "a.html", "Bob's [final].txt", "10", "a]; b.txt", "see it.md"]),
+)
 def test_any_sentence_that_is_written_comes_back_verified(folder, sentences, name):
     """Quote mode relies on this, whatever the sentence and the file's name hold."""
     Path(name).write_text("first\n" + "\n\n".join(sentences) + "\n", "utf-8")
@@ -103,35 +186,82 @@ def test_any_sentence_that_is_written_comes_back_verified(folder, sentences, nam
     assert [(each.place, each.status) for each in citations] == [(place, "verified") for place in places]
 
 
-@pytest.mark.parametrize("source, quote", [
-    ("Ninety  days'\nwritten notice", "ninety days’ written notice."), ("conﬁdential", "Confidential"),
-    ("termi-\nnation fee", "termination fee"), ("termi-\nnation fee", "termi- nation fee"),
-    ("a well-\nknown fact", "a well\u2011known fact"), ("co\xadoperate", "cooperate"),
-    ("1990–1995 — “so”", '1990-1995 -- "so"'), ("a **bold** `move` _here_", "a bold move here"),
-    ("| a | b |\n|---|:-:|\n| 1 | 2 |", "a b 1 2"), ("> one\n> two", "one two"), ("a\\_b", "a_b"),
-    ("see [the plan](p.md) now", "see the plan now"), ("wait... what", "wait… what"),
-    ("one two three four", "…one [...] four…"), ("提前九十天\n书面通知。", "九十天书面通知"), ("３０ｋｇ", "30 kg"),
-    ("The company's fee", "the company"), ("said—5 left", "5 left"), ("- 5 apples", "5 apples"),
-    ("goods, including but not limited to tools, and land", "goods … and land"), ("}\n", "}"),
-])
+@pytest.mark.parametrize(
+    "source, quote",
+    [
+        ("Ninety  days'\nwritten notice", "ninety days’ written notice."),
+        ("conﬁdential", "Confidential"),
+        ("termi-\nnation fee", "termination fee"),
+        ("termi-\nnation fee", "termi- nation fee"),
+        ("a well-\nknown fact", "a well\u2011known fact"),
+        ("co\xadoperate", "cooperate"),
+        ("1990–1995 — “so”", '1990-1995 -- "so"'),
+        ("a **bold** `move` _here_", "a bold move here"),
+        ("| a | b |\n|---|:-:|\n| 1 | 2 |", "a b 1 2"),
+        ("> one\n> two", "one two"),
+        ("a\\_b", "a_b"),
+        ("see [the plan](p.md) now", "see the plan now"),
+        ("wait... what", "wait… what"),
+        ("one two three four", "…one [...] four…"),
+        ("提前九十天\n书面通知。", "九十天书面通知"),
+        ("３０ｋｇ", "30 kg"),
+        ("The company's fee", "the company"),
+        ("said—5 left", "5 left"),
+        ("- 5 apples", "5 apples"),
+        ("goods, including but not limited to tools, and land", "goods … and land"),
+        ("}\n", "}"),
+    ],
+)
 def test_what_matching_forgives(folder, source, quote):
     """Differences of form do not count."""
     assert checked(folder, source, quote).status == "verified"
 
 
-@pytest.mark.parametrize("source, quote", [
-    ("on ninety days", "on thirty days"), ("may not sublet", "may sublet"), ("130 days", "30 days"),
-    ("unable to", "able to"), ("un-\nable to", "able to"), ("non-refundable fee", "refundable fee"),
-    ("is 1.5 m", "is 15 m"), ("is 15 m", "is 1.5 m"), ("is 1.5", "is 1"), ("1,500 men", "500 men"),
-    ("is 1 5", "is 15"), ("is .5 m", "5 m"), ("is -5 now", "is 5 now"), ("is −5 now", "5 now"),
-    ("is 5", "is -5"), ("-$5 net", "$5 net"), ("10-30 days", "30 days"), ("10² m", "102 m"), ("1½ m", "11/2 m"),
-    ("you can't", "you can"), ("not able", "notable"), ("is_valid", "valid"), ("a < b", "a > b"),
-    ("2*3", "23"), ("2 * 3", "2 3"), ("$5", "€5"), ("schön", "schon"), ("三十天", "十天"), ("30万", "30"),
-    ("不得转让", "得转让"), ("租户不得转让", "租户…得转让"), ("合同130天", "30天"), ("अनुचित", "चित"),
-    ("shall not pay", "shall … pay"), ("it doesn't ever pay", "it ... pay"), ("one two", "two … one"),
-    ("shall not, without our written consent, assign", "shall … assign"),
-    ("one " + "filler " * 99 + "two", "one … two"), ("text", "…"), ("text", "**"),
-])
+@pytest.mark.parametrize(
+    "source, quote",
+    [
+        ("on ninety days", "on thirty days"),
+        ("may not sublet", "may sublet"),
+        ("130 days", "30 days"),
+        ("unable to", "able to"),
+        ("un-\nable to", "able to"),
+        ("non-refundable fee", "refundable fee"),
+        ("is 1.5 m", "is 15 m"),
+        ("is 15 m", "is 1.5 m"),
+        ("is 1.5", "is 1"),
+        ("1,500 men", "500 men"),
+        ("is 1 5", "is 15"),
+        ("is .5 m", "5 m"),
+        ("is -5 now", "is 5 now"),
+        ("is −5 now", "5 now"),
+        ("is 5", "is -5"),
+        ("-$5 net", "$5 net"),
+        ("10-30 days", "30 days"),
+        ("10² m", "102 m"),
+        ("1½ m", "11/2 m"),
+        ("you can't", "you can"),
+        ("not able", "notable"),
+        ("is_valid", "valid"),
+        ("a < b", "a > b"),
+        ("2*3", "23"),
+        ("2 * 3", "2 3"),
+        ("$5", "€5"),
+        ("schön", "schon"),
+        ("三十天", "十天"),
+        ("30万", "30"),
+        ("不得转让", "得转让"),
+        ("租户不得转让", "租户…得转让"),
+        ("合同130天", "30天"),
+        ("अनुचित", "चित"),
+        ("shall not pay", "shall … pay"),
+        ("it doesn't ever pay", "it ... pay"),
+        ("one two", "two … one"),
+        ("shall not, without our written consent, assign", "shall … assign"),
+        ("one " + "filler " * 99 + "two", "one … two"),
+        ("text", "…"),
+        ("text", "**"),
+    ],
+)
 def test_what_matching_never_forgives(folder, source, quote):
     """A changed word or number fails."""
     citation = checked(folder, source, quote)
@@ -142,8 +272,7 @@ def test_html_is_quoted_as_source_or_as_seen(folder):
     """Both give the source's line."""
     source = "<html><body>\n<p>Fish &amp; <b>chi</b>ps\n<a href='x'>daily</a></p>"
     found = [checked(folder, source, words, "a.html") for words in ("Fish & chips daily", "<a href='x'>daily")]
-    assert [(str(each.place), each.status) for each in found] == [
-        ("a.html:2-3", "verified"), ("a.html:3", "verified")]
+    assert [(str(each.place), each.status) for each in found] == [("a.html:2-3", "verified"), ("a.html:3", "verified")]
 
 
 def test_csv_cells_are_separate_numbers(folder):
@@ -153,10 +282,17 @@ def test_csv_cells_are_separate_numbers(folder):
     assert statuses == ["verified"] * 4 + ["failed"]
 
 
-@pytest.mark.parametrize("claimed, corrected", [
-    ((1, 1), (2, 2)), ((5, 5), (6, 6)), ((5, 7), (5, 7)), ((900, 900), (6, 6)), ((None, None), (2, 2)),
-    ((5, 99), (6, 6)),
-])
+@pytest.mark.parametrize(
+    "claimed, corrected",
+    [
+        ((1, 1), (2, 2)),
+        ((5, 5), (6, 6)),
+        ((5, 7), (5, 7)),
+        ((900, 900), (6, 6)),
+        ((None, None), (2, 2)),
+        ((5, 99), (6, 6)),
+    ],
+)
 def test_the_location_is_corrected_to_the_nearest(folder, claimed, corrected):
     """A range that holds the quote is kept."""
     citation = checked(folder, "a\nthe fee\nb\nc\nd\nthe fee\ne\n", "the fee", line=claimed[0], end_line=claimed[1])
@@ -170,7 +306,10 @@ def test_a_quote_runs_over_a_page_break_and_its_margins(folder):
     document = Document(folder.workspace.file("notes.md"), "pdf", pages, paged=True)
     quotes = ("tenant shall pay", "a well-known sum", "sum and sublet")
     assert [str(locate(document, Place("", 3, quote=words), Job())) for words in quotes] == [
-        "notes.md p.1:3-4", "notes.md p.2:2", "None"]
+        "notes.md p.1:3-4",
+        "notes.md p.2:2",
+        "None",
+    ]
 
 
 def test_a_quote_is_found_across_the_blocks_of_a_big_file(folder):
@@ -196,10 +335,24 @@ def test_secrets_and_outside_files_cannot_be_probed(folder, tmp_path, where):
     Path("src/deploy.txt").write_text("DATABASE_PASSWORD\n-----BEGIN PRIVATE " + "KEY-----\nMIIEvQIBADAN")
     os.symlink(".env", "memo.txt")
     os.symlink(tmp_path / "outside.md", "link.md")
-    for name in ("gone.md", ".env", ".ENV", "memo.txt", "link.md", "../outside.md", str(tmp_path / "outside.md"),
-                 "deploy.txt", "src/deploy.txt", "src", "", "other/notes.md", "x" * 5000, "a\0b", "\ud800"):
-        assert check(folder.library, Place(name, **where)) == Citation(
-            Place(name, **where), "failed", "no such file")
+    for name in (
+        "gone.md",
+        ".env",
+        ".ENV",
+        "memo.txt",
+        "link.md",
+        "../outside.md",
+        str(tmp_path / "outside.md"),
+        "deploy.txt",
+        "src/deploy.txt",
+        "src",
+        "",
+        "other/notes.md",
+        "x" * 5000,
+        "a\0b",
+        "\ud800",
+    ):
+        assert check(folder.library, Place(name, **where)) == Citation(Place(name, **where), "failed", "no such file")
 
 
 @pytest.mark.parametrize("cited, real", [("fees.md", "fees.md.bak"), (".env", ".env.example")])
@@ -207,7 +360,9 @@ def test_a_missing_file_is_not_taken_for_a_longer_name(folder, cited, real):
     """Only a name with no extension may stand for one that has one."""
     Path(real).write_text("The fee is 100 dollars.")
     assert [check(folder.library, Place(name, None, 1, 1, "fee is 100")).status for name in (cited, real)] == [
-        "failed", "verified"]
+        "failed",
+        "verified",
+    ]
 
 
 def test_the_source_list_is_plain_text():

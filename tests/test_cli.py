@@ -34,18 +34,28 @@ def test_json_is_one_object_a_line_and_nothing_else(folder, keyed, fake):
     _, out, _ = chat("--json", "--debug", lines="Who?\n/nope\n/search budget\n/each *.md Who?\n/clear\n")
     answer, failure, search, *_ = objects = [json.loads(line) for line in out.splitlines()]
     assert [list(each) for each in objects] == [JSON_KEYS] * 5
-    assert answer["tool_calls"] == [{"name": "ls", "arguments": {"path": ".github"}, "output": "workflows",
-                                     "error": None}]
-    assert answer["citations"] == [{"path": "notes.md", "line": 3, "end_line": 3, "page": None,
-                                    "quote": "Maria owns", "status": "verified"}]
+    assert answer["tool_calls"] == [
+        {"name": "ls", "arguments": {"path": ".github"}, "output": "workflows", "error": None}
+    ]
+    assert answer["citations"] == [
+        {"path": "notes.md", "line": 3, "end_line": 3, "page": None, "quote": "Maria owns", "status": "verified"}
+    ]
     assert answer["usage"]["requests"] == 2 and answer["usage"]["input_tokens"] > 0 and failure["error"]
     assert set(search["data"][0]) == {"path", "page", "line", "end_line", "text"}
 
 
-@pytest.mark.parametrize("arguments, status, out", [
-    (["/grep absent notes.md"], 0, ""), (["/calculate 1/0"], 1, '{"error": "Division by zero."}\n'),
-    (["-C", "src", "/ls"], 0, "cart.py\n"), (["-C", "absent"], 2, ""), (["--provider", "grok"], 2, ""),
-    (["--provider", "groq", "Hi"], 1, ""), (["--version"], 0, "docchat 0.1.0\n")])
+@pytest.mark.parametrize(
+    "arguments, status, out",
+    [
+        (["/grep absent notes.md"], 0, ""),
+        (["/calculate 1/0"], 1, '{"error": "Division by zero."}\n'),
+        (["-C", "src", "/ls"], 0, "cart.py\n"),
+        (["-C", "absent"], 2, ""),
+        (["--provider", "grok"], 2, ""),
+        (["--provider", "groq", "Hi"], 1, ""),
+        (["--version"], 0, "docchat 0.1.0\n"),
+    ],
+)
 def test_exit_status(folder, arguments, status, out):
     """0 for success and no match, 1 for a failure, 2 for bad usage."""
     assert chat(*arguments)[:2] == (status, out)
@@ -125,11 +135,16 @@ async def test_the_official_mcp_client_lists_and_calls_every_tool(folder):
     import os
 
     from mcp import Client, StdioServerParameters
-    calls = {"ls": ({"path": "src"}, "cart.py"), "cat": ({"path": "notes.md"}, "Maria"),
-             "grep": ({"pattern": "ninety"}, "Acme MSA.txt"), "search": ({"query": "budget"}, "Maria"),
-             "table": ({"path": "sales.csv", "sql": "select sum(cost) from t"}, "14.75"),
-             "calculate": ({"expression": "6*7"}, "42"),
-             "check_quote": ({"path": "notes.md", "quote": "Maria owns"}, "verified: notes.md:3")}
+
+    calls = {
+        "ls": ({"path": "src"}, "cart.py"),
+        "cat": ({"path": "notes.md"}, "Maria"),
+        "grep": ({"pattern": "ninety"}, "Acme MSA.txt"),
+        "search": ({"query": "budget"}, "Maria"),
+        "table": ({"path": "sales.csv", "sql": "select sum(cost) from t"}, "14.75"),
+        "calculate": ({"expression": "6*7"}, "42"),
+        "check_quote": ({"path": "notes.md", "quote": "Maria owns"}, "verified: notes.md:3"),
+    }
     Path("long.log").write_text("all is well\n" * 100_000)
     async with Client(StdioServerParameters(command=CHAT, args=["--mcp"], env=dict(os.environ))) as client:
         assert [tool.name for tool in (await client.list_tools()).tools] == list(calls)

@@ -37,7 +37,8 @@ def test_each_gives_200_cited_rows_in_quote_mode(chat, deals):
     """Every row is that file's own sentence."""
     rows = events(chat, EACH)[-1].data
     assert {row["path"]: row["answer"] for row in rows} == {
-        path: f"The notice period is {period}." for path, period in deals.items()}
+        path: f"The notice period is {period}." for path, period in deals.items()
+    }
     assert {row["citations"][0]["status"] for row in rows} == {"verified"}
 
 
@@ -64,7 +65,10 @@ async def test_each_keeps_rows_when_stopped_and_goes_on_without_paying_twice(gro
             chat.cancel()
     assert event.cancelled and 5 <= len(event.data) < 10
     assert ["Flagged" in event.data[0]["error"], "binary" in event.data[1]["error"], event.data[2]["answer"]] == [
-        True, True, "not found"]
+        True,
+        True,
+        "not found",
+    ]
     assert "deals/003.txt | 13 days" in chat.messages[-1]["content"]
     fake.requests.clear()
     rows = [event async for event in groq().stream(command)][-1].data
@@ -135,8 +139,11 @@ def test_with_web_on_each_question_is_searched_and_traced(groq, fake, web):
     chat = groq(fake.call("web_search", query="tide times"), "Twice.", "From the files.")
     chat.send_message("/web")
     seen = events(chat, "How often are the tides?")
-    assert web.queries == ["How often are the tides?", "tide times"] == [
-        event.arguments["query"] for event in seen if isinstance(event, ToolStarted)]
+    assert (
+        web.queries
+        == ["How often are the tides?", "tide times"]
+        == [event.arguments["query"] for event in seen if isinstance(event, ToolStarted)]
+    )
     assert "Twice a day." in json.dumps(fake.requests[0])
     assert [event.web for event in seen if isinstance(event, Replied)] == [(("Tides", "https://example.org/tides"),)]
     web.results = []

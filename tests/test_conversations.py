@@ -29,16 +29,18 @@ def resumed(*arguments):
 
 def test_continue_restores_log_trace_and_context(groq, fake):
     """The file is its owner's alone, and holds the question before the request goes."""
+
     def model(body):
         """Look at the file while the request is under way."""
         assert "Who owns it?" in catalogue.saved(Path.cwd())[0].read_text()
         return fake.call("cat", path="notes.md")
+
     first = groq(model, 'Maria [notes.md:3 "Maria owns"]', "Yes.")
     first.session.start_saving()
     first.send_message("Who owns it?")
     first.send_message("/grep launch")
     first.close()
-    path, = catalogue.saved(Path.cwd())
+    (path,) = catalogue.saved(Path.cwd())
     assert path.stat().st_mode & 0o777 == 0o600 and path.parent.stat().st_mode & 0o777 == 0o700
     before, second = path.read_bytes(), resumed("--continue")
     assert second.messages == first.messages and second.session.transcript == first.session.transcript
@@ -54,12 +56,16 @@ def test_format_1_loads_whole_whatever_follows_it(folder, damage):
     path.write_bytes(FORMAT_1.read_bytes().rstrip(b"\n") + (b"\n" * damage.startswith(b"{")) + damage)
     chat = resumed("--resume", "abcd")
     kinds = [type(event).__name__ for event in chat.session.transcript]
-    assert len(kinds) == sum(json.loads(line)["type"] not in ("conversation", "context", "kept")
-                             for line in FORMAT_1.read_text().splitlines())
+    assert len(kinds) == sum(
+        json.loads(line)["type"] not in ("conversation", "context", "kept")
+        for line in FORMAT_1.read_text().splitlines()
+    )
     assert set(kinds) == {"Asked", "Text", "Replied", "Output", "ToolStarted", "ToolFinished", "Notice", "TurnEnded"}
     assert [each["role"] for each in chat.messages] == ["user", "assistant", "tool", "assistant", "user"]
     assert [chat.send_message(line) for line in ("/export t.csv --force", "/diagnose")] == [
-        "Saved t.csv.", "There is no traceback."]
+        "Saved t.csv.",
+        "There is no traceback.",
+    ]
     chat.send_message("/ls src")
     chat.close()
     assert resumed("--continue").messages[-1]["again"] == "/ls src"
@@ -96,9 +102,21 @@ def test_cancelling_and_failing_at_random_points_leaves_a_valid_context(groq, fa
     def model(body):
         """Do anything."""
         two = fake.reply(calls=fake.call("ls")["calls"] + fake.call("cat", path="notes.md")["calls"])
-        return random.Random(len(json.dumps(body["messages"][-1])) + len(fake.requests)).choice([
-            two, two, fake.call("cat", '{"pa'), fake.call("compact"), "An answer.", "[a.md:1]", fake.reply(""),
-            fake.cut("Half"), fake.error(500, "Oops"), fake.error(401, "No"), two | {"finish": "length"}])
+        return random.Random(len(json.dumps(body["messages"][-1])) + len(fake.requests)).choice(
+            [
+                two,
+                two,
+                fake.call("cat", '{"pa'),
+                fake.call("compact"),
+                "An answer.",
+                "[a.md:1]",
+                fake.reply(""),
+                fake.cut("Half"),
+                fake.error(500, "Oops"),
+                fake.error(401, "No"),
+                two | {"finish": "length"},
+            ]
+        )
 
     async def interrupt(text, after, by_closing):
         """Stop a turn after some events, in one of the two ways."""
@@ -108,6 +126,7 @@ def test_cancelling_and_failing_at_random_points_leaves_a_valid_context(groq, fa
                     if by_closing:
                         break
                     chat.cancel()
+
     fake.always = model
     for number in range(80):
         text = chance.choice([f"Question {number}"] * 4 + ["/compact", "/grep a"])
@@ -120,11 +139,13 @@ def test_cancelling_and_failing_at_random_points_leaves_a_valid_context(groq, fa
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks, so that 50 runs share one start-up")
 def test_kill_9_at_50_random_points_loses_nothing(keyed, fake, folder, tmp_path, monkeypatch):
     """Each question that reached the server, and each answer that was printed, is there on --continue."""
+
     def model(body):
         """Make two calls, then answer."""
         question = next(each["content"] for each in reversed(body["messages"]) if each["role"] == "user")
         two = fake.reply(calls=fake.call("ls")["calls"] + fake.call("calculate", expression="1+1")["calls"])
         return f"answer to {question}" if body["messages"][-1]["role"] == "tool" else two
+
     fake.always = model
     program = [sys.executable, Path(__file__).with_name("killed_runs.py"), tmp_path]
     statuses = subprocess.run(program, capture_output=True, text=True).stdout

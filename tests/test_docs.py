@@ -12,8 +12,11 @@ from docchat.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLES = [example for page in PAGES
-            for example in re.findall(r"(?s)```console\n\$ chat (.*?)\n(.*?)```", page.read_text("utf-8"))]
+EXAMPLES = [
+    example
+    for page in PAGES
+    for example in re.findall(r"(?s)```console\n\$ chat (.*?)\n(.*?)```", page.read_text("utf-8"))
+]
 
 
 @pytest.mark.parametrize("arguments, output", EXAMPLES, ids=[arguments for arguments, _ in EXAMPLES])

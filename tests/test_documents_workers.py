@@ -28,6 +28,7 @@ def library(folder, monkeypatch):
 @pytest.fixture
 def asked(monkeypatch):
     """Record each worker as it is sent a request, and send it the next of `asked.signals` first."""
+
     class Asked(list):
         """The workers, in order."""
 
@@ -125,10 +126,12 @@ def test_an_idle_worker_exits(library, asked, monkeypatch):
 def test_a_worker_gets_no_key_and_no_code_from_the_folder_and_dies_with_its_parent(library):
     """The parent is an unguarded script, run from a folder that holds a module of a reader's name."""
     Path("pypdfium2.py").write_text("raise SystemExit")
-    script = ("from docchat.tools.cat import cat; from docchat.tools.context import current\n"
-              "text = cat('a.pdf p.2')\n"
-              "[worker] = current().folder.library._extractor.workers._idle\n"
-              "print(text, worker.process.pid, flush=True); input()")
+    script = (
+        "from docchat.tools.cat import cat; from docchat.tools.context import current\n"
+        "text = cat('a.pdf p.2')\n"
+        "[worker] = current().folder.library._extractor.workers._idle\n"
+        "print(text, worker.process.pid, flush=True); input()"
+    )
     env = {**os.environ, "GROQ_API_KEY": "sample-key", "PYTHONPATH": os.getcwd()}
     with subprocess.Popen([sys.executable, "-c", script], env=env, stdin=-1, stdout=-1, text=True) as parent:
         text, pid = parent.stdout.readline().split()

@@ -23,8 +23,12 @@ def tool_replies(request):
 def test_lists_reads_and_answers_in_three_requests(groq, fake):
     """The model sees the listing and then the file, and a free key never has to wait."""
     fake.limit()
-    chat = groq(fake.call("ls", text="Looking."), fake.call("cat", path="README.md"), "It is a cart.",
-                root=PROJECTS / "corner_shop")
+    chat = groq(
+        fake.call("ls", text="Looking."),
+        fake.call("cat", path="README.md"),
+        "It is a cart.",
+        root=PROJECTS / "corner_shop",
+    )
     seen = events(chat, "What does this project do?")
     assert [event.text for event in seen if isinstance(event, Replied)] == ["Looking.", "It is a cart."]
     assert seen[-1].text == "It is a cart." and seen[-1].usage["requests"] == 3 == len(fake.requests)
@@ -67,11 +71,19 @@ def test_table_is_offered_only_where_there_are_tables(groq, fake):
     assert {"table", "web_search"}.isdisjoint(tool["function"]["name"] for tool in fake.requests[0]["tools"])
 
 
-@pytest.mark.parametrize("name, raw, problem", [
-    ("cat", '{"path":', "not a JSON object"), ("cat", "null", "cat needs path"), ("cat", "", "cat needs path"),
-    ("cat", '{"path": 3}', "path must be a string"), ("cat", "[1]", "not a JSON object"),
-    ("rm", "{}", "There is no tool rm"), ("run", '{"path": "src/cart.py"}', "There is no tool run"),
-    ("cat", '{"path": "\\ud800"}', "no such file")])
+@pytest.mark.parametrize(
+    "name, raw, problem",
+    [
+        ("cat", '{"path":', "not a JSON object"),
+        ("cat", "null", "cat needs path"),
+        ("cat", "", "cat needs path"),
+        ("cat", '{"path": 3}', "path must be a string"),
+        ("cat", "[1]", "not a JSON object"),
+        ("rm", "{}", "There is no tool rm"),
+        ("run", '{"path": "src/cart.py"}', "There is no tool run"),
+        ("cat", '{"path": "\\ud800"}', "no such file"),
+    ],
+)
 def test_a_bad_call_gets_an_error_to_correct(groq, fake, name, raw, problem):
     """The turn goes on, and the model reads what was wrong."""
     assert groq(fake.call(name, raw), "Sorry.").send_message("Read it") == "Sorry."
@@ -147,8 +159,10 @@ def test_secrets_reach_no_request_output_index_or_saved_file(groq, fake, private
     monkeypatch.delenv("GROQ_API_KEY")
     chat = Chat()
     chat.session.start_saving()
-    said = [chat.send_message(line) for line in
-            ("/cat .env", "/cat id_rsa", "/grep . *", "/load_image .env", "/table .env", "/cat .env.example")]
+    said = [
+        chat.send_message(line)
+        for line in ("/cat .env", "/cat id_rsa", "/grep . *", "/load_image .env", "/table .env", "/cat .env.example")
+    ]
     ended = events(chat, "What is in @.env?")[-1]
     chat.close()
     assert said[-1] == "GROQ_API_KEY=" and ended.text == "No." and "Using the key in sample/.env." in ended.notices
@@ -159,13 +173,27 @@ def test_secrets_reach_no_request_output_index_or_saved_file(groq, fake, private
 def test_links_that_leave_the_folder_are_refused_everywhere(chat, tmp_path):
     """Links inside work, a loop ends, and so does a folder opened through a link."""
     from docchat.commands.completion import complete
+
     (tmp_path / "outside").mkdir()
     (tmp_path / "outside/private.txt").write_text("The vault code is zebra.")
-    for name, target in {"link.txt": "../outside/private.txt", "linked": "../outside", "src/round": "..",
-                         "alias.md": "notes.md"}.items():
+    for name, target in {
+        "link.txt": "../outside/private.txt",
+        "linked": "../outside",
+        "src/round": "..",
+        "alias.md": "notes.md",
+    }.items():
         Path(name).symlink_to(target)
-    for line in ("/cat link.txt", "/cat linked/private.txt", "/grep vault *", "/grep vault linked/*", "/grep vault",
-                 "/search vault", "/ls linked", "/each ** What is the vault code?", "What is the vault code?"):
+    for line in (
+        "/cat link.txt",
+        "/cat linked/private.txt",
+        "/grep vault *",
+        "/grep vault linked/*",
+        "/grep vault",
+        "/search vault",
+        "/ls linked",
+        "/each ** What is the vault code?",
+        "What is the vault code?",
+    ):
         assert "zebra" not in chat.send_message(line) and "private.txt\n" not in chat.send_message(line) + "\n"
     assert "link" not in chat.send_message("/ls") and not complete("/cat lin", chat.session.folder.workspace)
     assert "Maria" in chat.send_message("/cat alias.md")
@@ -173,10 +201,19 @@ def test_links_that_leave_the_folder_are_refused_everywhere(chat, tmp_path):
     assert "Maria" in Chat(root=tmp_path / "door").send_message("/cat notes.md")
 
 
-@pytest.mark.parametrize("name, typed", [
-    ("Bob's [final].txt", "Bob's [final].txt"), ("Bob's [final].txt", '"Bob\'s [final].txt"'),
-    ("a\xa0b.txt", "a b.txt"), ("cafe\u0301 menu.txt", "café menu.txt"), ("v1..2.txt", "v1..2.txt"),
-    ("two  spaces", "two  spaces"), ("Acme MSA.txt", "'Acme MSA.txt':1"), ("v1.2 notes.txt", "v1.2 notes.txt:1")])
+@pytest.mark.parametrize(
+    "name, typed",
+    [
+        ("Bob's [final].txt", "Bob's [final].txt"),
+        ("Bob's [final].txt", '"Bob\'s [final].txt"'),
+        ("a\xa0b.txt", "a b.txt"),
+        ("cafe\u0301 menu.txt", "café menu.txt"),
+        ("v1..2.txt", "v1..2.txt"),
+        ("two  spaces", "two  spaces"),
+        ("Acme MSA.txt", "'Acme MSA.txt':1"),
+        ("v1.2 notes.txt", "v1.2 notes.txt:1"),
+    ],
+)
 def test_awkward_names_are_found(chat, name, typed):
     """Quoted or bare, and however the name is encoded."""
     Path(name).write_text("found it")
@@ -192,8 +229,23 @@ def test_ignored_folders_are_named_and_can_be_searched(chat):
     assert "ninety" in chat.send_message("/grep ninety drafts")
 
 
-@pytest.mark.parametrize("expression", ["9**9**9", '__import__("os")', "1/0", "10**400/3", "(" * 999, "'a' * 9",
-                                        "(-8) ** 0.5", "1e999", "round()", "x", "2**9999 * 2**9999", "-" * 4000 + "1"])
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "9**9**9",
+        '__import__("os")',
+        "1/0",
+        "10**400/3",
+        "(" * 999,
+        "'a' * 9",
+        "(-8) ** 0.5",
+        "1e999",
+        "round()",
+        "x",
+        "2**9999 * 2**9999",
+        "-" * 4000 + "1",
+    ],
+)
 def test_calculate_refuses_cleanly(chat, expression):
     """Every failure is the documented JSON."""
     assert list(json.loads(chat.send_message(f"/calculate {expression}"))) == ["error"]

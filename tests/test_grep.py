@@ -25,16 +25,18 @@ TEXTS = {
     "cp1251": "Договор\nЛюбая сторона может расторгнуть договор.\n",
     "cp1250": "Umowa\nKażda ze stron może rozwiązać umowę z zachowaniem okresu wypowiedzenia.\n",
 }
-ATOMS = ["a", "b", " ", "|", "^", "$", ".*", r"\s", r"\s*", r"\b", r"\W", "[^a]*", "(a|b)",
-         "(?!\\s)", "b?", r"\Z"]
+ATOMS = ["a", "b", " ", "|", "^", "$", ".*", r"\s", r"\s*", r"\b", r"\W", "[^a]*", "(a|b)", "(?!\\s)", "b?", r"\Z"]
 
 
 @pytest.mark.parametrize("legacy", TEXTS)
 def test_encodings_line_ends_and_unicode_forms_agree(legacy):
     """However the text was saved, its second line is found, and as the same line."""
     text = TEXTS[legacy]
-    saved = [text.replace("\n", end).encode(codec) for end in ("\n", "\r\n", "\r")
-             for codec in (legacy, "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")]
+    saved = [
+        text.replace("\n", end).encode(codec)
+        for end in ("\n", "\r\n", "\r")
+        for codec in (legacy, "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+    ]
     saved.append(unicodedata.normalize("NFD", text).encode())
     for number, data in enumerate(saved):
         Path(f"{number:02}.txt").write_bytes(data)
@@ -54,7 +56,8 @@ def test_the_match_comes_with_what_was_not_read():
     assert result.places == {0: Place("contracts/a.pdf", 3, 1, 1, "confidential termination")}
     assert result.notices == (
         "searched 2 of 4 files; not read: contracts/b.pdf (damaged), contracts/c.png (image)",
-        "not searched: contracts/a.pdf p.2 has no text (the ocr extra reads scans)")
+        "not searched: contracts/a.pdf p.2 has no text (the ocr extra reads scans)",
+    )
     assert "damaged" in grep("x", "contracts/b.pdf").error
 
 
@@ -127,8 +130,7 @@ def test_an_edit_of_the_same_size_is_seen():
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=200)
-@given(strategies.lists(strategies.sampled_from(ATOMS), max_size=5).map("".join),
-       strategies.text("ab \n", max_size=12))
+@given(strategies.lists(strategies.sampled_from(ATOMS), max_size=5).map("".join), strategies.text("ab \n", max_size=12))
 def test_scanning_a_block_equals_trying_each_line(pattern, text):
     """The quick way finds just what the plain way does."""
     expected = [number for number, line in enumerate(text.split("\n"), 1) if re.search(pattern, line)]
@@ -136,9 +138,11 @@ def test_scanning_a_block_equals_trying_each_line(pattern, text):
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)
-@given(strategies.sampled_from(["", "(?i)"]),
-       strategies.lists(strategies.sampled_from([*ATOMS, "ab", "a{2}", "(ab)?", r"\.", "[|(]"]), max_size=5),
-       strategies.lists(strategies.text("abA. \n", max_size=8), max_size=5))
+@given(
+    strategies.sampled_from(["", "(?i)"]),
+    strategies.lists(strategies.sampled_from([*ATOMS, "ab", "a{2}", "(ab)?", r"\.", "[|(]"]), max_size=5),
+    strategies.lists(strategies.text("abA. \n", max_size=8), max_size=5),
+)
 def test_no_text_with_a_match_is_thought_unlikely(flags, atoms, texts):
     """The plain words taken from a pattern are really needed, and each find is put down to the right text."""
     pattern = flags + "".join(atoms)
@@ -156,8 +160,9 @@ def test_files_ruled_out_early_are_counted_and_hide_no_refusal():
     Path("many/data.txt").write_bytes(b"\0\1\2")
     result = grep(r"\w+ fee", "many")
     assert str(result) == "many/0.txt:1:a late fee\nmany/69.txt:1:a late fee"
-    assert result.notices == ("searched 70 of 73 files; not read: many/key.txt (secret), many/data.txt (binary), "
-                              "many/.env (secret)",)
+    assert result.notices == (
+        "searched 70 of 73 files; not read: many/key.txt (secret), many/data.txt (binary), many/.env (secret)",
+    )
 
 
 @pytest.mark.parametrize("secret", ["id_rsa", "many/id_rsa"])

@@ -24,8 +24,24 @@ def test_a_built_wheel_is_whole_and_answers(tmp_path, folder):
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     wanted = {path.relative_to(source) for path in (source / "docchat").rglob("*.*")}
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-index", "--no-compile",
-                    "--no-build-isolation", "--target", target, source], check=True, capture_output=True)
+    subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--no-deps",
+            "--no-index",
+            "--no-compile",
+            "--no-build-isolation",
+            "--target",
+            target,
+            source,
+        ],
+        check=True,
+        capture_output=True,
+    )
     assert wanted == {path.relative_to(target) for path in (target / "docchat").rglob("*.*")}
     program = f"import sys; sys.path[0] = {str(target)!r}; from docchat import cli; print(cli.__file__); cli.main()"
     out = subprocess.run([sys.executable, "-c", program, "Who owns the budget?"], capture_output=True, text=True).stdout
@@ -36,7 +52,11 @@ def test_every_file_class_and_function_has_a_docstring():
     """In the package, and in the tests, benchmarks and scripts too."""
     folders = ("docchat", "tests", "benchmarks", "checks", "scripts", "test_projects")
     kinds = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-    bare = [f"{path}:{getattr(node, 'lineno', 1)}" for folder in folders for path in Path(ROOT, folder).rglob("*.py")
-            for node in ast.walk(ast.parse(path.read_text("utf-8")))
-            if isinstance(node, kinds) and not ast.get_docstring(node)]
+    bare = [
+        f"{path}:{getattr(node, 'lineno', 1)}"
+        for folder in folders
+        for path in Path(ROOT, folder).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, kinds) and not ast.get_docstring(node)
+    ]
     assert bare == []

@@ -11,8 +11,13 @@ PROJECTS = Path(__file__).parent.parent / "test_projects"
 
 def run(project, *arguments):
     """Run Python in a project, leaving no bytecode there, and return all that it printed."""
-    done = subprocess.run([sys.executable, "-B", "-X", "utf8", *arguments], cwd=PROJECTS / project,
-                          capture_output=True, encoding="utf-8", check=True)
+    done = subprocess.run(
+        [sys.executable, "-B", "-X", "utf8", *arguments],
+        cwd=PROJECTS / project,
+        capture_output=True,
+        encoding="utf-8",
+        check=True,
+    )
     return done.stdout + done.stderr
 
 

@@ -32,21 +32,32 @@ def openrouter(fake, new_chat, monkeypatch):
         """Make one."""
         fake.script(*script)
         return new_chat(provider="anthropic", base_url=fake.url + "/api/v1")
+
     return make
 
 
-@pytest.mark.parametrize("failure", [
-    error(429, TPM, {"retry-after": 5}, code="rate_limit_exceeded"), error(413, TPM, code="rate_limit_exceeded"),
-    error(429, "Request too large for model `m` (OTPM): Limit 1000, Requested 1200", code="rate_limit_exceeded"),
-    error(413, "Request too large for model `m` (TPM): Limit 6000, Requested 6100", code="rate_limit_exceeded"),
-    error(413, "Request too large for model `m` (ITPM): Limit 3000, Requested 3100", code="rate_limit_exceeded"),
-    error(400, **BAD_CALL), error(400, "Parsing failed.", code="output_parse_failed", failed_generation=""),
-    stream("event: error\ndata: " + json.dumps({"error": BAD_CALL})), error(503, "Over capacity"),
-    stream(delta(content="Hal"), {"choices": [], "x_groq": {"error": "over capacity"}}),
-    stream(delta(content="Hal")), FakeServer.cut("Hal"), stream("data: {not json"),
-    error(200, "Upstream failed", code=502), {"status": 502, "body": "<h1>Bad gateway</h1>", "headers": {}},
-    stream(": OPENROUTER PROCESSING", {"error": {"code": 429, "message": "Busy"}} | delta("error")),
-    error(402, "You requested up to 1200 tokens, but can only afford 700.", code=402)])
+@pytest.mark.parametrize(
+    "failure",
+    [
+        error(429, TPM, {"retry-after": 5}, code="rate_limit_exceeded"),
+        error(413, TPM, code="rate_limit_exceeded"),
+        error(429, "Request too large for model `m` (OTPM): Limit 1000, Requested 1200", code="rate_limit_exceeded"),
+        error(413, "Request too large for model `m` (TPM): Limit 6000, Requested 6100", code="rate_limit_exceeded"),
+        error(413, "Request too large for model `m` (ITPM): Limit 3000, Requested 3100", code="rate_limit_exceeded"),
+        error(400, **BAD_CALL),
+        error(400, "Parsing failed.", code="output_parse_failed", failed_generation=""),
+        stream("event: error\ndata: " + json.dumps({"error": BAD_CALL})),
+        error(503, "Over capacity"),
+        stream(delta(content="Hal"), {"choices": [], "x_groq": {"error": "over capacity"}}),
+        stream(delta(content="Hal")),
+        FakeServer.cut("Hal"),
+        stream("data: {not json"),
+        error(200, "Upstream failed", code=502),
+        {"status": 502, "body": "<h1>Bad gateway</h1>", "headers": {}},
+        stream(": OPENROUTER PROCESSING", {"error": {"code": 429, "message": "Busy"}} | delta("error")),
+        error(402, "You requested up to 1200 tokens, but can only afford 700.", code=402),
+    ],
+)
 def test_passing_failures_are_retried_a_bounded_number_of_times(groq, fake, failure):
     """One costs a retry and not the answer; an endless run of them ends in one sentence."""
     chat = groq(failure, "Hello.")
@@ -57,15 +68,20 @@ def test_passing_failures_are_retried_a_bounded_number_of_times(groq, fake, fail
     assert ended.error and "Unexpected" not in ended.error and "\n" not in ended.error and len(fake.requests) <= 9
 
 
-@pytest.mark.parametrize("failure, advice", [
-    (error(401, f"Invalid API Key {KEY}", code="invalid_api_key"), "put a valid one in GROQ_API_KEY"),
-    (error(404, "No such model", code="model_not_found"), "choose another with /model"),
-    (error(400, "It was shut down", code="model_decommissioned"), "may be retired"),
-    (error(402, "Insufficient credits", code=402), "add credit"),
-    (error(429, "Rate limit reached for model `m` (TPD): Limit 200000. Please try again in 2m59.56s."), "in 3 min"),
-    (error(429, "Rate limit reached for model `m` (RPD): Limit 1000. Please try again in 1h4m2s."), "daily limit"),
-    ({"status": 400, "body": [{"error": {"message": f"Blocked {KEY}"}}], "headers": {}}, "Blocked [key]"),
-    (FakeServer.reply(""), "reply was empty"), (FakeServer.reply(" ", finish="length"), "output limit")])
+@pytest.mark.parametrize(
+    "failure, advice",
+    [
+        (error(401, f"Invalid API Key {KEY}", code="invalid_api_key"), "put a valid one in GROQ_API_KEY"),
+        (error(404, "No such model", code="model_not_found"), "choose another with /model"),
+        (error(400, "It was shut down", code="model_decommissioned"), "may be retired"),
+        (error(402, "Insufficient credits", code=402), "add credit"),
+        (error(429, "Rate limit reached for model `m` (TPD): Limit 200000. Please try again in 2m59.56s."), "in 3 min"),
+        (error(429, "Rate limit reached for model `m` (RPD): Limit 1000. Please try again in 1h4m2s."), "daily limit"),
+        ({"status": 400, "body": [{"error": {"message": f"Blocked {KEY}"}}], "headers": {}}, "Blocked [key]"),
+        (FakeServer.reply(""), "reply was empty"),
+        (FakeServer.reply(" ", finish="length"), "output limit"),
+    ],
+)
 def test_lasting_failures_say_what_to_do_and_keep_the_question(groq, fake, failure, advice):
     """There is no retry, commands still work, and /retry sends the question again."""
     chat = groq(failure, "Hello.")
@@ -107,13 +123,22 @@ def test_openrouter_gets_its_reasoning_back_until_the_prompt_changes(openrouter,
     """Fragments are joined, tools and a cap go with every request, and the catalogue sets the context."""
     thought = {"type": "reasoning.text", "index": 0}
     call = {"index": 0, "id": "a", "function": {"name": "ls", "arguments": ""}}
-    chat = openrouter(stream(": OPENROUTER PROCESSING", delta(reasoning_details=[thought | {"text": "Let me "}]),
-                             delta(reasoning_details=[thought | {"text": "look."}]),
-                             delta(reasoning_details=[thought | {"signature": "sig"}]),
-                             delta("tool_calls", tool_calls=[call]), DONE), "Done.", "Hello.")
+    chat = openrouter(
+        stream(
+            ": OPENROUTER PROCESSING",
+            delta(reasoning_details=[thought | {"text": "Let me "}]),
+            delta(reasoning_details=[thought | {"text": "look."}]),
+            delta(reasoning_details=[thought | {"signature": "sig"}]),
+            delta("tool_calls", tool_calls=[call]),
+            DONE,
+        ),
+        "Done.",
+        "Hello.",
+    )
     chat.send_message("List")
-    assert fake.requests[1]["messages"][2]["reasoning_details"] == [thought | {"text": "Let me look.",
-                                                                               "signature": "sig"}]
+    assert fake.requests[1]["messages"][2]["reasoning_details"] == [
+        thought | {"text": "Let me look.", "signature": "sig"}
+    ]
     assert all(each["tools"] and each["max_tokens"] <= 8192 and "temperature" not in each for each in fake.requests)
     assert fake.requests[0]["model"] == "~anthropic/claude-opus-latest"
     assert chat.session.provider.budget().context == 200_000
@@ -124,11 +149,28 @@ def test_openrouter_gets_its_reasoning_back_until_the_prompt_changes(openrouter,
 
 def test_calls_without_an_index_run_and_keep_their_extra_content(openrouter, fake, keyed):
     """That is how Gemini sends them; Groq must not get the extra field after a switch."""
-    calls = [{"id": name, "function": {"name": "ls", "arguments": json.dumps({"path": name})[:9]},
-              "extra_content": {"google": {"thought_signature": "s"}}} for name in ("src", "contracts")]
-    chat = openrouter(stream(*(delta(tool_calls=[part]) for call in calls for part in
-                               (call, {"function": {"arguments": f' "{call["id"]}"}}'}})),
-                             delta("stop"), {"choices": []}, DONE), "Done.", "Hello.")
+    calls = [
+        {
+            "id": name,
+            "function": {"name": "ls", "arguments": json.dumps({"path": name})[:9]},
+            "extra_content": {"google": {"thought_signature": "s"}},
+        }
+        for name in ("src", "contracts")
+    ]
+    chat = openrouter(
+        stream(
+            *(
+                delta(tool_calls=[part])
+                for call in calls
+                for part in (call, {"function": {"arguments": f' "{call["id"]}"}}'}})
+            ),
+            delta("stop"),
+            {"choices": []},
+            DONE,
+        ),
+        "Done.",
+        "Hello.",
+    )
     assert [call["output"] for call in events(chat, "List")[-1].tool_calls] == ["cart.py", "Acme MSA.txt"]
     assert "extra_content" in fake.requests[1]["messages"][2]["tool_calls"][0]
     chat.send_message("/model groq")
@@ -144,8 +186,13 @@ def test_a_key_goes_only_to_its_own_provider(keyed, fake, new_chat, openrouter, 
         """Give the credentials in the headers of a turn's requests."""
         fake.headers.clear()
         chat.send_message("Hi")
-        return {value for headers in fake.headers for name, value in headers.items()
-                if name.lower() in ("authorization", "x-private")}
+        return {
+            value
+            for headers in fake.headers
+            for name, value in headers.items()
+            if name.lower() in ("authorization", "x-private")
+        }
+
     assert sent_by(new_chat(base_url=fake.url + "/v1")) == set()
     assert sent_by(openrouter()) == {"Bearer sk-or-only-for-openrouter"}
     monkeypatch.setenv("DOCCHAT_API_KEY", "for-my-own-server")

@@ -81,18 +81,24 @@ def survivors(tag):
     return [process for process in psutil.process_iter(["cmdline"]) if tag in (process.info["cmdline"] or [])]
 
 
-async def test_a_script_gets_its_arguments_and_folder_but_no_input_terminal_or_key(
-        folder, confined, monkeypatch):
+async def test_a_script_gets_its_arguments_and_folder_but_no_input_terminal_or_key(folder, confined, monkeypatch):
     """The run is plain Python in the folder, cut off from the user's terminal and keys."""
     for name in ("GROQ_API_KEY", "ANY_TOKEN", "LC_SMUGGLED"):
         monkeypatch.setenv(name, "sample-key")
     monkeypatch.setenv("HTTPS_PROXY", "http://user:sample-key@127.0.0.1:9")
-    end = await run(folder, """
+    end = await run(
+        folder,
+        """
         import os, sys
         print(sys.argv[1:], os.getcwd(), repr(sys.stdin.read()), "sample-key" in str(os.environ))
         sys.stdout.buffer.write(b"\\xc3"); sys.stdout.buffer.write(b"\\xa9\\xff")
         open("/dev/tty")
-    """, "a b", "$HOME", "--help", confined=confined)
+    """,
+        "a b",
+        "$HOME",
+        "--help",
+        confined=confined,
+    )
     assert end.stdout == f"['a b', '$HOME', '--help'] {folder.workspace.root} '' False\né�"
     assert (end.exit_code, end.confined, end.stopped) == (1, confined, None)
     assert "'/dev/tty'" in end.stderr.splitlines()[-1]
@@ -103,13 +109,29 @@ async def test_only_the_folder_is_read_and_scratch_written(folder, bubblewrap, t
     (tmp_path / "outside.txt").write_text("private")
     (private_home / "diary.txt").write_text("private")
     os.symlink(tmp_path / "outside.txt", "link.txt")
-    fine = ["open('notes.md').read()", "import tempfile; tempfile.mkstemp()",
-            "import os; open(os.path.expanduser('~/a'), 'w')",
-            "import multiprocessing; multiprocessing.Lock()"]
-    assert await allowed(
-        folder, *fine, "open('../outside.txt')", "open('link.txt')", f"open('{private_home}/diary.txt')",
-        "open('new.txt', 'w')", "open('notes.md', 'a')", "os.remove('notes.md')", "os.chmod('notes.md', 0)",
-        "open('/new.txt', 'w')", "open('/dev/new.txt', 'w')", f"open('/proc/{os.getpid()}/cmdline')") == fine
+    fine = [
+        "open('notes.md').read()",
+        "import tempfile; tempfile.mkstemp()",
+        "import os; open(os.path.expanduser('~/a'), 'w')",
+        "import multiprocessing; multiprocessing.Lock()",
+    ]
+    assert (
+        await allowed(
+            folder,
+            *fine,
+            "open('../outside.txt')",
+            "open('link.txt')",
+            f"open('{private_home}/diary.txt')",
+            "open('new.txt', 'w')",
+            "open('notes.md', 'a')",
+            "os.remove('notes.md')",
+            "os.chmod('notes.md', 0)",
+            "open('/new.txt', 'w')",
+            "open('/dev/new.txt', 'w')",
+            f"open('/proc/{os.getpid()}/cmdline')",
+        )
+        == fine
+    )
     assert not Path("new.txt").exists()
 
 
@@ -134,9 +156,14 @@ async def test_only_an_unconfined_script_connects_and_writes(folder, confined):
     with socket.create_server(("127.0.0.1", 0)) as server, socket.socket(socket.AF_UNIX) as local:
         local.bind("src/app.sock")
         local.listen()
-        end = await run(folder, ATTEMPT, f"import socket; socket.create_connection({server.getsockname()})",
-                        "socket.socket(socket.AF_UNIX).connect('src/app.sock')", "open('new.txt', 'w')",
-                        confined=confined)
+        end = await run(
+            folder,
+            ATTEMPT,
+            f"import socket; socket.create_connection({server.getsockname()})",
+            "socket.socket(socket.AF_UNIX).connect('src/app.sock')",
+            "open('new.txt', 'w')",
+            confined=confined,
+        )
     assert end.stdout.split() == ["refused" if confined else "done"] * 3
 
 
@@ -156,13 +183,18 @@ async def test_an_old_bubblewrap_confines_too(folder, bubblewrap, monkeypatch):
 async def test_no_child_outlives_the_run(folder, confined, ending, tmp_path):
     """Even one that is orphaned in a session of its own ends, however the run does."""
     tag = str(tmp_path / "tag")
-    events = start(folder, SPAWN, tag, "0" if ending == "exit" else "600", confined=confined,
-                   seconds=0.5 if ending == "limit" else 600)
+    events = start(
+        folder,
+        SPAWN,
+        tag,
+        "0" if ending == "exit" else "600",
+        confined=confined,
+        seconds=0.5 if ending == "limit" else 600,
+    )
     async with aclosing(events):
         if ending in ("limit", "exit"):
             end = [event async for event in events][-1]
-            assert end.stopped == ("The script was stopped at its time limit of 0.5 s." if ending == "limit"
-                                   else None)
+            assert end.stopped == ("The script was stopped at its time limit of 0.5 s." if ending == "limit" else None)
         else:
             first = await anext(events)
             assert isinstance(first, Printed) and first.text.startswith("up") and survivors(tag)
@@ -201,14 +233,20 @@ def test_the_script_dies_with_docchat(folder, confined, tmp_path):
     assert (family, list(tmp_path.glob("docchat-run-*"))) == ([], [])
 
 
-@pytest.mark.parametrize("source, limit", [
-    ("bytearray(1 << 40)", "memory limit of 100 MB"),
-    ("import os, time; os.fork(); held = b'x' * (70 << 20); time.sleep(600)", "memory limit of 100 MB"),
-    ("while True: print('x' * 999)", "limit of 1 MB of output"),
-    ("import os, time; open(os.environ['TMPDIR'] + '/a', 'wb').write(bytes(3 << 20)); time.sleep(600)",
-     "limit of 2 MB of scratch files"),
-    ("import os; os.system('sleep 600 & ' * 12 + 'wait')", "limit of 10 processes"),
-], ids=["one allocation", "two processes", "output", "scratch", "processes"])
+@pytest.mark.parametrize(
+    "source, limit",
+    [
+        ("bytearray(1 << 40)", "memory limit of 100 MB"),
+        ("import os, time; os.fork(); held = b'x' * (70 << 20); time.sleep(600)", "memory limit of 100 MB"),
+        ("while True: print('x' * 999)", "limit of 1 MB of output"),
+        (
+            "import os, time; open(os.environ['TMPDIR'] + '/a', 'wb').write(bytes(3 << 20)); time.sleep(600)",
+            "limit of 2 MB of scratch files",
+        ),
+        ("import os; os.system('sleep 600 & ' * 12 + 'wait')", "limit of 10 processes"),
+    ],
+    ids=["one allocation", "two processes", "output", "scratch", "processes"],
+)
 async def test_limits_end_a_script_and_are_named(folder, confined, monkeypatch, source, limit):
     """Each cap holds for the script and its children together."""
     monkeypatch.setattr(plan, "MEMORY_BYTES", 100 << 20)
@@ -259,10 +297,17 @@ async def test_an_environment_cannot_bring_outside_folders_in(folder, bubblewrap
     assert ("docchat's own is used" in end.stderr) == (trick == "link")
 
 
-@pytest.mark.parametrize("script, arguments, message", [
-    ("gone.py", [], "no such file"), ("notes.md", [], "not a Python file"), ("src", [], "is a folder"),
-    ("../a.py", [], "outside the folder"), (".env", [], "secrets"), ("src/cart.py", ["\0"], "NUL"),
-])
+@pytest.mark.parametrize(
+    "script, arguments, message",
+    [
+        ("gone.py", [], "no such file"),
+        ("notes.md", [], "not a Python file"),
+        ("src", [], "is a folder"),
+        ("../a.py", [], "outside the folder"),
+        (".env", [], "secrets"),
+        ("src/cart.py", ["\0"], "NUL"),
+    ],
+)
 async def test_bad_input_is_one_sentence(folder, script, arguments, message):
     """Nothing is started."""
     with pytest.raises(DocchatError, match=message):
@@ -291,16 +336,24 @@ async def test_a_folder_reached_by_a_link_and_an_odd_name(folder, confined, tmp_
     assert events[-1].stdout == "ran\n"
 
 
-@pytest.mark.parametrize("source, places", [
-    ("from src.cart import shipping\nshipping(None)",
-     [("job.py:2", "shipping(None)"), ("src/cart.py:2", "TypeError: '>=' not supported")]),
-    ("x = 1\nif x\n", [("job.py:2", "SyntaxError: expected ':'")]),
-    ("import json\ntry:\n    json.loads('')\nexcept ValueError:\n    {}[1]",
-     [("job.py:3", "json.decoder.JSONDecodeError"), ("job.py:5", "KeyError: 1")]),
-    ("def f():\n    f()\nf()", [("job.py:3", "f()"), ("job.py:2", "f()"), ("job.py:2", "RecursionError")]),
-    ("raise ExceptionGroup('two', [KeyError(1)])", [("job.py:1", "ExceptionGroup: two")]),
-    ("import sys; sys.exit('no')", []),
-], ids=["nested", "syntax", "chained", "recursive", "group", "none"])
+@pytest.mark.parametrize(
+    "source, places",
+    [
+        (
+            "from src.cart import shipping\nshipping(None)",
+            [("job.py:2", "shipping(None)"), ("src/cart.py:2", "TypeError: '>=' not supported")],
+        ),
+        ("x = 1\nif x\n", [("job.py:2", "SyntaxError: expected ':'")]),
+        (
+            "import json\ntry:\n    json.loads('')\nexcept ValueError:\n    {}[1]",
+            [("job.py:3", "json.decoder.JSONDecodeError"), ("job.py:5", "KeyError: 1")],
+        ),
+        ("def f():\n    f()\nf()", [("job.py:3", "f()"), ("job.py:2", "f()"), ("job.py:2", "RecursionError")]),
+        ("raise ExceptionGroup('two', [KeyError(1)])", [("job.py:1", "ExceptionGroup: two")]),
+        ("import sys; sys.exit('no')", []),
+    ],
+    ids=["nested", "syntax", "chained", "recursive", "group", "none"],
+)
 async def test_traceback_places(folder, source, places):
     """Real tracebacks give the folder's own lines, innermost last."""
     found = traceback_places(folder.workspace, (await run(folder, source, confined=False)).stderr)

@@ -26,18 +26,32 @@ from docchat.utils.tokens import estimate
 from tests import samples
 from tests.searching import paths, write
 
-SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=40,
-                  suppress_health_check=list(HealthCheck))
+SEEDED = settings(
+    derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
 
 
-@pytest.mark.parametrize("text, query", [
-    ("The tenant renewed it.", "renewals renewing"), ("She taught here.", "teach"),
-    ("Un café crème", "CAFE"), ("Muller Strasse", "Müller straße"), ("a conﬁdential memo", "confidential"),
-    ("upon dissol-\nution of it", "dissolution"), ("合同提前九十天解除", "九十天"), ("東京で会議を開く", "会議"),
-    ("계약을 해지합니다", "계약"), ("def load_user(): pass", "loadUser"), ("fetchHTTPHeader()", "http header"),
-    ("fetchHTTPHeader()", "fetchhttpheader"), ("Written in C++.", "c++"), ("To be, or not to be", "to be"),
-    ("Die Kündigungsfristen sind lang.", "Wie ist es mit der Kündigung?"), ("Sales in 2018", "FY2018"),
-])
+@pytest.mark.parametrize(
+    "text, query",
+    [
+        ("The tenant renewed it.", "renewals renewing"),
+        ("She taught here.", "teach"),
+        ("Un café crème", "CAFE"),
+        ("Muller Strasse", "Müller straße"),
+        ("a conﬁdential memo", "confidential"),
+        ("upon dissol-\nution of it", "dissolution"),
+        ("合同提前九十天解除", "九十天"),
+        ("東京で会議を開く", "会議"),
+        ("계약을 해지합니다", "계약"),
+        ("def load_user(): pass", "loadUser"),
+        ("fetchHTTPHeader()", "http header"),
+        ("fetchHTTPHeader()", "fetchhttpheader"),
+        ("Written in C++.", "c++"),
+        ("To be, or not to be", "to be"),
+        ("Die Kündigungsfristen sind lang.", "Wie ist es mit der Kündigung?"),
+        ("Sales in 2018", "FY2018"),
+    ],
+)
 def test_finds_other_forms_of_a_word(folder, text, query):
     """Stems, accents, ligatures, hyphens, unspaced scripts and identifiers all match."""
     write({"x.txt": text})
@@ -52,8 +66,13 @@ def test_one_foreign_file_does_not_change_the_language(folder):
 
 def test_names_headings_and_visible_html(folder):
     """A file's name and a heading lead to passages that lack the word; markup does not."""
-    write({"Zebra plan.txt": "Stripes.", "long.md": "# Warranty\n\n" + "It is so.\n" * 400,
-           "page.html": "<html><style>.walrus {}</style>\n<p>Fresh <b>b</b>read</p></html>"})
+    write(
+        {
+            "Zebra plan.txt": "Stripes.",
+            "long.md": "# Warranty\n\n" + "It is so.\n" * 400,
+            "page.html": "<html><style>.walrus {}</style>\n<p>Fresh <b>b</b>read</p></html>",
+        }
+    )
     assert paths(folder, "zebra") == ["Zebra plan.txt"]
     assert paths(folder, "warranty") == ["long.md"] * 3
     assert paths(folder, "walrus") == []
@@ -144,8 +163,13 @@ def test_processes_and_threads_share_one_folder(folder):
 def test_answers_from_what_is_there_during_a_long_build(folder, monkeypatch):
     """A notice names what is missing, and a file named alone is indexed at once."""
     monkeypatch.setattr(background, "PATIENCE_FOR_KEYWORDS", 0)
-    monkeypatch.setattr(children, "start", lambda *arguments, **settings: subprocess.Popen(
-        [sys.executable, "-c", "input()"], stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+    monkeypatch.setattr(
+        children,
+        "start",
+        lambda *arguments, **settings: subprocess.Popen(
+            [sys.executable, "-c", "input()"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ),
+    )
     folder.index.update(Job())
     write({"new.txt": "launch"})
     folder.index.start(print, print)
@@ -158,8 +182,10 @@ def test_answers_from_what_is_there_during_a_long_build(folder, monkeypatch):
 def test_an_unguarded_script_builds_without_importing_from_the_folder(folder):
     """The child neither runs the script again nor takes a module of the user's."""
     write({"sqlite3.py": "open('ran', 'w')", "json.py": "open('ran', 'w')"})
-    script = ("import queue; from docchat.tools.context import Folder; said = queue.SimpleQueue();"
-              "Folder('.').index.start(said.put, print); print(*iter(said.get, ''))")
+    script = (
+        "import queue; from docchat.tools.context import Folder; said = queue.SimpleQueue();"
+        "Folder('.').index.start(said.put, print); print(*iter(said.get, ''))"
+    )
     done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, timeout=120)
     assert "indexing 7/7" in done.stdout and not Path("ran").exists()
 
@@ -215,4 +241,4 @@ def test_passages_are_verbatim_and_lose_nothing(folder, parts):
     cut = list(passages(Document(folder.workspace.file("notes.md"), "text", [text])))
     assert "".join("".join(body for _, _, body, _ in cut).split()) == "".join(text.split())
     for _, line, body, _ in cut:
-        assert len(body) <= 1_500 and body in "\n".join(text.split("\n")[line - 1:line + body.count("\n")])
+        assert len(body) <= 1_500 and body in "\n".join(text.split("\n")[line - 1 : line + body.count("\n")])

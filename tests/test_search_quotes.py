@@ -4,8 +4,10 @@ import pytest
 
 from tests.searching import write
 
-WRAPPED = ("3. Deposit\nThe tenant shall lodge a deposit of two months' rent with Mr. J. Okafor or the\n"
-           "Agent before moving in. Pets are welcome.\n4. Repairs\nThe landlord mends the roof.")
+WRAPPED = (
+    "3. Deposit\nThe tenant shall lodge a deposit of two months' rent with Mr. J. Okafor or the\n"
+    "Agent before moving in. Pets are welcome.\n4. Repairs\nThe landlord mends the roof."
+)
 
 
 def quotes(folder, question, path=".", limit=3):
@@ -13,20 +15,48 @@ def quotes(folder, question, path=".", limit=3):
     return folder.index.quotes(question, folder.index.search(question, path).hits, path, limit)
 
 
-@pytest.mark.parametrize("name, text, question, line, quote", [
-    ("a.txt", WRAPPED, "How much is the deposit?", 2,
-     "The tenant shall lodge a deposit of two months' rent with Mr. J. Okafor or the Agent before moving in."),
-    ("a.md", "## Parking\n\nUse the yard behind the mill.\n\n## Food\n\nBring some.", "Where is parking?", 3,
-     "Use the yard behind the mill."),
-    ("a.csv", "item,price\nkettle,30\ntoaster,45\nlamp,12", "What is the price of the toaster?", 3, "toaster,45"),
-    ("a.py", 'def shred(path):\n    """Overwrite a file."""\n    wipe(path)\n    log(path)', "What does shred do?",
-     2, '"""Overwrite a file."""'),
-    ("a.txt", "公司位于上海。租金每月五千元。可以养宠物。", "租金每月是多少？", 1, "租金每月五千元。"),
-    ("a.txt", "The mill was built by monks. It burned down in 1740.", "When did the mill burn?", 1,
-     "It burned down in 1740."),
-    ("a.txt", "Tea is served. Guinevere chairs the committee.", "Which committee has Guinevre?", 1,
-     "Guinevere chairs the committee."),
-])
+@pytest.mark.parametrize(
+    "name, text, question, line, quote",
+    [
+        (
+            "a.txt",
+            WRAPPED,
+            "How much is the deposit?",
+            2,
+            "The tenant shall lodge a deposit of two months' rent with Mr. J. Okafor or the Agent before moving in.",
+        ),
+        (
+            "a.md",
+            "## Parking\n\nUse the yard behind the mill.\n\n## Food\n\nBring some.",
+            "Where is parking?",
+            3,
+            "Use the yard behind the mill.",
+        ),
+        ("a.csv", "item,price\nkettle,30\ntoaster,45\nlamp,12", "What is the price of the toaster?", 3, "toaster,45"),
+        (
+            "a.py",
+            'def shred(path):\n    """Overwrite a file."""\n    wipe(path)\n    log(path)',
+            "What does shred do?",
+            2,
+            '"""Overwrite a file."""',
+        ),
+        ("a.txt", "公司位于上海。租金每月五千元。可以养宠物。", "租金每月是多少？", 1, "租金每月五千元。"),
+        (
+            "a.txt",
+            "The mill was built by monks. It burned down in 1740.",
+            "When did the mill burn?",
+            1,
+            "It burned down in 1740.",
+        ),
+        (
+            "a.txt",
+            "Tea is served. Guinevere chairs the committee.",
+            "Which committee has Guinevre?",
+            1,
+            "Guinevere chairs the committee.",
+        ),
+    ],
+)
 def test_quotes_the_whole_sentence_at_its_line(folder, name, text, question, line, quote):
     """In wrapped prose, under a heading, in a table, in code and in Chinese."""
     write({name: text})

@@ -56,8 +56,10 @@ async def serving(command, allow_changes=False):
 async def statuses(*paths, **headers):
     """Give the status of each path, in which TOKEN stands for the token."""
     async with serving(["false"]) as (client, token):
-        replies = [await client.get(URL(path.replace("TOKEN", token), encoded=True), headers=headers,
-                                    allow_redirects=False) for path in paths]
+        replies = [
+            await client.get(URL(path.replace("TOKEN", token), encoded=True), headers=headers, allow_redirects=False)
+            for path in paths
+        ]
         return [reply.status for reply in replies]
 
 
@@ -103,11 +105,14 @@ async def test_a_foreign_origin_is_refused_even_with_the_token(origin):
     assert await statuses(*(f"/TOKEN/{route}" for route in ROUTES), Origin=origin) == [403] * len(ROUTES)
 
 
-@pytest.mark.parametrize("headers", [
-    {"Host": "localhost:9000", "Origin": "http://localhost:9000"},
-    {"Host": "docs.test", "Origin": "https://docs.test"},
-    {"X-Forwarded-Host": "docs.test", "Origin": "https://docs.test"},
-])
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "localhost:9000", "Origin": "http://localhost:9000"},
+        {"Host": "docs.test", "Origin": "https://docs.test"},
+        {"X-Forwarded-Host": "docs.test", "Origin": "https://docs.test"},
+    ],
+)
 async def test_tunnels_and_proxies_are_let_in(headers):
     """The Origin is compared with the name that the browser used, not the one that was bound."""
     assert await statuses("/TOKEN/", **headers) == [200]
@@ -145,7 +150,7 @@ async def test_a_session_gets_its_arguments_and_flags_and_ends_with_its_visitor(
     """Names stay text, leave is not inherited, and an app that will not quit is killed with its child."""
     monkeypatch.setenv("DOCCHAT_ALLOW_CHANGES", "1")
     monkeypatch.setattr(visit, "SECONDS_TO_QUIT", 0.05)
-    name = "Bob's $(echo x) \"files\"; `id` %PATH%"
+    name = 'Bob\'s $(echo x) "files"; `id` %PATH%'
     async with serving([sys.executable, "-c", REPORT, name], allow_changes) as (client, token):
         async with client.ws_connect(f"/{token}/ws") as websocket:
             report = json.loads(await websocket.receive_bytes())
@@ -160,10 +165,13 @@ async def test_a_session_gets_its_arguments_and_flags_and_ends_with_its_visitor(
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 async def test_a_signal_ends_the_server_and_its_sessions(number):
     """The address is the first line of stdout, and the exit is clean."""
-    code = ("import sys; from docchat.serve import server, visit; visit.SECONDS_TO_QUIT = 0.05;"
-            "server.serve_command([sys.executable, '-c', sys.argv[1]], '127.0.0.1', 0, False)")
-    with subprocess.Popen([sys.executable, "-c", code, REPORT], stdout=subprocess.PIPE,
-                          stderr=subprocess.PIPE, text=True) as process:
+    code = (
+        "import sys; from docchat.serve import server, visit; visit.SECONDS_TO_QUIT = 0.05;"
+        "server.serve_command([sys.executable, '-c', sys.argv[1]], '127.0.0.1', 0, False)"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", code, REPORT], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
         try:
             address = process.stdout.readline().strip()
             async with aiohttp.ClientSession() as client, client.ws_connect(f"{address}ws") as websocket:

@@ -35,8 +35,7 @@ def active(folder):
 def test_answers(active):
     """Every row is counted, sheets go by two names, and each reader gets a fitting copy."""
     Path("costs.csv").write_text("item,cost\n" + "tea,0.10\n" * 5000 + "Total,500.00\n")
-    result = table("costs.csv", "from t select count(*) n, sum(cost) s, 0.1::double + 0.2 f, "
-                                "date '2025-03-04' d")
+    result = table("costs.csv", "from t select count(*) n, sum(cost) s, 0.1::double + 0.2 f, date '2025-03-04' d")
     assert json.dumps(result.data["rows"]) == '[[5000, 500.0, 0.3, "2025-03-04"]]'
     assert result.for_model == "(read all 5,000 rows of t)\nn|s|f|d\n5000|500.00|0.3|2025-03-04"
     assert result.notices == ('left out 1 total row: "Total | 500.00"',)
@@ -60,14 +59,26 @@ def test_answers(active):
 def test_sql_reaches_nothing_else(folder):
     """It cannot write, attach, read a file, load an extension, change a setting or learn a path."""
     database = Database(loader.convert(folder.workspace.file("sales.csv"), Path.cwd()), Path.cwd())
-    for sql in ["copy t to 'out.csv'", "delete from t", "select 1; drop table t", "attach 'out.db'",
-                "from 'sales.csv'", "from read_text('notes.md')", "from glob('*')", "load json",
-                "set enable_external_access = true", "from duckdb_extensions()", "select getenv('HOME')",
-                "from query('from duckdb_settings()')", "from enable_logging()", "export database 'out'"]:
+    for sql in [
+        "copy t to 'out.csv'",
+        "delete from t",
+        "select 1; drop table t",
+        "attach 'out.db'",
+        "from 'sales.csv'",
+        "from read_text('notes.md')",
+        "from glob('*')",
+        "load json",
+        "set enable_external_access = true",
+        "from duckdb_extensions()",
+        "select getenv('HOME')",
+        "from query('from duckdb_settings()')",
+        "from enable_logging()",
+        "export database 'out'",
+    ]:
         with pytest.raises(DocchatError):
             database.answer(sql, 10)
     settings = database.answer("select setting from pg_settings", 1000).results[0].rows
-    assert len(settings) > 50 and not [value for value, in settings if str(value).startswith(("/", "~"))]
+    assert len(settings) > 50 and not [value for (value,) in settings if str(value).startswith(("/", "~"))]
     assert not list(Path().glob("out*"))
     assert database.answer("select count(*) from t", 10).results[0].rows == [[2]]
 
@@ -96,7 +107,7 @@ def test_two_apps_share_a_private_cache_and_give_memory_back(folder, monkeypatch
     both = [folder.tables, Tables(folder.library)]
     with ThreadPoolExecutor() as pool:
         assert len({str(answer) for answer in pool.map(lambda each: each.ask("sales.csv"), both)}) == 1
-    kept, = Path(os.environ["XDG_CACHE_HOME"]).rglob("tables/*")
+    (kept,) = Path(os.environ["XDG_CACHE_HOME"]).rglob("tables/*")
     assert (kept.stat().st_mode & 0o777, kept.parent.stat().st_mode & 0o777) == (0o600, 0o700)
     for each in both:
         process = each._child.process
@@ -116,7 +127,7 @@ def test_the_cache_spares_a_second_reading_and_is_never_needed(folder, monkeypat
 
     first = ask("cache")
     assert first[1].sheets[0].notices and ask("cache") == first and len(readings) == 1
-    kept, = Path("cache").iterdir()
+    (kept,) = Path("cache").iterdir()
     kept.write_bytes(kept.read_bytes()[:100])
     assert ask("cache") == ask("notes.md/cache") == first and len(readings) == 3
 

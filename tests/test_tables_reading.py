@@ -19,10 +19,12 @@ from tests import samples
 from tests.table_samples import database, formatted_xlsx
 
 HEADER = ["id", "date", "product", "amount"]
-SALES = [("007", date(2025, 3, 14), "Total Care", Decimal("1234.50")),
-         ("008", date(2024, 12, 5), "Crème, \"fine\"\nand light", Decimal("-20.25")),
-         ("009", date(2025, 2, 3), "Bürste; groß", Decimal("1013999.10")),
-         ("010", date(2025, 4, 30), "Soap", Decimal("0.20"))]
+SALES = [
+    ("007", date(2025, 3, 14), "Total Care", Decimal("1234.50")),
+    ("008", date(2024, 12, 5), 'Crème, "fine"\nand light', Decimal("-20.25")),
+    ("009", date(2025, 2, 3), "Bürste; groß", Decimal("1013999.10")),
+    ("010", date(2025, 4, 30), "Soap", Decimal("0.20")),
+]
 TYPED = [HEADER, *([*row[:3], float(row[3])] for row in SALES)]
 
 
@@ -72,12 +74,17 @@ def test_every_form_gives_the_clean_rows(form):
     assert read(FORMS[form]) == (SALES, "", HEADER)
 
 
-@pytest.mark.parametrize("name, content", [
-    ("a.xlsx", samples.xlsx(Sales=TYPED)), ("a.csv", samples.xlsx(Sales=TYPED)),
-    ("a.xls", saved(delimiter="\t")), ("a.json", json.dumps([dict(zip(HEADER, row)) for row in TYPED[1:]],
-                                                            default=str, indent=1)),
-    ("a.jsonl", "\n".join(json.dumps(dict(zip(HEADER, row)), default=str) for row in TYPED[1:])),
-], ids=["xlsx", "xlsx named csv", "tsv named xls", "json", "jsonl"])
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("a.xlsx", samples.xlsx(Sales=TYPED)),
+        ("a.csv", samples.xlsx(Sales=TYPED)),
+        ("a.xls", saved(delimiter="\t")),
+        ("a.json", json.dumps([dict(zip(HEADER, row)) for row in TYPED[1:]], default=str, indent=1)),
+        ("a.jsonl", "\n".join(json.dumps(dict(zip(HEADER, row)), default=str) for row in TYPED[1:])),
+    ],
+    ids=["xlsx", "xlsx named csv", "tsv named xls", "json", "jsonl"],
+)
 def test_every_format_gives_the_clean_rows(name, content):
     """The content decides the format."""
     assert read(content, name) == (SALES, "", HEADER)
@@ -85,37 +92,46 @@ def test_every_format_gives_the_clean_rows(name, content):
 
 def test_titles_totals_and_footers_are_left_out_and_named():
     """A product called Total Care stays."""
-    rows, said, _ = read(saved(above=[["Sales, by product"], ["Printed:", "2025-05-01"], []],
-                               below=[["Total", "", "", "1,015,213.55"], [], ["Source: the till"]]))
+    rows, said, _ = read(
+        saved(
+            above=[["Sales, by product"], ["Printed:", "2025-05-01"], []],
+            below=[["Total", "", "", "1,015,213.55"], [], ["Source: the till"]],
+        )
+    )
     assert rows == SALES
     assert said.splitlines() == [
         'left out 2 rows above the header: "Sales, by product", "Printed: | 2025-05-01"',
-        'left out 1 total row: "Total | 1,015,213.55"', 'left out 1 footer row: "Source: the till"']
+        'left out 1 total row: "Total | 1,015,213.55"',
+        'left out 1 footer row: "Source: the till"',
+    ]
 
 
-@pytest.mark.parametrize("text, count, total, notice", [
-    ("shop,item,n\nA,x,1\nA,y,2\nA Total,,3\nB,x,5\nB Total,,5\nGrand Total,,8", 3, 8, "3 total rows"),
-    ("shop,item,n\nA,x,1\nA,y,2\nA,Subtotal,3\nB,x,5\nB,Subtotal,5", 3, 8, "2 total rows"),
-    ("firm,day,n\nShell,2025-01-02,1\nBP,2025-01-03,2\nTotal,2025-01-04,7", 3, 10, "may be a total"),
-    ("item,n\nSoap,4\nBrush,5\nTotal Care,6", 3, 15, ""),
-    ("rating,n\nGood,4\nAverage,5", 2, 9, ""),
-    ("item,n\na,1\nitem,n\nb,2", 2, 3, "1 repeat of the header"),
-    ('item,n\na,"1,234"\nb,"2,000"', 2, 3234, '"n": "1,234" is ambiguous'),
-    ("item;n\na;1,234\nb;2,5", 2, Decimal("3.734"), ""),
-    ("item,n\na,12.5%\nb,5%", 2, Decimal("0.175"), "percentages as fractions"),
-    ("item,n\na,1\nb,about 2\nc,3", 3, 4, '"about 2" (kept in "n_text")'),
-    ('item,n\n"a,1\nb,2\nc,3', 3, 6, "unpaired quotation mark"),
-    ("item,n,n,\na,1,2,3", 1, 1, "renamed blank or repeated columns: n_2, column_4"),
-    ("item,n,note\na,1,x\nb,2", 2, 3, "fewer cells"),
-    ("n\n1,5\n2,25", 2, Decimal("3.75"), ""),
-    ("id,n\n1,5\n2,6\n,11", 2, 11, '1 total row: "11"'),
-    ("item,n", 0, None, ""),
-    ("item,n\na,12.00 Dr\nb,5.00 Cr", 2, -7, "marked DR as negative"),
-    ('item,n\na,="1.50"\nb,\'-4', 2, Decimal("-2.5"), ""),
-    ("item,n\na,1\nb,2\n\nwho,hours\nBo,40", 4, 43, 'a second table seems to start at "who | hours"'),
-    ("line,m,n\na,1,2\nb,3,4\nTotal in,4,6\nc,5,6\nd,7,8\nTotal out,12,14", 4, 20, "2 total rows"),
-    ("day,item,n\n2025-01-02,a,5\n2025-01-03,b,6\n,Closing balance,111", 2, 11, "1 total row"),
-])
+@pytest.mark.parametrize(
+    "text, count, total, notice",
+    [
+        ("shop,item,n\nA,x,1\nA,y,2\nA Total,,3\nB,x,5\nB Total,,5\nGrand Total,,8", 3, 8, "3 total rows"),
+        ("shop,item,n\nA,x,1\nA,y,2\nA,Subtotal,3\nB,x,5\nB,Subtotal,5", 3, 8, "2 total rows"),
+        ("firm,day,n\nShell,2025-01-02,1\nBP,2025-01-03,2\nTotal,2025-01-04,7", 3, 10, "may be a total"),
+        ("item,n\nSoap,4\nBrush,5\nTotal Care,6", 3, 15, ""),
+        ("rating,n\nGood,4\nAverage,5", 2, 9, ""),
+        ("item,n\na,1\nitem,n\nb,2", 2, 3, "1 repeat of the header"),
+        ('item,n\na,"1,234"\nb,"2,000"', 2, 3234, '"n": "1,234" is ambiguous'),
+        ("item;n\na;1,234\nb;2,5", 2, Decimal("3.734"), ""),
+        ("item,n\na,12.5%\nb,5%", 2, Decimal("0.175"), "percentages as fractions"),
+        ("item,n\na,1\nb,about 2\nc,3", 3, 4, '"about 2" (kept in "n_text")'),
+        ('item,n\n"a,1\nb,2\nc,3', 3, 6, "unpaired quotation mark"),
+        ("item,n,n,\na,1,2,3", 1, 1, "renamed blank or repeated columns: n_2, column_4"),
+        ("item,n,note\na,1,x\nb,2", 2, 3, "fewer cells"),
+        ("n\n1,5\n2,25", 2, Decimal("3.75"), ""),
+        ("id,n\n1,5\n2,6\n,11", 2, 11, '1 total row: "11"'),
+        ("item,n", 0, None, ""),
+        ("item,n\na,12.00 Dr\nb,5.00 Cr", 2, -7, "marked DR as negative"),
+        ('item,n\na,="1.50"\nb,\'-4', 2, Decimal("-2.5"), ""),
+        ("item,n\na,1\nb,2\n\nwho,hours\nBo,40", 4, 43, 'a second table seems to start at "who | hours"'),
+        ("line,m,n\na,1,2\nb,3,4\nTotal in,4,6\nc,5,6\nd,7,8\nTotal out,12,14", 4, 20, "2 total rows"),
+        ("day,item,n\n2025-01-02,a,5\n2025-01-03,b,6\n,Closing balance,111", 2, 11, "1 total row"),
+    ],
+)
 def test_nothing_is_dropped_or_assumed_in_silence(text, count, total, notice):
     """Each table has the right count and sum, and a notice only where one is due."""
     rows, said, _ = read(text, sql="select count(*), sum(n::decimal(9, 3))")
@@ -129,9 +145,13 @@ def test_a_statement_without_a_header_keeps_its_first_row():
     assert len(rows) == 3 and "found no header" in said
 
 
-@pytest.mark.parametrize("header, names", [
-    ("Item,2024,,2025,\n,Sold,Cost,Sold,Cost", ["Item", "2024 Sold", "2024 Cost", "2025 Sold", "2025 Cost"]),
-    ("Item,Sold,Cost,Sales,\n,,,Net,Gross", ["Item", "Sold", "Cost", "Net", "Gross"])])
+@pytest.mark.parametrize(
+    "header, names",
+    [
+        ("Item,2024,,2025,\n,Sold,Cost,Sold,Cost", ["Item", "2024 Sold", "2024 Cost", "2025 Sold", "2025 Cost"]),
+        ("Item,Sold,Cost,Sales,\n,,,Net,Gross", ["Item", "Sold", "Cost", "Net", "Gross"]),
+    ],
+)
 def test_a_header_of_two_rows(header, names):
     """Neither row is data, and a repeated name says which heading it is under."""
     assert read(f"{header}\na,1,2,3,4\nb,5,6,7,8")[::2] == ([("a", 1, 2, 3, 4), ("b", 5, 6, 7, 8)], names)
@@ -171,34 +191,46 @@ def test_one_column_of_dates_speaks_for_another():
 def test_mixed_spellings_of_money_add_up_exactly():
     """Each cell of one column is spelled in a way drawn at random."""
     draw = random.Random(1)
-    amounts = [Decimal(draw.randrange(-10 ** 9, 10 ** 9) // 10 ** draw.randrange(8)).scaleb(-2)
-               for _ in range(100)]
-    cells = [draw.choice(["-{}", "({})", "{}-", "− {}"] if amount < 0 else ["{}", " +{} "]).format(
-        draw.choice(["{}", "${}", "USD {}", "{}\xa0$"]).format(
-            f"{abs(amount):,}".replace(",", draw.choice(["", ",", " ", "'"])))) for amount in amounts]
+    amounts = [Decimal(draw.randrange(-(10**9), 10**9) // 10 ** draw.randrange(8)).scaleb(-2) for _ in range(100)]
+    cells = [
+        draw.choice(["-{}", "({})", "{}-", "− {}"] if amount < 0 else ["{}", " +{} "]).format(
+            draw.choice(["{}", "${}", "USD {}", "{}\xa0$"]).format(
+                f"{abs(amount):,}".replace(",", draw.choice(["", ",", " ", "'"]))
+            )
+        )
+        for amount in amounts
+    ]
     assert read("\n".join(f"x;{cell}" for cell in ["n", *cells]), sql="select n")[0] == list(zip(amounts))
 
 
-@pytest.mark.parametrize("last, answer, notice", [
-    ("Total,,9000", (9000, 9000, date(2025, 1, 2)), "1 total row"),
-    ("Total sales,,9000", (9000, 9000, date(2025, 1, 2)), "1 total row"),
-    ("x,13/02/2025,0.125", (9001, Decimal("9000.125"), date(2025, 2, 1)), ""),
-    ("x,13/02/2025,oops", (9001, 9000, date(2025, 2, 1)), '"oops"'),
-    ('"x,13/02/2025,$2,more,cells', (9001, 9002, date(2025, 2, 1)), "more cells"),
-])
+@pytest.mark.parametrize(
+    "last, answer, notice",
+    [
+        ("Total,,9000", (9000, 9000, date(2025, 1, 2)), "1 total row"),
+        ("Total sales,,9000", (9000, 9000, date(2025, 1, 2)), "1 total row"),
+        ("x,13/02/2025,0.125", (9001, Decimal("9000.125"), date(2025, 2, 1)), ""),
+        ("x,13/02/2025,oops", (9001, 9000, date(2025, 2, 1)), '"oops"'),
+        ('"x,13/02/2025,$2,more,cells', (9001, 9002, date(2025, 2, 1)), "more cells"),
+    ],
+)
 def test_the_last_row_of_a_long_file_counts(last, answer, notice):
     """What the sample of a column missed still settles its type and its order of day and month."""
-    rows, said, _ = read("item,day,n\n" + "x,01/02/2025,1\n" * 9000 + last,
-                         sql="select count(*), sum(n), min(day)")
+    rows, said, _ = read("item,day,n\n" + "x,01/02/2025,1\n" * 9000 + last, sql="select count(*), sum(n), min(day)")
     assert rows == [answer]
     assert notice in said and bool(notice) == bool(said)
 
 
 def test_a_workbook_keeps_what_its_cells_show():
     """Zeros from a format and merged labels are kept; errors and uncalculated formulas are reported."""
-    rows, said, _ = read(formatted_xlsx(
-        [["area", "zip", "rate"], ["North", 501, 1.234], [None, 10001, "#DIV/0!"], ["South", 90210, "=C2*2"]],
-        merge="A2:A3", B2="00000"), "a.xlsx", "select area, zip, rate")
+    rows, said, _ = read(
+        formatted_xlsx(
+            [["area", "zip", "rate"], ["North", 501, 1.234], [None, 10001, "#DIV/0!"], ["South", 90210, "=C2*2"]],
+            merge="A2:A3",
+            B2="00000",
+        ),
+        "a.xlsx",
+        "select area, zip, rate",
+    )
     assert rows == [("North", "00501", Decimal("1.234")), ("North", "10001", None), ("South", "90210", None)]
     assert '2 values did not fit and are NULL: "#DIV/0!", "=C2*2 (not calculated)"' in said
     assert "ambiguous" not in said
@@ -218,18 +250,26 @@ def test_ods():
 
 def test_nested_json():
     """Objects spread into columns, and a record called Total is data."""
-    rows, _, names = read('{"who": {"name": "Bo"}, "n": 1}\n{"who": {"name": "Total"}, "n": 1, "tags": [1],}',
-                          "a.jsonl")
+    rows, _, names = read(
+        '{"who": {"name": "Bo"}, "n": 1}\n{"who": {"name": "Total"}, "n": 1, "tags": [1],}', "a.jsonl"
+    )
     assert (names, rows) == (["who_name", "n", "tags"], [("Bo", 1, None), ("Total", 1, "[1]")])
 
 
-@pytest.mark.parametrize("content, cause", [
-    (b"", "is empty"), (samples.xlsx(Sales=TYPED)[:300], "is damaged"), (samples.pdf("x"), "is really a PDF"),
-    (samples.docx("x"), "is not a spreadsheet"), (b"<html><table>", "is really a web page"),
-    (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "is locked with a password"),
-    (b"a,b\n-----BEGIN PRIVATE " + b"KEY-----\nMIIEvQIBADAN", "holds a private key"),
-    (b"a,b\n" * (CHUNK // 4) + b"-----BEGIN PRIVATE " + b"KEY-----\nMIIEvQIBADAN", "holds a private key"),
-], ids=lambda value: value if isinstance(value, str) else "")
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        (b"", "is empty"),
+        (samples.xlsx(Sales=TYPED)[:300], "is damaged"),
+        (samples.pdf("x"), "is really a PDF"),
+        (samples.docx("x"), "is not a spreadsheet"),
+        (b"<html><table>", "is really a web page"),
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "is locked with a password"),
+        (b"a,b\n-----BEGIN PRIVATE " + b"KEY-----\nMIIEvQIBADAN", "holds a private key"),
+        (b"a,b\n" * (CHUNK // 4) + b"-----BEGIN PRIVATE " + b"KEY-----\nMIIEvQIBADAN", "holds a private key"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
 def test_refusals_name_their_cause(content, cause):
     """No bad file gives a traceback."""
     with pytest.raises(DocchatError, match=f"^a.xlsx {cause}"):
@@ -243,8 +283,35 @@ def test_a_workbook_that_unzips_to_too_much_is_refused(monkeypatch):
         read(samples.xlsx(Sales=TYPED), "a.xlsx")
 
 
-PIECES = [",", ",", ",", "\n", "\n", ";", '"', "'", " ", "1", "20", "0.5", "-", "%", "$", "Total", "a", "é",
-          "1/2/2025", "2025-01-02", "true", "n/a", "\0", "\\", "{}", "\t", "２"]
+PIECES = [
+    ",",
+    ",",
+    ",",
+    "\n",
+    "\n",
+    ";",
+    '"',
+    "'",
+    " ",
+    "1",
+    "20",
+    "0.5",
+    "-",
+    "%",
+    "$",
+    "Total",
+    "a",
+    "é",
+    "1/2/2025",
+    "2025-01-02",
+    "true",
+    "n/a",
+    "\0",
+    "\\",
+    "{}",
+    "\t",
+    "２",
+]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -252,7 +319,7 @@ def test_any_text_gives_a_table_or_a_message(seed):
     """Only an expected error may come out, and the reported row count is the true one."""
     Path("any.csv").write_text("".join(random.Random(seed).choices(PIECES, k=5 + seed % 10 * 8)), "utf-8")
     try:
-        sheet, = loader.convert(Workspace().file("any.csv"), Path.cwd())
+        (sheet,) = loader.convert(Workspace().file("any.csv"), Path.cwd())
     except DocchatError as error:
         assert str(error).startswith("any.csv is ")
     else:

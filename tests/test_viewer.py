@@ -71,6 +71,7 @@ async def test_open_run_diagnose_edit_save_and_run_clean(groq, fake):
         if sandbox.why_unconfined():
             await ui.until("unconfined")
             await ui.press("y")
+
     async with running(chat) as ui:
         await ui.send("/open mean.py")
         await ui.until("r run")

@@ -43,7 +43,7 @@ async def say(account, *answers):
     speaker = Speaker(account, problems.append)
     for answer in answers:
         for at in range(0, len(answer), 7):
-            speaker.feed(answer[at:at + 7])
+            speaker.feed(answer[at : at + 7])
         speaker.finish()
         await speaker.wait()
     await speaker.close()
@@ -62,11 +62,15 @@ def is_running(pid):
     return subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout[:1] not in b"Z"
 
 
-@pytest.mark.parametrize("missing, needs, sentence", [
-    ("library", "speaker", "Voice needs the PortAudio library: install libportaudio2"),
-    ("input", "microphone", "No microphone was found"), ("output", "speaker", "No speaker was found")])
-def test_what_is_missing_is_one_sentence_without_native_noise(
-        missing, needs, sentence, speech, monkeypatch, capfd):
+@pytest.mark.parametrize(
+    "missing, needs, sentence",
+    [
+        ("library", "speaker", "Voice needs the PortAudio library: install libportaudio2"),
+        ("input", "microphone", "No microphone was found"),
+        ("output", "speaker", "No speaker was found"),
+    ],
+)
+def test_what_is_missing_is_one_sentence_without_native_noise(missing, needs, sentence, speech, monkeypatch, capfd):
     """The stand-in prints to both descriptors, as ALSA and JACK do."""
     SoundCard(monkeypatch, missing=missing)
     with pytest.raises(DocchatError, match=f"^{sentence}[^\n]*$"):
@@ -118,12 +122,16 @@ async def test_speech_starts_before_the_answer_ends_and_stop_silences_it(speech,
     assert (card.played(), len(speech.spoken), problems) == (["It is due in March.", "Next"], 3, [])
 
 
-@pytest.mark.parametrize("faults, sentence", [
-    ([Refusal(400, "model_terms_required", "Terms")], "Accept the terms of"),
-    ([Refusal(401, "invalid_api_key", "No")], "Groq refused the key"),
-    ([Refusal(429, "", "Rate limit reached for model `m` (RPD). Please try again in 2h")], "daily limit"),
-    ([Refusal(503, None, "Over \x1b[31mcapacity")] * 3, "Groq failed: Over ␛[31mcapacity"),
-    ([("audio/wav", b"RIFF")], "not 16-bit WAV")])
+@pytest.mark.parametrize(
+    "faults, sentence",
+    [
+        ([Refusal(400, "model_terms_required", "Terms")], "Accept the terms of"),
+        ([Refusal(401, "invalid_api_key", "No")], "Groq refused the key"),
+        ([Refusal(429, "", "Rate limit reached for model `m` (RPD). Please try again in 2h")], "daily limit"),
+        ([Refusal(503, None, "Over \x1b[31mcapacity")] * 3, "Groq failed: Over ␛[31mcapacity"),
+        ([("audio/wav", b"RIFF")], "not 16-bit WAV"),
+    ],
+)
 async def test_a_failure_is_told_once_and_costs_one_answer(faults, sentence, speech, waits, monkeypatch):
     """The rest of that answer is not requested."""
     card, speech.faults = SoundCard(monkeypatch), list(faults)
@@ -144,9 +152,9 @@ async def test_a_busy_speaker_or_a_lost_connection_is_told_once(monkeypatch):
     SoundCard(monkeypatch, missing="access")
     with FakeSpeech() as fake:
         assert await say(fake.account, "One more sentence. " * 30) == [
-            "Speech stopped. The speaker cannot be used: Device unavailable"]
-    assert await say(fake.account, "Hello.") == [
-        "Speech stopped. Groq cannot be reached; check the connection."]
+            "Speech stopped. The speaker cannot be used: Device unavailable"
+        ]
+    assert await say(fake.account, "Hello.") == ["Speech stopped. Groq cannot be reached; check the connection."]
 
 
 async def test_a_recording_is_bounded_and_uploaded_whole(speech, monkeypatch):
@@ -160,11 +168,19 @@ async def test_a_recording_is_bounded_and_uploaded_whole(speech, monkeypatch):
     assert levels[-1] == 0 and 0.5 < max(levels) <= 1 and not is_running(*card.pids())
 
 
-@pytest.mark.parametrize("samples, fault, key, sentence", [
-    (b"", None, "k", "No speech"), (silence(3), None, "k", "No speech"),
-    (QUESTION, None, None, "needs a key"), (QUESTION, None, "“gsk”", "paste it again"),
-    (QUESTION, b'{"text": " ."}', "", "No speech"), (QUESTION, b"[]", "", "no transcript"),
-    (QUESTION, b"<html>", "", "cannot be read")], ids=range(7))
+@pytest.mark.parametrize(
+    "samples, fault, key, sentence",
+    [
+        (b"", None, "k", "No speech"),
+        (silence(3), None, "k", "No speech"),
+        (QUESTION, None, None, "needs a key"),
+        (QUESTION, None, "“gsk”", "paste it again"),
+        (QUESTION, b'{"text": " ."}', "", "No speech"),
+        (QUESTION, b"[]", "", "no transcript"),
+        (QUESTION, b"<html>", "", "cannot be read"),
+    ],
+    ids=range(7),
+)
 async def test_a_failed_transcription_is_one_sentence(samples, fault, key, sentence, speech):
     """Silence is never uploaded."""
     speech.faults = [("application/json", fault)] if fault else []
@@ -185,7 +201,7 @@ async def test_only_what_follows_the_phrase_is_given(monkeypatch):
         await until(lambda: len(states) == 5)
         heard.append(read_wav(await anext(questions)))
     for sound in heard:
-        assert Sound(sound.samples[:sound.samples.index(marked)]).seconds < 0.6
+        assert Sound(sound.samples[: sound.samples.index(marked)]).seconds < 0.6
     assert states == ["waiting", "recording"] * 2 + ["waiting"] and not is_running(*card.pids())
 
 

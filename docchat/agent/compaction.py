@@ -24,6 +24,7 @@ def pieces(messages: Sequence[Message], tokens: int) -> Iterator[str]:
     >>> list(pieces([{"role": "user", "content": "Hi there"}, {"role": "assistant", "content": "Hello"}], 5))
     ['user: Hi there\\nass', 'istant: Hello']
     """
+
     def line(message: Message) -> str:
         """Write one message."""
         text = history.text_of(message)
@@ -33,7 +34,7 @@ def pieces(messages: Sequence[Message], tokens: int) -> Iterator[str]:
     text = "\n".join(line(message) for message in messages if history.text_of(message))
     while piece := head(text, tokens):
         yield piece
-        text = text[len(piece):]
+        text = text[len(piece) :]
 
 
 async def summarise(turn: Turn, messages: Sequence[Message]) -> str:
@@ -45,10 +46,14 @@ async def summarise(turn: Turn, messages: Sequence[Message]) -> str:
     """
     session = turn.session
     if not session.provider.generates or not session.second_chat:
-        asked = [history.text_of(each) if each.get("question") else each.get("again", "")
-                 for each in messages if each["role"] == "user"]
+        asked = [
+            history.text_of(each) if each.get("question") else each.get("again", "")
+            for each in messages
+            if each["role"] == "user"
+        ]
         return "Asked so far (a summary needs a model): " + "; ".join(
-            one_line(text, 100) for text in asked[-10:] if text)
+            one_line(text, 100) for text in asked[-10:] if text
+        )
     await session.provider.prepare()
     summary = ""
     parts = list(pieces(messages, max(300, session.provider.budget().limit * 8 // 10 - 2 * SUMMARY_TOKENS)))
@@ -64,7 +69,7 @@ async def summarise(turn: Turn, messages: Sequence[Message]) -> str:
                     if event.error:
                         raise DocchatError(f"The history was not compacted. {event.error}")
                     lines = [line.strip() for line in event.text.splitlines() if line.strip()]
-                    lines[SUMMARY_LINES - 1:] = [" ".join(lines[SUMMARY_LINES - 1:])]
+                    lines[SUMMARY_LINES - 1 :] = [" ".join(lines[SUMMARY_LINES - 1 :])]
                     summary = head("\n".join(lines).strip(), SUMMARY_TOKENS)
     return summary or "Nothing of note."
 
@@ -99,8 +104,7 @@ async def make_room(turn: Turn, overhead: int, is_first_request: bool) -> None:
     images = sum(map(history.has_image, messages)) * history.IMAGE_TOKENS
     history.drop_outputs(old, overhead + history.size(messages) - images - budget.aim(is_first_request))
     tokens = history.size(old)
-    is_crowded = (overhead + tokens > budget.aim(True) * 0.85
-                  or overhead + history.size(messages) > budget.limit)
+    is_crowded = overhead + tokens > budget.aim(True) * 0.85 or overhead + history.size(messages) > budget.limit
     if is_first_request and provider.generates and tokens > WORTH_COMPACTING and is_crowded:
         kept = [message for message in messages[:start] if history.has_image(message)]
         try:
@@ -110,7 +114,8 @@ async def make_room(turn: Turn, overhead: int, is_first_request: bool) -> None:
             return
         for image in kept:
             image["questions"] = image.get("questions", 3) - sum(
-                bool(message.get("question")) for message in messages[messages.index(image):start])
+                bool(message.get("question")) for message in messages[messages.index(image) : start]
+            )
         messages[start:start] = kept
         replace_history(turn, summary, start)
         turn.notice("Earlier turns were compacted to a summary, to fit the model's budget.")

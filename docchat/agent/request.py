@@ -69,8 +69,12 @@ async def _insist(turn: Turn, request: Request, messages: list[Message], is_show
         for notice in history.force_fit(messages, provider.budget(messages).limit - overhead(request)):
             turn.notice(notice)
         budget, tokens = provider.budget(messages), overhead(request) + history.size(messages)
-        sent = [each | {"content": turn.session.without_keys(each["content"])}
-                if isinstance(each.get("content"), str) else each for each in messages]
+        sent = [
+            each | {"content": turn.session.without_keys(each["content"])}
+            if isinstance(each.get("content"), str)
+            else each
+            for each in messages
+        ]
         sent += [{"role": "user", "content": nudge} for nudge in nudges[-2:]]
         try:
             return await _attempt(turn, replace(request, messages=sent), tokens, is_shown)
@@ -130,8 +134,10 @@ async def _attempt(turn: Turn, request: Request, tokens: int, is_shown: bool) ->
         provider.budget(request.messages).read_usage(tokens, reply.input_tokens)
         least = len("".join([request.system, *map(history.text_of, request.messages)]).encode()) // 5
         if reply.input_tokens < least * 0.75 - 200:
-            turn.notice(f"The server counted only {reply.input_tokens:,} of about {tokens:,} tokens, so it "
-                        "probably cut the context. Raise its context size, or lower context_size in settings.")
+            turn.notice(
+                f"The server counted only {reply.input_tokens:,} of about {tokens:,} tokens, so it "
+                "probably cut the context. Raise its context size, or lower context_size in settings."
+            )
     return reply
 
 
@@ -182,5 +188,8 @@ def require_text(reply: Reply, may_be_cut: bool = False) -> str:
         return reply.text
     if reply.text.strip() or reply.finish == "content_filter":
         raise DocchatError(f"The reply was cut off {CUT_OFF[reply.finish or '']}.")
-    raise DocchatError("The model reached its output limit before it answered; ask for less at once."
-                       if reply.finish == "length" else "The model's reply was empty; send the question again.")
+    raise DocchatError(
+        "The model reached its output limit before it answered; ask for less at once."
+        if reply.finish == "length"
+        else "The model's reply was empty; send the question again."
+    )

@@ -41,8 +41,13 @@ class Session:
     >>> session.close()
     """
 
-    def __init__(self, root: str | os.PathLike[str], provider: str | None = None, model: str | None = None,
-                 base_url: str | None = None) -> None:
+    def __init__(
+        self,
+        root: str | os.PathLike[str],
+        provider: str | None = None,
+        model: str | None = None,
+        base_url: str | None = None,
+    ) -> None:
         """Open a folder and choose a provider, without reading a document or touching the network."""
         self.folder = Folder(root)
         self.settings = load_settings()
@@ -78,8 +83,14 @@ class Session:
     @property
     def last_question(self) -> str | None:
         """The latest thing asked that was not a command."""
-        return next((event.text for event in reversed(self.transcript)
-                     if isinstance(event, Asked) and not is_command(event.text)), None)
+        return next(
+            (
+                event.text
+                for event in reversed(self.transcript)
+                if isinstance(event, Asked) and not is_command(event.text)
+            ),
+            None,
+        )
 
     def greeting(self) -> list[str]:
         """Give, once, what the user should know about where answers come from."""

@@ -35,8 +35,14 @@ def as_command(name: str, arguments: Mapping[str, Any]) -> str:
     return " ".join(words)
 
 
-async def call(turn: Turn, name: str, arguments: Mapping[str, Any], by: Literal["user", "model"],
-               refusal: str | None = None, room: int | None = None) -> tuple[Result, str]:
+async def call(
+    turn: Turn,
+    name: str,
+    arguments: Mapping[str, Any],
+    by: Literal["user", "model"],
+    refusal: str | None = None,
+    room: int | None = None,
+) -> tuple[Result, str]:
     """Run a tool and trace it; return its result and the model's copy. A `refusal` stands in for the run.
 
     >>> async def work(turn):
@@ -69,8 +75,7 @@ async def call(turn: Turn, name: str, arguments: Mapping[str, Any], by: Literal[
         raise
     sent = session.without_keys(model_copy(result, tokens))
     turn.emit(ToolFinished(identity, sent, result.error, time.perf_counter() - started))
-    turn.tool_calls.append({"name": name, "arguments": dict(arguments), "output": result.text,
-                            "error": result.error})
+    turn.tool_calls.append({"name": name, "arguments": dict(arguments), "output": result.text, "error": result.error})
     if name == "web_search":
         turn.web_pages |= {page["href"]: page["title"] for page in result.data or ()}
     for notice in result.notices:
@@ -78,8 +83,9 @@ async def call(turn: Turn, name: str, arguments: Mapping[str, Any], by: Literal[
     return result, sent
 
 
-async def call_for_user(turn: Turn, name: str, arguments: Mapping[str, Any], is_shown: bool = True,
-                        room: int | None = None) -> Result:
+async def call_for_user(
+    turn: Turn, name: str, arguments: Mapping[str, Any], is_shown: bool = True, room: int | None = None
+) -> Result:
     """Run a tool as a slash command: its output joins the context, as a message from the user.
 
     >>> _ = chat.send_message("/ls .github")
@@ -99,8 +105,16 @@ async def call_for_user(turn: Turn, name: str, arguments: Mapping[str, Any], is_
     if is_shown:
         turn.finish_with(error=result.error, data=result.data)
         if result.text or not result.error:
-            turn.show(Output(result.text, "table" if name == "table" else "text", result.places,
-                             result.source, image=result.image, everything=result.everything))
+            turn.show(
+                Output(
+                    result.text,
+                    "table" if name == "table" else "text",
+                    result.places,
+                    result.source,
+                    image=result.image,
+                    everything=result.everything,
+                )
+            )
     return result
 
 
@@ -155,15 +169,22 @@ async def call_for_model(turn: Turn, calls: Sequence[tuple[str, str, dict[str, A
     room = max(300, session.provider.budget(session.messages).room // min(len(calls), 3))
     for identity, name, arguments, refusal in calls:
         result, sent = await call(turn, name, arguments, "model", refusal, room)
-        message: Message = {"role": "tool", "tool_call_id": identity, "content": sent,
-                            "again": as_command(name, arguments)}
+        message: Message = {
+            "role": "tool",
+            "tool_call_id": identity,
+            "content": sent,
+            "again": as_command(name, arguments),
+        }
         turn.remember(message)
         if not session.provider.generates:
             message["found"] = result.data  # Quote mode takes it out again at once.
         results.append(result)
     if summary := next((result.summary for result in results if result.summary), None):
-        compaction.replace_history(turn, f"{summary}\n\nYou have just compacted the history. "
-                                         f"Finish your answer to: {turn.text}", is_question=True)
+        compaction.replace_history(
+            turn,
+            f"{summary}\n\nYou have just compacted the history. Finish your answer to: {turn.text}",
+            is_question=True,
+        )
         turn.notice("The conversation was compacted to a summary.")
     for result in results:
         if result.image and result.source:

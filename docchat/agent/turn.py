@@ -41,8 +41,11 @@ class Turn:
         self.task: asyncio.Task[None] | None = None
         self._events: asyncio.Queue[Event] = asyncio.Queue()
 
-    async def run(self, work: Callable[["Turn"], Awaitable[None]], can_overlap: bool = False,
-                  ) -> AsyncGenerator[Event, None]:
+    async def run(
+        self,
+        work: Callable[["Turn"], Awaitable[None]],
+        can_overlap: bool = False,
+    ) -> AsyncGenerator[Event, None]:
         """Yield the work's events. Unless it `can_overlap`, it waits for the turns that are under way."""
         while not can_overlap and (others := [turn.task for turn in self.session.turns if turn.task]):
             await asyncio.wait(others)
@@ -135,5 +138,6 @@ class Turn:
         if task.cancelled():
             self.finish_with(error="Cancelled.", cancelled=True)
         self.record(TurnEnded(error=self.outcome.error, cancelled=self.outcome.cancelled))
-        self._events.put_nowait(replace(self.outcome, notices=tuple(self.notices), usage=self.usage,
-                                        tool_calls=tuple(self.tool_calls)))
+        self._events.put_nowait(
+            replace(self.outcome, notices=tuple(self.notices), usage=self.usage, tool_calls=tuple(self.tool_calls))
+        )

@@ -87,8 +87,12 @@ class Checker:
         found = locate(document, place, self.job)
         if not found:
             return Citation(claimed, "failed", "these words are not in the file", version)
-        is_inside = (found.page == place.page and (place.line or 0) <= (found.line or 0)
-                     and (found.end_line or 0) <= (place.end_line or 0) and not _missing(document, place))
+        is_inside = (
+            found.page == place.page
+            and (place.line or 0) <= (found.line or 0)
+            and (found.end_line or 0) <= (place.end_line or 0)
+            and not _missing(document, place)
+        )
         return Citation(place if is_inside else found, "verified", version=version)
 
     def _resolve(self, path: str) -> Entry:
@@ -98,10 +102,11 @@ class Checker:
         except (PathError, OSError, ValueError):
             wanted = _comparable(path) if is_path_safe(path) else "\0"
         may_lack_extension = not re.search(r"\.[^\W\d]\w*$", wanted) and not is_secret(path)
-        alike = ([entry for name, entry in self._files if name == wanted]
-                 or [entry for name, entry in self._files if name.endswith(wanted)]
-                 or [entry for name, entry in self._files
-                     if may_lack_extension and name.rpartition(".")[0].endswith(wanted)])
+        alike = (
+            [entry for name, entry in self._files if name == wanted]
+            or [entry for name, entry in self._files if name.endswith(wanted)]
+            or [entry for name, entry in self._files if may_lack_extension and name.rpartition(".")[0].endswith(wanted)]
+        )
         if len(alike) != 1:
             raise DocchatError("several files have this name" if alike else NO_FILE)
         return alike[0]

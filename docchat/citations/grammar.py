@@ -32,20 +32,25 @@ _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _HEAD = re.compile(rf"{_LEAD}(?:(?P<exact>{_STRING})|`?(?P<path>{_NAME})`?){_WHERE}{_NEXT}", _FLAGS)
 # The first pattern ends a name at its first comma; this one reads on to an extension.
-_NAMED_HEAD = re.compile(
-    rf"{_LEAD}`?(?P<path>{_NAME}\.[a-z][a-z0-9]{{0,9}}+)`?{_WHERE}{_NEXT}", _FLAGS)
+_NAMED_HEAD = re.compile(rf"{_LEAD}`?(?P<path>{_NAME}\.[a-z][a-z0-9]{{0,9}}+)`?{_WHERE}{_NEXT}", _FLAGS)
 _MORE = re.compile(
     rf"{_S}(?:{_PAGE}(?P<page>{_N})(?::(?=\d)|{_TO}{_N})?)?(?P<word>{_LINE}|:)?"
-    rf"(?:(?P<line>{_N})(?:{_TO}L?(?P<end>{_N}))?)?(?<=\d){_NEXT}", _FLAGS)
+    rf"(?:(?P<line>{_N})(?:{_TO}L?(?P<end>{_N}))?)?(?<=\d){_NEXT}",
+    _FLAGS,
+)
 _SEPARATOR = re.compile(rf"{_S}[;；,，]{_S}")
 _EXACT_QUOTE = re.compile(rf"{_STRING}(?=\])")
 _QUOTE_END = re.compile(
     rf"""(?P<stop>\n{_S}\n|[\[【(][^\n\[\]【】("“]{{1,240}}?(?:[:.]\d|\.[a-z]{{2}})[\w-]{{0,24}}+\ ["“'])
-        |[{CLOSE_QUOTES}](?=\.?{_S}(?:\\?[\]】)）]|[;；,，]))""", _FLAGS)
+        |[{CLOSE_QUOTES}](?=\.?{_S}(?:\\?[\]】)）]|[;；,，]))""",
+    _FLAGS,
+)
 _EXTENSION = re.compile(r"\.(?!(?:com|net|edu|gov|io)$)[a-z][a-z0-9]{0,13}$", re.IGNORECASE)
 _FAMILIAR = re.compile(
     r"[^.]\.(?:md|txt|rst|pdf|docx?|od[tsp]|rtf|epub|pptx?|xlsx?|[ct]sv|html?|eml|ipynb|jsonl?|ya?ml|toml|xml"
-    r"|ini|cfg|log|tex|py|[jt]sx?|java|cpp|rs|go|rb|sh|sql|css|png|jpe?g)$", re.IGNORECASE)
+    r"|ini|cfg|log|tex|py|[jt]sx?|java|cpp|rs|go|rb|sh|sql|css|png|jpe?g)$",
+    re.IGNORECASE,
+)
 _PROSE = re.compile(r"(?:as|at|and|but|or|in|on|from|per|which|it|this|the|is|also|for|with|according) ")
 
 
@@ -89,7 +94,7 @@ def _read_head(text: str, at: int, start: int, previous: Place | None) -> tuple[
     for pattern in (_HEAD, _NAMED_HEAD):
         if match := pattern.match(text, at):
             path = match["path"].strip().strip("*") if match["path"] else _unescape(match["exact"])
-            if _names_a_file(path, match, text[start], text[start - 1:start]):
+            if _names_a_file(path, match, text[start], text[start - 1 : start]):
                 return Place(path, *_numbers(match)), match
     return None
 
@@ -133,8 +138,7 @@ def _names_a_file(path: str, head: re.Match[str], opener: str, before: str) -> b
     return bool(_EXTENSION.search(path) or (is_one_word and f"{path}:{head['line']}" in head[0]))
 
 
-def _read_quote(text: str, head: re.Match[str], start: int,
-                closer: re.Pattern[str]) -> tuple[str, int] | None:
+def _read_quote(text: str, head: re.Match[str], start: int, closer: re.Pattern[str]) -> tuple[str, int] | None:
     """Read a quote to the first end that leaves its own brackets paired, or else to the first end of all.
 
     >>> read_bracket('[a.py:1 "row["id"] += 1"]', 0)[0][1].quote

@@ -139,7 +139,7 @@ def _without_margins(pages: list[Window]) -> Iterator[str]:
     split = [page.text.split("\n") for page in pages]
     margins = [{_NUMBER.sub("0", line).strip() for line in lines[:2] + lines[-2:]} for lines in split]
     for index, lines in enumerate(split):
-        repeated = set().union(*margins[max(index - 2, 0):index], *margins[index + 1:index + 3])
+        repeated = set().union(*margins[max(index - 2, 0) : index], *margins[index + 1 : index + 3])
         for order in (range(len(lines)), range(len(lines) - 1, -1, -1)):
             for at in order[:2]:
                 if _NUMBER.sub("0", lines[at]).strip() not in repeated and lines[at].strip():

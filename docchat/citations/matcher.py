@@ -20,13 +20,18 @@ _NUMERAL = "[〇零一二两兩三四五六七八九十百千万萬亿億]"
 _CUT_AT_START = regex.compile(
     rf"""(?<={_SOLID}){_SOLID} | (?<={JOINT}). | (?<={LETTER}-){LETTER} | (?<=\d[-.,:/])\d
        | (?<=-)(?<!{LETTER}-)[$€£¥.]?\d | (?<=\.)(?<![\w.)']\.)\d | (?<=-[$€£¥])\d
-       | (?<={_NUMERAL}){_NUMERAL} | (?<=[不未无無非没沒负負])[{UNSPACED}] | (?<=[负負])\d""", regex.VERBOSE)
+       | (?<={_NUMERAL}){_NUMERAL} | (?<=[不未无無非没沒负負])[{UNSPACED}] | (?<=[负負])\d""",
+    regex.VERBOSE,
+)
 _CUT_AT_END = regex.compile(
     rf"""(?<={_SOLID})(?:{_SOLID}|{JOINT}) | (?<={LETTER})(?:-{LETTER}|'t\b) | (?<=\d)[-.,:/]\d
-       | (?<={_NUMERAL}|\d){_NUMERAL}""", regex.VERBOSE)
+       | (?<={_NUMERAL}|\d){_NUMERAL}""",
+    regex.VERBOSE,
+)
 _NEGATION = re.compile(
     r"not?|never|none|nor|neither|cannot|without|non(?:-.*)?|\w+n't|nicht|kein\w{0,2}|nie|niemals|ohne"
-    r"|ne|pas|jamais|sans|nunca|não|niet|geen|не|нет|[不未无無非没沒勿别別안않못]")
+    r"|ne|pas|jamais|sans|nunca|não|niet|geen|не|нет|[不未无無非没沒勿别別안않못]"
+)
 
 
 class Quote:
@@ -63,8 +68,7 @@ class Quote:
             yield from rest or []
 
 
-def _leading_to(rest: list[tuple[int, int]], pieces: Iterable[tuple[int, int]],
-                text: str) -> Iterator[tuple[int, int]]:
+def _leading_to(rest: list[tuple[int, int]], pieces: Iterable[tuple[int, int]], text: str) -> Iterator[tuple[int, int]]:
     """Join each piece to the nearest span of the rest of its quote that an ellipsis can reach.
 
     >>> [list(_leading_to([(6, 7)], [(0, 1)], text)) for text in ("a and b", "a not b")]
@@ -72,7 +76,7 @@ def _leading_to(rest: list[tuple[int, int]], pieces: Iterable[tuple[int, int]],
     """
     for start, end in pieces:
         for index in range(bisect_left(rest, (end,)), bisect_left(rest, (end + 4 * LONGEST_SKIP,))):
-            if _may_skip(text[end:rest[index][0]]):
+            if _may_skip(text[end : rest[index][0]]):
                 yield start, rest[index][1]
                 break
 

@@ -14,9 +14,16 @@ WORD = regex.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:['’.,-][^\W{UNSPACED}]
 # Applied before NFKC, which would turn 10² into 102 and 1½ into 11/2.
 _RAISED = re.compile("[²³¹⁰⁴-⁹₀-₉]+|[¼-¾⅐-⅞①-⑳™]")
 _SAME = {
-    **dict.fromkeys("\"“”„‟‘’‚‛«»‹›「」『』ʼ′", "'"), **dict.fromkeys("‐‑‒–−\ufffe", "-"),
-    **dict.fromkeys("—―", " - "), **dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff`", ""),
-    **dict.fromkeys(f"|{JOINT}", " "), "⁄": "/", "。": ". ", "、": ", ", "\xad\n": "-\n", "\xad": "",
+    **dict.fromkeys('"“”„‟‘’‚‛«»‹›「」『』ʼ′', "'"),
+    **dict.fromkeys("‐‑‒–−\ufffe", "-"),
+    **dict.fromkeys("—―", " - "),
+    **dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f\ufeff`", ""),
+    **dict.fromkeys(f"|{JOINT}", " "),
+    "⁄": "/",
+    "。": ". ",
+    "、": ", ",
+    "\xad\n": "-\n",
+    "\xad": "",
 }
 _SOLID = rf"[^\W_{UNSPACED}]"
 _ESCAPE = re.compile(r"\\\\*+(?=[!-/:-@\[\]-`{-~])")

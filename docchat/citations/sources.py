@@ -49,6 +49,6 @@ def mark(text: str, render: Callable[[int, Mention], str]) -> str:
     """
     pieces, at = [], 0
     for index, mention in enumerate(find(text)):
-        pieces += [text[at:mention.start], render(index, mention)]
+        pieces += [text[at : mention.start], render(index, mention)]
         at = mention.end
     return "".join(pieces) + text[at:]

@@ -11,12 +11,16 @@ from docchat.places import Place
 
 _LANDMARK = re.compile(
     r"^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+)"
-    r"|\\`|(?P<ticks>`++)|(?P<bracket>[\[【(（])", re.MULTILINE)
+    r"|\\`|(?P<ticks>`++)|(?P<bracket>[\[【(（])",
+    re.MULTILINE,
+)
 _CODE_SPAN = re.compile(r"(`++)(?:[^`\n]++|(?!\1(?!`))`++)*+\1")
 _LINK_TARGET = re.compile(r"\((?:<[^<>\n]*+>|[^\s()]|\([^\s()]*+\))*+(?: \"[^\"\n]*+\")?\)|: ++<?https?://")
 _QUOTATION = re.compile(
     r"""(?:(?<![A-Za-z0-9.,])"(?=\S)([^"\n]++)"|“([^“”\n]++)”|„([^„“\n]++)“|«([^«»\n]++)»|「([^「」\n]++)」)
-        (?:[*_.,。]|[^\S\n]){0,6}+\Z""", re.VERBOSE)
+        (?:[*_.,。]|[^\S\n]){0,6}+\Z""",
+    re.VERBOSE,
+)
 _LONGEST_QUOTATION = 2_000
 
 

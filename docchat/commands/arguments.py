@@ -18,7 +18,7 @@ def take_word(line: str) -> tuple[str, str]:
     (('\\d+', '*.txt'), ('two words', 'a.txt'))
     """
     if quoted := _QUOTED.match(line):
-        return quoted[2], line[quoted.end():].strip()
+        return quoted[2], line[quoted.end() :].strip()
     word, *rest = line.split(None, 1) or [""]
     return word, "".join(rest)
 
@@ -35,7 +35,7 @@ def take_path(line: str, workspace: Workspace, is_last: bool = False) -> tuple[s
     for end in reversed(ends[-1:] if is_last else ends[:MOST_WORDS_IN_A_PATH]):
         for path in dict.fromkeys((line[:end], line[:end] if is_last else _RANGE.sub("", line[:end]))):
             if path and workspace.exists(path):
-                return path, line[len(path):].removeprefix(":").strip()
+                return path, line[len(path) :].removeprefix(":").strip()
     if _QUOTED.match(line):
         path, rest = take_word(line)
         return path, rest.removeprefix(":")
@@ -60,14 +60,19 @@ def read_arguments(tool: Tool, line: str, workspace: Workspace) -> dict[str, str
     for name in [name for name, form in forms.items() if form == "in"]:
         del forms[name]
         if first := re.match(r"--in\s+", line):
-            arguments[name], line = take_path(line[first.end():], workspace)
+            arguments[name], line = take_path(line[first.end() :], workspace)
         elif last := re.fullmatch(r"(.*)\s--in\s+(.+)", line, re.DOTALL):
             arguments[name], line = take_path(last[2], workspace, is_last=True)[0], last[1].strip()
     for position, (name, form) in enumerate(forms.items(), 1):
         if not line:
             break
-        arguments[name], line = (take_path(line, workspace, position == len(forms)) if form == "path"
-                                 else take_word(line) if form == "word" else (line, ""))
+        arguments[name], line = (
+            take_path(line, workspace, position == len(forms))
+            if form == "path"
+            else take_word(line)
+            if form == "word"
+            else (line, "")
+        )
     if line:
         raise DocchatError(f'Did not expect "{line}". Usage: {tool.usage}')
     return arguments

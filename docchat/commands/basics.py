@@ -46,8 +46,11 @@ async def web(turn: Turn, rest: str) -> None:
     if rest not in ("", "on", "off"):
         raise DocchatError(f"/web takes on or off. To search once, use /web_search {rest}")
     turn.session.web = rest == "on" if rest else not turn.session.web
-    turn.show("Web search is on: each question is also sent to search engines, as typed."
-              if turn.session.web else "Web search is off.")
+    turn.show(
+        "Web search is on: each question is also sent to search engines, as typed."
+        if turn.session.web
+        else "Web search is off."
+    )
 
 
 async def retry(turn: Turn, rest: str) -> None:

@@ -32,12 +32,12 @@ def complete(line: str, workspace: Workspace) -> list[str]:
         return []
     name, rest = found.groups()
     if name in _CHOICES:
-        return [line[:found.start(2)] + choice for choice in _CHOICES[name] if choice.startswith(rest)]
+        return [line[: found.start(2)] + choice for choice in _CHOICES[name] if choice.startswith(rest)]
     typed = _path_being_typed(name, rest)
     if typed is None:
         return []
-    before, quote = line[:len(line) - len(typed)], typed[:1] if typed[:1] in ("'", '"') else ""
-    return [f"{before}{quote}{path}{quote}" for path in complete_path(typed[len(quote):], workspace)]
+    before, quote = line[: len(line) - len(typed)], typed[:1] if typed[:1] in ("'", '"') else ""
+    return [f"{before}{quote}{path}{quote}" for path in complete_path(typed[len(quote) :], workspace)]
 
 
 def _path_being_typed(name: str, rest: str) -> str | None:
@@ -72,8 +72,11 @@ def complete_path(typed: str, workspace: Workspace) -> list[str]:
     except (DocchatError, OSError):
         return []
     wanted = loosely(start)
-    found = [(name, is_folder) for name, is_folder in children
-             if loosely(name).startswith(wanted) and (start or not name.startswith("."))]
+    found = [
+        (name, is_folder)
+        for name, is_folder in children
+        if loosely(name).startswith(wanted) and (start or not name.startswith("."))
+    ]
     if found == [(start, True)]:
         return complete_path(typed + "/", workspace)
     paths = (folder + slash + name for name, _ in found[:MOST_CANDIDATES] if name.isprintable() or "\xa0" in name)

@@ -73,8 +73,11 @@ async def diagnose_last_run(turn: Turn, debugging: Debugging) -> str:
     folder, provider = turn.session.folder, turn.session.provider
     frames = traceback_places(folder.workspace, debugging.stderr)
     if not provider.generates:
-        output = Output("\n".join(f"{place}  {text}" for place, text in frames) or "There is no traceback.",
-                        "findings", {row: place for row, (place, _) in enumerate(frames)})
+        output = Output(
+            "\n".join(f"{place}  {text}" for place, text in frames) or "There is no traceback.",
+            "findings",
+            {row: place for row, (place, _) in enumerate(frames)},
+        )
         turn.emit(output)
         turn.notice("These are the traceback's places. Explanations need a model.")
         return output.text
@@ -82,21 +85,32 @@ async def diagnose_last_run(turn: Turn, debugging: Debugging) -> str:
     await provider.prepare()
     places = [Place(debugging.script), *(place for place, _ in frames)]
     sources = await turn.blocking(lambda job: read_sources(folder, places, provider.budget().room, job))
-    messages = [{"role": "user", "question": True, "content": f"{sources}\n\nThe run:\n{debugging.report}\n\n"
-                 f"Earlier findings: {json.dumps(debugging.findings, ensure_ascii=False)}"}]
+    messages = [
+        {
+            "role": "user",
+            "question": True,
+            "content": f"{sources}\n\nThe run:\n{debugging.report}\n\n"
+            f"Earlier findings: {json.dumps(debugging.findings, ensure_ascii=False)}",
+        }
+    ]
     for attempt in range(2):
         said = require_text(await ask(turn, Request(prompts.DIAGNOSE, ()), messages, is_shown=False), may_be_cut=True)
         try:
             debugging.findings = await turn.blocking(lambda job: read_findings(folder, said))
         except DocchatError as error:
-            messages += [{"role": "assistant", "content": said},
-                         {"role": "user", "content": f"{error} Reply again, with the JSON alone."}]
+            messages += [
+                {"role": "assistant", "content": said},
+                {"role": "user", "content": f"{error} Reply again, with the JSON alone."},
+            ]
             output, notice = Output(said), f"The reply is shown as it came. {error}"
         else:
             output = as_output(debugging.findings)
             debugging.is_on = bool(debugging.findings)
-            notice = ("Each /run is now diagnosed too; /diagnose off ends that." if debugging.is_on
-                      else "Diagnosis is over; /diagnose starts it again.")
+            notice = (
+                "Each /run is now diagnosed too; /diagnose off ends that."
+                if debugging.is_on
+                else "Diagnosis is over; /diagnose starts it again."
+            )
             break
     turn.session.keep("run", vars(debugging))
     turn.emit(output)
@@ -133,9 +147,15 @@ def read_findings(folder: Folder, said: str) -> list[dict[str, Any]]:
     start = min((at for at in (said.find("{"), said.find("[")) if at >= 0), default=0)
     try:
         value = json.JSONDecoder().raw_decode(said[start:])[0]
-        findings = [{"file": each["file"].strip(), "line": int(each["line"]), "cause": each["cause"].strip(),
-                     "fix": (each.get("fix") or each["suggested_fix"]).strip()}
-                    for each in (value["findings"] if isinstance(value, dict) else value)]
+        findings = [
+            {
+                "file": each["file"].strip(),
+                "line": int(each["line"]),
+                "cause": each["cause"].strip(),
+                "fix": (each.get("fix") or each["suggested_fix"]).strip(),
+            }
+            for each in (value["findings"] if isinstance(value, dict) else value)
+        ]
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
         raise DocchatError("It is not JSON findings, each with file, line, cause and fix.") from None
     for finding in findings:

@@ -74,16 +74,20 @@ async def each(turn: Turn, rest: str) -> None:
     listing = await turn.blocking(lambda job: select(workspace, pattern, job))
     files: dict[str, Entry | str] = {entry.path: entry for entry in listing.files} | dict(listing.skipped)
     if not files:
-        raise DocchatError(" ".join(f"{each[0].upper()}{each[1:]}." for each in reversed(listing.coverage()))
-                           or f"No file matches {pattern}.")
-    for notice in listing.coverage()[bool(listing.skipped):]:
+        raise DocchatError(
+            " ".join(f"{each[0].upper()}{each[1:]}." for each in reversed(listing.coverage()))
+            or f"No file matches {pattern}."
+        )
+    for notice in listing.coverage()[bool(listing.skipped) :]:
         turn.notice(notice)
     await session.provider.prepare()
     answers = Answers(workspace.root, session.provider.label, question)
     if len(files) > MANY_FILES:
         requests = sum(not answers.get(entry) for entry in listing.files) * session.provider.generates
-        turn.notice(f"{count(len(files), 'file')}: this takes {count(requests, 'model request')}"
-                    f"{', less one for each unreadable file' * bool(requests)}. It can be stopped and resumed.")
+        turn.notice(
+            f"{count(len(files), 'file')}: this takes {count(requests, 'model request')}"
+            f"{', less one for each unreadable file' * bool(requests)}. It can be stopped and resumed."
+        )
     width = min(50, max(4, *map(len, files)))
     rows: list[Row] = []
     shared = os.path.commonprefix(list(files)).rfind("/") + 1
@@ -93,8 +97,11 @@ async def each(turn: Turn, rest: str) -> None:
         for done, (path, entry) in enumerate(sorted(files.items())):
             turn.emit(Progress("asking each file", done, len(files)))
             try:
-                row = (Row(path, error=entry) if isinstance(entry, str)
-                       else await _row(turn, entry, question, answers, stop))
+                row = (
+                    Row(path, error=entry)
+                    if isinstance(entry, str)
+                    else await _row(turn, entry, question, answers, stop)
+                )
             except DocchatError as error:
                 if isinstance(error, ProviderError) and _is_hopeless(error, rows):
                     stop = error
@@ -135,7 +142,8 @@ async def _row(turn: Turn, entry: Entry, question: str, answers: Answers, stop: 
         if stop:
             raise stop
         excerpt, is_whole = await turn.blocking(
-            lambda job: _excerpt(Context(folder, job, room, by_model=True), entry, question))
+            lambda job: _excerpt(Context(folder, job, room, by_model=True), entry, question)
+        )
         if not is_whole:
             turn.notice("In long files, the model saw only the passages that best match the question.")
         request = Request(prompts.EACH.format(path=entry.path), (), output_cap=OUTPUT_CAP)
@@ -144,8 +152,9 @@ async def _row(turn: Turn, entry: Entry, question: str, answers: Answers, stop: 
         await wait(turn, "Pacing to the rate limit", provider.budget().seconds_until(tokens))
         said = require_text(await ask(turn, request, messages, is_shown=False))
         answers.add(entry, said)
-    row, gaps = await turn.blocking(lambda job: (_check(folder, entry, said, job),
-                                                 folder.library.read(entry, job).gaps))
+    row, gaps = await turn.blocking(
+        lambda job: (_check(folder, entry, said, job), folder.library.read(entry, job).gaps)
+    )
     return Row(entry.path, f"{NOT_FOUND} ({', '.join(gaps)})") if gaps and row.answer == NOT_FOUND else row
 
 
@@ -215,15 +224,37 @@ def _keep(turn: Turn, rows: list[Row], total: int, text: str) -> None:
     ['notes.md', 'Maria owns the budget.', 'notes.md:3', 'Maria owns the budget.', 'verified', None]
     """
     session = turn.session
-    turn.finish_with(text=text, citations=tuple(each for row in rows for each in row.citations), data=[
-        {"path": row.path, "answer": row.answer, "citations": [each.as_json() for each in row.citations],
-         "error": row.error} for row in rows])
-    session.keep("table", [["file", "answer", "citation", "quote", "status", "error"]] + [
-        [row.path, row.answer, "; ".join(str(each.place) for each in row.citations),
-         "; ".join(each.place.quote or "" for each in row.citations),
-         "; ".join(each.status for each in row.citations), row.error] for row in rows])
-    lines = head("".join(" | ".join(row.cells) + "\n" for row in rows),
-                 session.provider.budget().room * 2).split("\n")[:-1]
+    turn.finish_with(
+        text=text,
+        citations=tuple(each for row in rows for each in row.citations),
+        data=[
+            {
+                "path": row.path,
+                "answer": row.answer,
+                "citations": [each.as_json() for each in row.citations],
+                "error": row.error,
+            }
+            for row in rows
+        ],
+    )
+    session.keep(
+        "table",
+        [["file", "answer", "citation", "quote", "status", "error"]]
+        + [
+            [
+                row.path,
+                row.answer,
+                "; ".join(str(each.place) for each in row.citations),
+                "; ".join(each.place.quote or "" for each in row.citations),
+                "; ".join(each.status for each in row.citations),
+                row.error,
+            ]
+            for row in rows
+        ],
+    )
+    lines = head("".join(" | ".join(row.cells) + "\n" for row in rows), session.provider.budget().room * 2).split("\n")[
+        :-1
+    ]
     note = f"({len(lines)} of {total} files are shown{'' if len(lines) == total else '; do not count from these'})"
     remember_output(turn, turn.text, "\n".join([*lines, note]))
     if len(lines) < len(rows):

@@ -57,8 +57,9 @@ def as_csv(rows: Iterable[Sequence[Any]]) -> str:
     """
     text = io.StringIO()
     csv.writer(text).writerows(
-        [f"'{cell}" if isinstance(cell, str) and re.match(r"[\t\r]|\s*[-=+@＝＋－＠]", cell) else cell
-         for cell in row] for row in rows)
+        [f"'{cell}" if isinstance(cell, str) and re.match(r"[\t\r]|\s*[-=+@＝＋－＠]", cell) else cell for cell in row]
+        for row in rows
+    )
     return text.getvalue()
 
 
@@ -117,5 +118,8 @@ def inert(markdown: str) -> str:
     &lt;b>Hi&lt;/b> !\\[x](https://example.org/x) `<b>`
     """
     escapes = {"<": "&lt;", "![": "!\\["}
-    return re.sub(r"(?ms)^(`{3,})[^`\n]*$.*?^\1|`[^`\n]+`|<(?=[\w/!?])|!\[",
-                  lambda found: escapes.get(found[0], found[0]), markdown)
+    return re.sub(
+        r"(?ms)^(`{3,})[^`\n]*$.*?^\1|`[^`\n]+`|<(?=[\w/!?])|!\[",
+        lambda found: escapes.get(found[0], found[0]),
+        markdown,
+    )

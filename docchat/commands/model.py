@@ -25,8 +25,16 @@ async def choices(session: Session) -> tuple[list[tuple[str, str]], str | None]:
     remarks = {"ollama": "on this machine", "quote": "no model: quotes the files", "custom": "your --base-url"}
     for name in dict.fromkeys([*PROVIDERS, *session.addresses]):
         is_keyless = name in PROVIDERS and name in KEY_OF and KEY_OF[name] not in session.keys
-        rows.append((name, f"in use: {provider.label}" if name == provider.name else f"needs {KEY_OF[name]}"
-                     if is_keyless else remarks.get(name) or session.settings.models[name]))
+        rows.append(
+            (
+                name,
+                f"in use: {provider.label}"
+                if name == provider.name
+                else f"needs {KEY_OF[name]}"
+                if is_keyless
+                else remarks.get(name) or session.settings.models[name],
+            )
+        )
     return rows, problem
 
 
@@ -60,8 +68,14 @@ async def model(turn: Turn, rest: str) -> None:
             raise DocchatError(f"Name a provider first: /model groq {rest}. /model lists them.")
         name, model_id = session.provider.name, rest
     session.reload_keys()
-    chosen = choose(session.folder, session.settings, session.keys, None if name == "custom" else name,
-                    model_id.strip() or None, session.addresses.get(name))
+    chosen = choose(
+        session.folder,
+        session.settings,
+        session.keys,
+        None if name == "custom" else name,
+        model_id.strip() or None,
+        session.addresses.get(name),
+    )
     await session.provider.close()
     session.provider = chosen
     turn.show(f"Now using {chosen.label}.")

@@ -86,5 +86,6 @@ async def run(turn: Turn) -> None:
         await getattr(import_module(f"{__package__}.{module}"), function)(turn, rest)
     else:
         import difflib
+
         hint = "".join(f" Did you mean /{near}?" for near in difflib.get_close_matches(name, ALL_NAMES, 1))
         raise DocchatError(f"There is no command /{name}.{hint} /help lists them all.")

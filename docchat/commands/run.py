@@ -34,18 +34,22 @@ async def run(turn: Turn, rest: str) -> None:
     script, arguments = workspace.file(script).path, split_arguments(tail)
     if is_confined and (problem := await in_thread(sandbox.why_unconfined, workspace)):
         is_confined = False
-        if not (session.confirm and await session.confirm(
-                f"{problem} Run {script} unconfined, with access to all your files and the network?")):
+        if not (
+            session.confirm
+            and await session.confirm(
+                f"{problem} Run {script} unconfined, with access to all your files and the network?"
+            )
+        ):
             raise DocchatError(f"{problem} {script} was not run; /run --unconfined runs it without a sandbox.")
     turn.emit(Progress(f"running {script}"))
     unended = {False: "", True: ""}
     try:
-        async with aclosing(sandbox.run_script(workspace, script, arguments, confined=is_confined,
-                                               seconds=session.settings.run_seconds)) as events:
+        async with aclosing(
+            sandbox.run_script(workspace, script, arguments, confined=is_confined, seconds=session.settings.run_seconds)
+        ) as events:
             async for event in events:
                 if isinstance(event, sandbox.Printed):
-                    lines, newline, unended[event.is_error] = (unended[event.is_error]
-                                                               + event.text).rpartition("\n")
+                    lines, newline, unended[event.is_error] = (unended[event.is_error] + event.text).rpartition("\n")
                     if newline:
                         turn.emit(Output(lines, "stderr" if event.is_error else "stream"))
     finally:
@@ -55,13 +59,23 @@ async def run(turn: Turn, rest: str) -> None:
     assert isinstance(event, sandbox.Finished)
     ending = f"{script} exited with code {event.exit_code}{'' if event.confined else ' (unconfined)'}."
     turn.notice(ending)
-    turn.finish_with(text=event.stdout + event.stderr, error=event.stopped, data={
-        "exit_code": event.exit_code, "stdout": event.stdout, "stderr": event.stderr,
-        "confined": event.confined})
+    turn.finish_with(
+        text=event.stdout + event.stderr,
+        error=event.stopped,
+        data={"exit_code": event.exit_code, "stdout": event.stdout, "stderr": event.stderr, "confined": event.confined},
+    )
     room = session.provider.budget().room // 3
-    report = "\n".join(filter(None, [
-        ending, event.stopped, event.stdout and f"stdout:\n{history.cut_middle(event.stdout, room)}",
-        event.stderr and f"stderr:\n{history.cut_middle(event.stderr, room * 2)}"]))
+    report = "\n".join(
+        filter(
+            None,
+            [
+                ending,
+                event.stopped,
+                event.stdout and f"stdout:\n{history.cut_middle(event.stdout, room)}",
+                event.stderr and f"stderr:\n{history.cut_middle(event.stderr, room * 2)}",
+            ],
+        )
+    )
     remember_output(turn, turn.text, report)
     ran = {"script": script, "report": report, "stderr": event.stderr[-20_000:]}
     debugging = Debugging(**session.kept.get("run", {}) | ran)

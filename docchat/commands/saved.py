@@ -55,8 +55,11 @@ async def delete(turn: Turn, rest: str) -> None:
     root, current = session.folder.workspace.root, session.journal.path if session.journal else None
     if not rest:
         raise DocchatError("Usage: /delete id, /delete this or /delete all. /resume lists the ids.")
-    paths = ([path for path in catalogue.saved(root) if rest == "all" or path == current]
-             if rest in ("all", "this") else [catalogue.find(root, rest)])
+    paths = (
+        [path for path in catalogue.saved(root) if rest == "all" or path == current]
+        if rest in ("all", "this")
+        else [catalogue.find(root, rest)]
+    )
     amount = count(len(paths), "conversation")
     if len(paths) > 1 and session.confirm and not await session.confirm(f"Delete {amount} for good?"):
         raise DocchatError("Nothing was deleted.")

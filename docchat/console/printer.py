@@ -86,6 +86,7 @@ class Printer:
         self._write("\n" * self._is_mid_line)
         if reply.citations:
             from docchat.citations import source_lines
+
             self._write("\n".join(["", "Sources:", *source_lines(reply.citations), ""]))
         if reply.web:
             self._write("\n".join(["", "Web (not checked):", *(f"- {a} {b}" for a, b in reply.web), ""]))
@@ -110,9 +111,14 @@ def print_json(ended: TurnEnded) -> None:
     {"text": "workflows", "error": null, "notices": [], "citations": [], "tool_calls": [],
      "usage": {"requests": 0, "input_tokens": 0, "output_tokens": 0}, "data": null}
     """
-    rest = {"error": ended.error, "notices": ended.notices,
-            "citations": [citation.as_json() for citation in ended.citations],
-            "tool_calls": ended.tool_calls, "usage": ended.usage, "data": ended.data}
+    rest = {
+        "error": ended.error,
+        "notices": ended.notices,
+        "citations": [citation.as_json() for citation in ended.citations],
+        "tool_calls": ended.tool_calls,
+        "usage": ended.usage,
+        "data": ended.data,
+    }
     print('{"text": "', end="")
     try:
         for piece in ended.everything() if ended.everything else [ended.text]:

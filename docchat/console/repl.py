@@ -67,6 +67,7 @@ class LineMode:
     def voice(self) -> "Voice":
         """Speech in and out, loaded at first use."""
         from docchat.voice.spoken import Voice
+
         self._voice = self._voice or Voice(self.chat.session, self.printer.warn)
         return self._voice
 
@@ -109,8 +110,13 @@ async def confirm(question: str) -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
-def repl(prompt: str = "chat> ", *, chat: Chat | None = None, as_json: bool = False, speak: bool = False,
-         ) -> None:
+def repl(
+    prompt: str = "chat> ",
+    *,
+    chat: Chat | None = None,
+    as_json: bool = False,
+    speak: bool = False,
+) -> None:
     """Read lines until /quit, Ctrl+C or the end of input; a line that fails does not end it.
 
     >>> typed("/ls .github", "", "/calculate 2+2", "/quit", "/ls")
@@ -149,6 +155,7 @@ def completions(line: str, workspace: Workspace) -> list[str]:
     (['/ls'], True)
     """
     from docchat.commands.completion import complete
+
     found = complete(line, workspace)
     return found[:1] if len(line) > 1 and " " not in line else found
 
@@ -162,6 +169,7 @@ def _set_up_readline(workspace: Workspace) -> None:
     """
     with suppress(ImportError):
         import readline
+
         found: list[str] = []
 
         def completer(line: str, state: int) -> str | None:
@@ -173,6 +181,9 @@ def _set_up_readline(workspace: Workspace) -> None:
         readline.set_completer_delims("")
         readline.set_completer(completer)
         is_libedit = "libedit" in (readline.__doc__ or "")
-        for binding in ["bind ^I rl_complete"] if is_libedit else [
-                "tab: complete", "set show-all-if-ambiguous on", "set enable-bracketed-paste on"]:
+        for binding in (
+            ["bind ^I rl_complete"]
+            if is_libedit
+            else ["tab: complete", "set show-all-if-ambiguous on", "set enable-bracketed-paste on"]
+        ):
             readline.parse_and_bind(binding)

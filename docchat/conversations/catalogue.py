@@ -28,9 +28,20 @@ def latest(root: Path) -> Path | None:
     >>> describe(latest(workspace.root))
     '...  Who owns it?'
     """
-    return next((path for path in saved(root) if any(
-        record.get("type") == "asked" and not is_command(str(record.get("text")))
-        or record.get("type") == "ended" and not record.get("error") for record in read_records(path))), None)
+    return next(
+        (
+            path
+            for path in saved(root)
+            if any(
+                record.get("type") == "asked"
+                and not is_command(str(record.get("text")))
+                or record.get("type") == "ended"
+                and not record.get("error")
+                for record in read_records(path)
+            )
+        ),
+        None,
+    )
 
 
 def find(root: Path, name: str) -> Path:
@@ -42,8 +53,10 @@ def find(root: Path, name: str) -> Path:
     """
     found = [path for path in saved(root) if path.stem.startswith(name) or path.stem.endswith(name)]
     if len(found) != 1:
-        raise DocchatError(f"{'More than one' if found else 'No'} saved conversation of this folder has the "
-                           f"id {name}; /resume lists them.")
+        raise DocchatError(
+            f"{'More than one' if found else 'No'} saved conversation of this folder has the "
+            f"id {name}; /resume lists them."
+        )
     return found[0]
 
 
@@ -54,7 +67,6 @@ def describe(path: Path) -> str:
     >>> describe(saved(workspace.root)[0])
     '...:...  Who owns it?'
     """
-    asked = [str(record.get("text")) for record in islice(read_records(path), 60)
-             if record.get("type") == "asked"]
+    asked = [str(record.get("text")) for record in islice(read_records(path), 60) if record.get("type") == "asked"]
     title = next((text for text in asked if not is_command(text)), asked[0] if asked else "(empty)")
     return f"{time.strftime('%d %b %H:%M', time.localtime(path.stat().st_mtime))}  {one_line(title, 60)}"

@@ -72,7 +72,7 @@ class Journal:
                 raise DocchatError(f"The conversation {path.stem} was saved by a newer docchat.")
             with suppress(LookupError, TypeError):
                 if record["type"] == "context":
-                    messages[record["keep"]:] = record["add"]
+                    messages[record["keep"] :] = record["add"]
                 elif record["type"] == "kept":
                     kept[record["name"]] = record["value"]
                 else:
@@ -136,7 +136,7 @@ class Journal:
             make_private(self.path.parent)
         file = self._open(self.path) if self._file is None else self._file
         while self._unwritten:
-            self._unwritten = self._unwritten[os.write(file, self._unwritten):]
+            self._unwritten = self._unwritten[os.write(file, self._unwritten) :]
         self._is_behind = False
 
     def _open(self, path: Path) -> int:
@@ -144,6 +144,7 @@ class Journal:
         file = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
         if sys.platform != "win32":
             import fcntl
+
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except OSError as error:  # Some network drives have no locks at all, which is no reason to stop.

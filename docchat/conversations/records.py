@@ -46,13 +46,15 @@ def from_record(record: dict[str, Any]) -> Event:
     'a.md'
     """
     kind, saved = _KINDS[record["type"]]
-    values: dict[str, Any] = {field: tuple(value) if isinstance(value, list) else value
-                              for field, value in record.items() if field in saved}
+    values: dict[str, Any] = {
+        field: tuple(value) if isinstance(value, list) else value for field, value in record.items() if field in saved
+    }
     if kind is Output:
         values["places"] = {int(row): Place(**place) for row, place in record.get("places", {}).items()}
         values["source"] = Place(**record["source"]) if record.get("source") else None
     if kind is Replied:
-        values["citations"] = tuple(Citation(**each | {"place": Place(**each["place"])})
-                                    for each in record.get("citations", ()))
+        values["citations"] = tuple(
+            Citation(**each | {"place": Place(**each["place"])}) for each in record.get("citations", ())
+        )
         values["web"] = tuple(map(tuple, record.get("web", ())))
     return kind(**values)

@@ -50,7 +50,7 @@ class Cache:
 
     def put(self, entry: Entry, record: Record, body: bytes) -> None:
         """Keep a record in place of any earlier one of that file."""
-        file, other = self._files(entry)[::-1 if record.reason else 1]
+        file, other = self._files(entry)[:: -1 if record.reason else 1]
         header = json.dumps([EDITION, entry.path, entry.version, record]).encode() + b"\n"
         draft = f"{file}.{os.getpid()}-{threading.get_ident()}"
         with suppress(OSError):

@@ -10,14 +10,36 @@ from functools import cache
 
 SAMPLE_BYTES = 1 << 16
 UNSURE = 0.15
-MARKS = {codecs.BOM_UTF32_LE: "utf-32-le", codecs.BOM_UTF32_BE: "utf-32-be", codecs.BOM_UTF8: "utf-8",
-         codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
 _MARKS = tuple(MARKS)
 _ASCII = bytes(range(128))
-_SUPERSETS = {"iso8859-1": "cp1252", "ascii": "cp1252", "shift_jis": "cp932", "shift_jis_2004": "cp932",
-              "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
-_COMMON = [*(f"cp{page}" for page in (*range(1250, 1258), 850, 866, 874, 932, 949)), "gb18030", "big5",
-           "euc-jp", "koi8-r", "koi8-u", "iso8859-2", "iso8859-5", "iso8859-7", "mac-roman"]
+_SUPERSETS = {
+    "iso8859-1": "cp1252",
+    "ascii": "cp1252",
+    "shift_jis": "cp932",
+    "shift_jis_2004": "cp932",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "euc_kr": "cp949",
+}
+_COMMON = [
+    *(f"cp{page}" for page in (*range(1250, 1258), 850, 866, 874, 932, 949)),
+    "gb18030",
+    "big5",
+    "euc-jp",
+    "koi8-r",
+    "koi8-u",
+    "iso8859-2",
+    "iso8859-5",
+    "iso8859-7",
+    "mac-roman",
+]
 # How other encodings look when read as cp1252: runs of accents, or symbols and word-final accents in words.
 _NOT_WESTERN = r"[À-ÿ]{4}|[^\0-\x7f]{2}[¡-ª¬¯-³¶-º¼-¿]|[^\W\d][¡£¥¦¯³¹¼¾¿ˆ‰‹›ŽŸ†‡ƒ„ìù][a-zß-ÿ]|\ufffd"
 _DECLARED = rb"""(?i)(?:charset|coding)[=:] ?["']?((?:iso|win|cp|koi|gb|big|shi|euc)[\w-]+)"""
@@ -69,7 +91,7 @@ def byte_encoding(data: bytes) -> str:
     if is_mostly_utf8(data):
         return "utf-8"
     start = max(0, len(data) - len(data.lstrip(_ASCII)) - 1024)
-    sample = data[start:start + SAMPLE_BYTES]
+    sample = data[start : start + SAMPLE_BYTES]
     for guess in _guesses(data[:2048], sample):
         with suppress(LookupError, UnicodeError):
             codec = codecs.lookup(guess).name
@@ -88,6 +110,7 @@ def _guesses(opening: bytes, sample: bytes) -> Iterator[str]:
     if declared := re.search(_DECLARED, opening):
         yield declared[1].decode()
     import chardet
+
     ranked = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_COMMON)
     best = ranked[0]["confidence"]
     western = max((each["confidence"] for each in ranked if each["encoding"] == "Windows-1252"), default=0)
@@ -127,7 +150,10 @@ def _with_mark(codec: str) -> str:
     name, reader = f"{codec}-sig", codecs.lookup(codec[:6])
     info = codecs.CodecInfo(
         lambda text, errors="strict": (f"\ufeff{text}".encode(codec, errors), len(text)),
-        reader.decode, incrementaldecoder=reader.incrementaldecoder, name=name)
+        reader.decode,
+        incrementaldecoder=reader.incrementaldecoder,
+        name=name,
+    )
     codecs.register(lambda asked: info if asked.replace("_", "-") == name else None)
     return name
 

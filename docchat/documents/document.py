@@ -54,8 +54,15 @@ class Document:
     (2, 2, [(2, 'two')])
     """
 
-    def __init__(self, entry: Entry, kind: str, pages: Sequence[str], paged: bool = False,
-                 gaps: Sequence[str] = (), titles: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        entry: Entry,
+        kind: str,
+        pages: Sequence[str],
+        paged: bool = False,
+        gaps: Sequence[str] = (),
+        titles: Sequence[str] = (),
+    ) -> None:
         """Hold the pages; `kind` is "text", "html", "pdf", "sheets", "slides" or another format's name.
 
         `titles` names the pages, where they are sheets.

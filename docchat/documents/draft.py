@@ -55,8 +55,9 @@ class Draft:
         try:
             data = whole.encode(self._encoding)
         except UnicodeEncodeError as error:
-            raise DocchatError(f"Not saved: {self.path} is in {self._encoding}, which has no "
-                               f"{whole[error.start]!r}.") from None
+            raise DocchatError(
+                f"Not saved: {self.path} is in {self._encoding}, which has no {whole[error.start]!r}."
+            ) from None
         target = destination(self._workspace, self.path)
         if target.exists() and not os.access(target, os.W_OK):
             raise DocchatError(f"Not saved: {self.path} is read-only.")
@@ -70,7 +71,7 @@ def with_line_ends(text: str, original: str) -> str:
     >>> with_line_ends("a\nnew\nc\n", "a\r\nb\r\nc\n")
     'a\r\nnew\r\nc\n'
     """
-    pairs = re.findall(r"([^\r\n]*)(\r\n?|\n)", original[:max(original.rfind("\n"), original.rfind("\r")) + 1])
+    pairs = re.findall(r"([^\r\n]*)(\r\n?|\n)", original[: max(original.rfind("\n"), original.rfind("\r")) + 1])
     usual = Counter(end for _, end in pairs).most_common(1)[0][0] if pairs else "\n"
     ends: dict[str, list[str]] = {}
     for line, end in reversed(pairs):

@@ -47,7 +47,7 @@ def numbered_text(document: Document, part: Part, room: int) -> str:
     left = room - FOOTER_TOKENS - estimate("".join(shown))
     has_text = False
     for page, number, label, line in _labelled_lines(document, part):
-        cost = estimate(label + line[:room * 4] + "\n")
+        cost = estimate(label + line[: room * 4] + "\n")
         if cost > left:
             # A line that would fill much of the next call too is split here, and a short one waits for it.
             kept = head(line, max(left - estimate(label), 8)) if not has_text or cost > room // 2 else ""

@@ -23,8 +23,7 @@ def has_ocr() -> bool:
     ...     has_ocr()
     False
     """
-    return os.environ.get("DOCCHAT_OCR") != "0" and all(
-        map(importlib.util.find_spec, ("rapidocr", "onnxruntime")))
+    return os.environ.get("DOCCHAT_OCR") != "0" and all(map(importlib.util.find_spec, ("rapidocr", "onnxruntime")))
 
 
 class Extractor:
@@ -83,7 +82,7 @@ class Extractor:
             self.cache.prune()
         if record.reason not in ("no reader", "no permission", "missing"):
             self.cache.put(entry, record, body)
-        return record, lambda start, size: body[start:start + size]
+        return record, lambda start, size: body[start : start + size]
 
     def _document(self, entry: Entry, stored: Stored) -> Document:
         """Make a record a document, or raise its failure."""

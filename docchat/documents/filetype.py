@@ -21,8 +21,7 @@ _NOT_CONTROLS = bytes([*range(7, 14), 26, 27, *range(32, 256)])
 _BY_NAME = {"html": "html", "htm": "html", "xhtml": "html", "ipynb": "notebook", "eml": "email", "pdf": "pdf"}
 _TELLING = tuple(f".{extension}" for extension in _BY_NAME)
 _OFFICE = {"pdf", "doc", "docx", "odt", "rtf", "ppt", "pptx", "xls", "xlsx", "ods", "epub"}
-_CONFIRMS = {"html": b"", "pdf": rb"%PDF-\d", "notebook": rb"\A\W*\{",
-             "email": rb"\A\W*(?:From .*\n)?[\w-]+:"}
+_CONFIRMS = {"html": b"", "pdf": rb"%PDF-\d", "notebook": rb"\A\W*\{", "email": rb"\A\W*(?:From .*\n)?[\w-]+:"}
 _REFUSALS = {
     "binary": "is a binary file, not a document that docchat can read.",
     "damaged": "is damaged or cut short, so it cannot be read.",

@@ -22,10 +22,13 @@ def prepare(entry: Entry) -> tuple[str, tuple[int, int]]:
     ('data:image/png;base64,iVBOR...', (20, 10))
     """
     from PIL import Image, ImageOps
+
     Image.init()
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(
-                entry.real, formats=[name for name in FORMATS if name in Image.OPEN]) as opened:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            Image.open(entry.real, formats=[name for name in FORMATS if name in Image.OPEN]) as opened,
+        ):
             is_photo = opened.format in ("JPEG", "MPO")
             opened.draft("RGB", (LONGEST_SIDE, LONGEST_SIDE))
             upright = ImageOps.exif_transpose(opened)
@@ -37,8 +40,10 @@ def prepare(entry: Entry) -> tuple[str, tuple[int, int]]:
     except PermissionError:
         raise DocchatError(f"{entry.path} cannot be opened: permission denied.") from None
     except (OSError, ValueError, SyntaxError):
-        raise DocchatError(f"{entry.path} is not an image that docchat can open (PNG, JPEG, GIF, WebP, BMP, "
-                           "TIFF or AVIF), or is damaged.") from None
+        raise DocchatError(
+            f"{entry.path} is not an image that docchat can open (PNG, JPEG, GIF, WebP, BMP, "
+            "TIFF or AVIF), or is damaged."
+        ) from None
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     flat = Image.new("RGB", picture.size, "white")
     flat.paste(picture, mask=picture)

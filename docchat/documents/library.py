@@ -81,15 +81,19 @@ class Library:
             raise DocchatError(f"{entry.path} has {count(pages, 'page')}, so there is no p.{page}.")
         return pages, text
 
-    def read_all(self, entries: Iterable[Entry], job: Job | None = None,
-                 ) -> Iterator[tuple[Entry, Document | Unreadable]]:
+    def read_all(
+        self,
+        entries: Iterable[Entry],
+        job: Job | None = None,
+    ) -> Iterator[tuple[Entry, Document | Unreadable]]:
         """Read many files, in the order given, with each failure in its file's place.
 
         Several are extracted at once. Where there are many images, OCR leaves them alone.
         """
         files, job = list(entries), job or Job()
         few_images: Callable[[], bool] = cache(
-            lambda: sum(each.path.lower().endswith(_IMAGE_NAMES) for each in files) <= MOST_IMAGES_UNASKED)
+            lambda: sum(each.path.lower().endswith(_IMAGE_NAMES) for each in files) <= MOST_IMAGES_UNASKED
+        )
         ahead: deque[tuple[Entry, Document | Unreadable | Future[Document | Unreadable]]] = deque()
         extractions, turns = Job(job.progress), threading.Semaphore(WORKERS)
         try:
@@ -105,8 +109,7 @@ class Library:
                     ahead.append((entry, found))
                 else:
                     yield entry, found
-                while ahead and (len(ahead) > READ_AHEAD or done == len(files)
-                                 or not isinstance(ahead[0][1], Future)):
+                while ahead and (len(ahead) > READ_AHEAD or done == len(files) or not isinstance(ahead[0][1], Future)):
                     first, outcome = ahead.popleft()
                     while isinstance(outcome, Future):
                         job.check()
@@ -118,9 +121,11 @@ class Library:
     def unreadable(self) -> dict[str, str]:
         """Map each path known to be unreadable to its short reason, without reading any of the files."""
         from docchat.documents.cache import is_current
+
         refused = self._refused.copy().values()
         return self._extraction().failures() | {
-            entry.path: reason for entry, reason in refused if is_current(entry.real, entry.version)}
+            entry.path: reason for entry, reason in refused if is_current(entry.real, entry.version)
+        }
 
     def close(self) -> None:
         """Stop the workers."""
@@ -138,6 +143,7 @@ class Library:
                     return self._streamed(entry, kind, opening[:4096])
                 return Document(entry, kind, [text])
             from docchat.documents.extractor import has_ocr
+
             if kind in ("binary", "damaged") or (kind == "image" and not has_ocr()):
                 raise refusal(kind, entry.path)
             if entry.size > LARGEST_DOCUMENT:
@@ -156,8 +162,12 @@ class Library:
         except Unreadable as error:
             return self._noted(entry, error)
 
-    def _extract_soon(self, entry: Entry, job: Job, turns: threading.Semaphore,
-                      ) -> Future[Document | Unreadable]:
+    def _extract_soon(
+        self,
+        entry: Entry,
+        job: Job,
+        turns: threading.Semaphore,
+    ) -> Future[Document | Unreadable]:
         """Extract a file in a daemon thread; a pool's threads would keep Python from exiting meanwhile."""
         future: Future[Document | Unreadable] = Future()
 
@@ -180,6 +190,7 @@ class Library:
     def _extraction(self) -> "Extractor":
         """Load the machinery that a folder of plain text never needs."""
         from docchat.documents.extractor import Extractor
+
         with self._lock:
             self._extractor = self._extractor or Extractor(self.workspace.root)
             return self._extractor

@@ -4,8 +4,10 @@ import html
 import re
 import unicodedata
 
-_INLINE = frozenset("a abbr b bdi bdo big cite code data del dfn em font i ins kbd mark q s samp small span "
-                    "strike strong sub sup time tt u var wbr".split())
+_INLINE = frozenset(
+    "a abbr b bdi bdo big cite code data del dfn em font i ins kbd mark q s samp small span "
+    "strike strong sub sup time tt u var wbr".split()
+)
 _MARKUP = re.compile(
     r"""<!--.*?(?:-->|\Z)
       | <(script|style)(?=[\s>]).*?(?:</\1\s*>|\Z)
@@ -24,7 +26,8 @@ def visible_text(source: str) -> str:
     '\n\nCafé open if 1 < 2 '
     """
     text = _MARKUP.sub(
-        lambda tag: "\n" * tag[0].count("\n") or ("" if (tag[2] or "").lower() in _INLINE else " "), source)
+        lambda tag: "\n" * tag[0].count("\n") or ("" if (tag[2] or "").lower() in _INLINE else " "), source
+    )
     text = _ENTITY.sub(lambda entity: re.sub("[\r\n]", " ", html.unescape(entity[0])), text)
     return unicodedata.normalize("NFC", text)
 

@@ -52,6 +52,7 @@ def main() -> None:  # pragma: no cover (it runs in the child, and tests/test_do
     os.dup2(2, 1)  # What a library prints must not get among the replies.
     if sys.platform == "linux":
         import resource
+
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))

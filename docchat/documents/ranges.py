@@ -15,7 +15,9 @@ _NUMBER = r"(\d{1,12})"
 _TO = r"\s*(-|–|—|\.\.\.?|to|,|:)\s*"
 _RANGE = re.compile(
     rf"(?:{_PAGE}{_NUMBER}(?!\d)[:,\s]*)?(?:{_LINE}{_NUMBER}(?:@{_NUMBER})?)?"
-    rf"(?:{_TO}(?:{_PAGE}{_NUMBER}(?::{_NUMBER})?|{_LINE}{_NUMBER}|end|\$)?)?", re.IGNORECASE)
+    rf"(?:{_TO}(?:{_PAGE}{_NUMBER}(?::{_NUMBER})?|{_LINE}{_NUMBER}|end|\$)?)?",
+    re.IGNORECASE,
+)
 
 
 class Part(NamedTuple):
@@ -53,7 +55,8 @@ def parse_range(text: str) -> Part | None:
     if not found or not any(map(str.isdigit, text)):
         return None
     page, line, column, is_span, end_page, page_line, end = (
-        int(group) if group and group.isdigit() else bool(group) or None for group in found.groups())
+        int(group) if group and group.isdigit() else bool(group) or None for group in found.groups()
+    )
     if not is_span:
         return Part(page, line, page, line, column or 0)
     if end_page is not None:
@@ -69,11 +72,11 @@ def split_range(workspace: Workspace, path: str) -> tuple[str, str | None]:
     >>> split_range(workspace, "notes.md:2-3"), split_range(workspace, "contracts/Acme MSA.txt p.1:2")
     (('notes.md', '2-3'), ('contracts/Acme MSA.txt', 'p.1:2'))
     """
-    cuts = [cut.start() for cut in re.finditer(r"[:# ]", path[:1000]) if parse_range(path[cut.end():])]
+    cuts = [cut.start() for cut in re.finditer(r"[:# ]", path[:1000]) if parse_range(path[cut.end() :])]
     if not cuts or workspace.exists(path):
         return path, None
     cut = next((cut for cut in reversed(cuts) if workspace.exists(path[:cut])), None)
-    return (path, None) if cut is None else (path[:cut], path[cut + 1:])
+    return (path, None) if cut is None else (path[:cut], path[cut + 1 :])
 
 
 def find_part(document: Document, text: str | None) -> Part:
@@ -114,8 +117,7 @@ def find_part(document: Document, text: str | None) -> Part:
         raise DocchatError(f"The range {text} ends before it starts.")
     if line > 1 and next(document.lines(page, line), None) is None:
         where = f"{path} p.{page}" if document.paged else path
-        raise DocchatError(
-            f"{where} has {count(document.line_count(page), 'line')}, so there is no line {line}.")
+        raise DocchatError(f"{where} has {count(document.line_count(page), 'line')}, so there is no line {line}.")
     if not document.paged:
         return part._replace(page=None, end_page=None)
     return part._replace(page=page, end_page=min(part.end_page or pages, pages))
@@ -139,5 +141,5 @@ def blocks_of(document: Document, part: Part) -> Iterator[Window]:
                 wanted = end - block.first_line + 1
                 text = "\n".join(text.split("\n", wanted)[:wanted])
             if column and block.first_line == start:
-                text = text[min(column, len(text.partition("\n")[0])):]
+                text = text[min(column, len(text.partition("\n")[0])) :]
             yield block._replace(text=text)

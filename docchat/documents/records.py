@@ -42,8 +42,7 @@ class Pages(Sequence[str]):
     ['one', '2']
     """
 
-    def __init__(self, record: Record, fetch: Callable[[int, int], bytes],
-                 remake: Callable[[], Sequence[str]]) -> None:
+    def __init__(self, record: Record, fetch: Callable[[int, int], bytes], remake: Callable[[], Sequence[str]]) -> None:
         """Keep the ways to the text; `fetch` takes an offset in the body and a size."""
         self._record, self._fetch, self._remake = record, fetch, remake
         self._starts = [0, *accumulate(record.sizes)]

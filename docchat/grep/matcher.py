@@ -131,8 +131,7 @@ def within_lines(pattern: str) -> str:
     >>> print(within_lines(r"[^,]+ \[^ [^-a]"))
     [^\n,]+ \[^ [^-a]
     """
-    return re.sub(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]", lambda found: re.sub(
-        r"^\[\^(?![]-])", r"[^\\n", found[0]), pattern)
+    return re.sub(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]", lambda found: re.sub(r"^\[\^(?![]-])", r"[^\\n", found[0]), pattern)
 
 
 def branches(pattern: str) -> list[str]:
@@ -182,6 +181,7 @@ def _compile(pattern: str) -> Any:
     docchat.errors.DocchatError: The pattern's repeat counts are too large.
     """
     import regex
+
     counts = re.findall(r"(.)\{(\d{1,12})[,}]", pattern)
     nested = math.prod(int(times) or 1 for before, times in counts if before == ")")
     if nested * max((int(times) or 1 for before, times in counts if before != ")"), default=1) > MOST_REPEATS:
@@ -189,5 +189,7 @@ def _compile(pattern: str) -> Any:
     try:
         return regex.compile(pattern, regex.MULTILINE)
     except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
-        raise DocchatError(f"The pattern is not a valid regular expression: {error}. "
-                           "Put a backslash before a symbol to match it as it stands.") from None
+        raise DocchatError(
+            f"The pattern is not a valid regular expression: {error}. "
+            "Put a backslash before a symbol to match it as it stands."
+        ) from None

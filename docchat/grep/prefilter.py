@@ -25,7 +25,7 @@ def sift(pattern: str, job: Job, reals: list[str]) -> Iterator[bool]:
         job.check()
         if done and not done % FILES_A_REPORT:
             job.progress("reading files", done, len(reals))
-        batch = reals[done:done + FILES_AT_ONCE]
+        batch = reals[done : done + FILES_AT_ONCE]
         contents = [_if_small(real) for real in batch]
         texts = [None if data is None else plain_text(data, real) for data, real in zip(contents, batch)]
         likely = matcher.likely([text or "" for text in texts])

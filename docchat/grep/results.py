@@ -39,7 +39,7 @@ class GrepHit(NamedTuple):
     @property
     def place(self) -> Place:
         """Where the hit opens."""
-        quote = self.text[self.start:min(self.end, self.start + LONGEST_QUOTE)]
+        quote = self.text[self.start : min(self.end, self.start + LONGEST_QUOTE)]
         return Place(self.path, self.page, self.line or None, self.line or None, quote or None)
 
     def for_user(self, bare: bool) -> str:
@@ -55,8 +55,7 @@ class GrepHit(NamedTuple):
         if len(self.text) <= 3 * WINDOW:
             return f"{where}:{self.text}"
         start, end = max(0, self.start - WINDOW), min(self.end, self.start + WINDOW) + WINDOW
-        return (where + (f"@{start}:…" if start else ":") + self.text[start:end]
-                + "…" * (end < len(self.text)))
+        return where + (f"@{start}:…" if start else ":") + self.text[start:end] + "…" * (end < len(self.text))
 
 
 class Sweep:
@@ -69,8 +68,7 @@ class Sweep:
     ([1, 2], ['searched 1 of 2 files; not read: src/a.bin (binary)'])
     """
 
-    def __init__(self, library: Library, listing: Listing, pattern: str, within: str | None,
-                 job: Job) -> None:
+    def __init__(self, library: Library, listing: Listing, pattern: str, within: str | None, job: Job) -> None:
         """Prepare to search the files, or the range `within` of a single one."""
         self._library, self._listing, self._within, self._job = library, listing, within, job
         self._matcher = Matcher(pattern)
@@ -106,8 +104,11 @@ class Sweep:
             return blocks_of(document, find_part(document, self._within))
         if not document.titles:
             return document.blocks()
-        return (block for page, title in enumerate(document.titles, 1)
-                for block in chain([Window(page, 0, f"# {title}")], document.blocks(page)))
+        return (
+            block
+            for page, title in enumerate(document.titles, 1)
+            for block in chain([Window(page, 0, f"# {title}")], document.blocks(page))
+        )
 
     def notices(self) -> list[str]:
         """Word what the pass left out."""
@@ -132,7 +133,7 @@ def model_copy(rows: list[tuple[Place, str]], room: int, bare: bool, is_all: boo
     while fit < len(rows) and (left := left - estimate(rows[fit][1] + "\n")) >= 0:
         fit += 1
     shown = [row for _, row in rows[:fit]] or [head(rows[0][1], max(room - FOOTER_TOKENS, 20))]
-    if rest := [place for place, _ in rows[len(shown):]]:
+    if rest := [place for place, _ in rows[len(shown) :]]:
         total = ("" if is_all else "at least ") + count(len(rows), "matching line")
         if bare:
             onward = f'go on with path "{Place(rest[0].path, rest[0].page, rest[0].line or 1)}-'

@@ -29,7 +29,8 @@ def is_wanted() -> bool:
     ('0', False)
     """
     return os.environ.get("DOCCHAT_SEMANTIC") != "0" and all(
-        find_spec(module) for module in ("onnxruntime", "tokenizers", "numpy"))
+        find_spec(module) for module in ("onnxruntime", "tokenizers", "numpy")
+    )
 
 
 def stored(name: str) -> Path:
@@ -60,6 +61,7 @@ def download(job: Job) -> None:
     docchat.errors.DocchatError: The search model could not be downloaded (wrong checksum), so search uses...
     """
     import httpx
+
     address = f"{os.environ.get('HF_ENDPOINT', 'https://huggingface.co').rstrip('/')}/{NAME}/resolve/{REVISION}"
     try:
         for name, checksum in CHECKSUMS.items():
@@ -76,7 +78,8 @@ def download(job: Job) -> None:
     except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
         cause = error if isinstance(error, ValueError) else type(error).__name__
         raise DocchatError(
-            f"The search model could not be downloaded ({cause}), so search uses keywords alone.") from error
+            f"The search model could not be downloaded ({cause}), so search uses keywords alone."
+        ) from error
 
 
 class Model:
@@ -94,6 +97,7 @@ class Model:
         turn_off_telemetry()
         import onnxruntime
         import tokenizers
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = threads, 4
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
@@ -110,6 +114,7 @@ class Model:
     def embed(self, text: str) -> Any:
         """Give a text's vector, of length 1."""
         import numpy
+
         ids = numpy.array([self._tokenizer.encode(text).ids], numpy.int64)
         inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": ids * 0}
         vector = self._session.run(None, inputs)[0][0].mean(axis=0)

@@ -83,8 +83,9 @@ class Provider(ABC):
         """Give the limits of the model that would serve these messages."""
 
     @abstractmethod
-    async def reply(self, request: Request, on_text: Callable[[str], None],
-                    on_send: Callable[[dict[str, Any]], None]) -> Reply:
+    async def reply(
+        self, request: Request, on_text: Callable[[str], None], on_send: Callable[[dict[str, Any]], None]
+    ) -> Reply:
         """Get one reply, passing on the request's body and then the text as it comes."""
 
     async def prepare(self) -> None:

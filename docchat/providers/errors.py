@@ -11,7 +11,9 @@ Remedy = Literal["shrink", "lower cap", "wait", "correct", "retry", "drop images
 LONGEST_WAIT = 120
 _OVERFLOW = re.compile(
     r"exceed_context_size|context.(?:length|window|size)|prompt is too long|reduce the length|too large"
-    r"|maximum number of tokens", re.IGNORECASE)
+    r"|maximum number of tokens",
+    re.IGNORECASE,
+)
 
 
 class ProviderError(DocchatError):
@@ -21,8 +23,9 @@ class ProviderError(DocchatError):
     4.5
     """
 
-    def __init__(self, message: str, remedy: Remedy, *, seconds: float = 0, unit: str = "",
-                 limit: int = 0, requested: int = 0) -> None:
+    def __init__(
+        self, message: str, remedy: Remedy, *, seconds: float = 0, unit: str = "", limit: int = 0, requested: int = 0
+    ) -> None:
         """Keep the figures that the server gave with the error."""
         super().__init__(message)
         self.remedy, self.seconds = remedy, seconds
@@ -57,8 +60,15 @@ def duration(text: str) -> float:
     return sum(float(number) * units[unit] for number, unit in re.findall(r"(\d+(?:\.\d+)?)(ms|[hms]?)", text))
 
 
-def classify(status: int, body: Any, retry_after: str = "", *, server: str = "Groq", model: str = "",
-             key_name: str = "GROQ_API_KEY") -> ProviderError:
+def classify(
+    status: int,
+    body: Any,
+    retry_after: str = "",
+    *,
+    server: str = "Groq",
+    model: str = "",
+    key_name: str = "GROQ_API_KEY",
+) -> ProviderError:
     """Turn an error body into a remedy and one sentence; status 200 means that it came in a stream.
 
     >>> def show(status, message, **more):
@@ -91,8 +101,7 @@ def classify(status: int, body: Any, retry_after: str = "", *, server: str = "Gr
     message = f"{error.get('message') or error.get('detail') or f'HTTP {status}'} {metadata.get('raw', '')}"
     said, code = one_line(message, 240), f"{error.get('code')} {error.get('type')}"
     if status == 200:
-        status = next((value for value in (error.get("status_code"), error.get("code"))
-                       if isinstance(value, int)), 500)
+        status = next((value for value in (error.get("status_code"), error.get("code")) if isinstance(value, int)), 500)
     if "tool_use_failed" in code or "output_parse_failed" in code:
         return ProviderError(f"The model made an invalid tool call: {said}", "correct")
     if problem := _limit_error(status, message, code, error, retry_after, server, model):
@@ -101,25 +110,30 @@ def classify(status: int, body: Any, retry_after: str = "", *, server: str = "Gr
         return ProviderError(f"{server} refused the key; put a valid one in {key_name}.", "stop")
     if status == 402 or "insufficient_quota" in code:
         return ProviderError(
-            f"Your {server} balance is too low; add credit, or choose another provider with /model.", "stop")
+            f"Your {server} balance is too low; add credit, or choose another provider with /model.", "stop"
+        )
     if status <= 500 and re.search(r"image|multimodal|content must be a string", message, re.IGNORECASE):
         return ProviderError(f"{model} cannot see images.", "drop images")
     if re.search(r"model_not_found|model_decommissioned", code) or re.search(
-            r"model.* not found|not a valid model|No endpoints found for", message):
-        return ProviderError(f"{server} has no model {model}, which may be retired; "
-                             "choose another with /model or --model.", "stop")
+        r"model.* not found|not a valid model|No endpoints found for", message
+    ):
+        return ProviderError(
+            f"{server} has no model {model}, which may be retired; choose another with /model or --model.", "stop"
+        )
     if status >= 500 or status in (408, 409, 498):
         return ProviderError(f"{server} failed: {said}", "retry")
     return ProviderError(f"{server} refused the request: {said}", "stop" if status == 404 else "skip")
 
 
-def _limit_error(status: int, message: str, code: str, error: dict[str, Any], retry_after: str, server: str,
-                 model: str) -> ProviderError | None:
+def _limit_error(
+    status: int, message: str, code: str, error: dict[str, Any], retry_after: str, server: str, model: str
+) -> ProviderError | None:
     """Classify the errors about size and rate, by their message, since their statuses vary.
 
     >>> _limit_error(400, "Too big", "exceed_context_size_error", {"n_ctx": 4096}, "", "Ollama", "m").limit
     4096
     """
+
     def figure(pattern: str) -> int:
         """Read the number that a pattern finds in the message."""
         found = re.search(pattern, message)
@@ -130,13 +144,19 @@ def _limit_error(status: int, message: str, code: str, error: dict[str, Any], re
     is_rate = message.startswith("Rate limit reached")
     affordable = figure(r"can only afford (\d+)")
     if (unit == "OTPM" and not is_rate) or affordable >= 256:
-        return ProviderError(f"{server} allows too short a reply from {model}; choose another model with "
-                             "/model.", "lower cap", limit=limit or affordable)
+        return ProviderError(
+            f"{server} allows too short a reply from {model}; choose another model with /model.",
+            "lower cap",
+            limit=limit or affordable,
+        )
     if not is_rate and (status == 413 or _OVERFLOW.search(f"{message} {code}")):
         return ProviderError(
-            f"The request is too large for {server}; try /compact or /clear.", "shrink", unit=unit,
+            f"The request is too large for {server}; try /compact or /clear.",
+            "shrink",
+            unit=unit,
             limit=limit or error.get("n_ctx") or figure(r"(?:context length is|tokens >) (\d+)"),
-            requested=figure(r"Requested (\d+)") or error.get("n_prompt_tokens") or 0)
+            requested=figure(r"Requested (\d+)") or error.get("n_prompt_tokens") or 0,
+        )
     if not is_rate and (status != 429 or "insufficient_quota" in code):
         return None
     hinted = re.search(r"(?:try again|retry) in ([\d.hms]+)", message)
@@ -145,6 +165,9 @@ def _limit_error(status: int, message: str, code: str, error: dict[str, Any], re
     if is_daily or seconds > LONGEST_WAIT:
         hours, minutes = divmod(int(-(-seconds // 60)), 60)
         when = f"in {f'{hours} h ' if hours else ''}{minutes} min" if seconds else "within a day"
-        return ProviderError(f"{server}'s {'daily' if is_daily else 'rate'} limit is used up and resets "
-                             f"{when}; wait, or choose another model with /model.", "stop")
+        return ProviderError(
+            f"{server}'s {'daily' if is_daily else 'rate'} limit is used up and resets "
+            f"{when}; wait, or choose another model with /model.",
+            "stop",
+        )
     return ProviderError(f"Rate limit reached at {server}", "wait", seconds=seconds, unit=unit, limit=limit)

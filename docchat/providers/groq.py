@@ -34,12 +34,21 @@ class Groq(Compatible):
 
     def __init__(self, model: str, vision_model: str, url: str, key: str, context: int | None) -> None:
         """Keep both models' ids; the SDK adds the path to the address."""
-        super().__init__("groq", model, url.rstrip("/").removesuffix("/openai/v1"), key, "GROQ_API_KEY",
-                         CONTEXT, context_is_set=True, server="Groq")
+        super().__init__(
+            "groq",
+            model,
+            url.rstrip("/").removesuffix("/openai/v1"),
+            key,
+            "GROQ_API_KEY",
+            CONTEXT,
+            context_is_set=True,
+            server="Groq",
+        )
         self._vision_model = vision_model
         self._budgets = {
             name: Budget(context or CONTEXT, FREE_TOKENS_A_MINUTE, *((7_000, 800) if "qwen" in name else ()))
-            for name in (model, vision_model)}
+            for name in (model, vision_model)
+        }
         for name, budget in self._budgets.items():
             with suppress(OSError, ValueError):
                 budget.read_headers({"x-ratelimit-limit-tokens": self._allowance_note(name).read_text()})
@@ -51,6 +60,7 @@ class Groq(Compatible):
     def warm_up(self) -> None:
         """Import the SDK."""
         import groq.resources.chat  # noqa: F401
+
         super().warm_up()
 
     async def models(self) -> list[str]:
@@ -71,8 +81,9 @@ class Groq(Compatible):
             body["reasoning_effort"] = "none" if "qwen" in model else "low"
         for message in body["messages"]:
             if "tool_calls" in message:
-                message["tool_calls"] = [{key: call[key] for key in ("id", "type", "function")}
-                                         for call in message["tool_calls"]]
+                message["tool_calls"] = [
+                    {key: call[key] for key in ("id", "type", "function")} for call in message["tool_calls"]
+                ]
         return body, fingerprint
 
     def _observe(self, request: Request, response: "httpx.Response") -> None:
@@ -103,14 +114,15 @@ class Groq(Compatible):
         """Open the response through the SDK, whose own retries are off so that every wait is shown."""
         import groq
         import httpx
+
         http = self._client()
-        sdk = groq.AsyncGroq(api_key=self.key, base_url=self.url, max_retries=0, http_client=http,
-                             timeout=http.timeout)
+        sdk = groq.AsyncGroq(api_key=self.key, base_url=self.url, max_retries=0, http_client=http, timeout=http.timeout)
         # As extra_body, the messages skip the SDK's walk over their types, which stalls the screen when they are many.
         chats, models = sdk.chat.completions.with_streaming_response, sdk.models.with_streaming_response
         try:
-            async with (chats.create(model=body["model"], messages=[], stream=True, extra_body=body) if body
-                        else models.list()) as response:
+            async with (
+                chats.create(model=body["model"], messages=[], stream=True, extra_body=body) if body else models.list()
+            ) as response:
                 yield response.http_response
         except groq.APIStatusError as error:
             yield error.response

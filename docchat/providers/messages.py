@@ -54,10 +54,16 @@ def size(messages: Sequence[Message]) -> int:
     16
     """
     return sum(
-        10 + estimate(json.dumps(text_of(message), ensure_ascii=False)) + IMAGE_TOKENS * has_image(message)
-        + sum(estimate(json.dumps(message[key], ensure_ascii=False)) + 5
-              for key in ("tool_calls", "tool_call_id") if key in message)
-        for message in messages)
+        10
+        + estimate(json.dumps(text_of(message), ensure_ascii=False))
+        + IMAGE_TOKENS * has_image(message)
+        + sum(
+            estimate(json.dumps(message[key], ensure_ascii=False)) + 5
+            for key in ("tool_calls", "tool_call_id")
+            if key in message
+        )
+        for message in messages
+    )
 
 
 def repair(messages: list[Message]) -> None:
@@ -77,8 +83,10 @@ def repair(messages: list[Message]) -> None:
                 unanswered.remove(message["tool_call_id"])
                 kept.append(message)
             continue
-        kept += [{"role": "tool", "tool_call_id": call, "content": "Error: stopped before it finished."}
-                 for call in unanswered]
+        kept += [
+            {"role": "tool", "tool_call_id": call, "content": "Error: stopped before it finished."}
+            for call in unanswered
+        ]
         unanswered = [call["id"] for call in message.get("tool_calls") or ()]
         if message["role"] != "assistant" or unanswered or text_of(message).strip():
             kept.append(message)
@@ -157,13 +165,20 @@ def force_fit(messages: list[Message], limit: int) -> list[str]:
     (True, 'Start', 'end?')
     """
     excess = size(messages) - limit
-    newest = max((index for index, each in enumerate(messages) if each["role"] == "assistant"
-                  or "again" in each and each["role"] == "user" or has_image(each)), default=0)
+    newest = max(
+        (
+            index
+            for index, each in enumerate(messages)
+            if each["role"] == "assistant" or "again" in each and each["role"] == "user" or has_image(each)
+        ),
+        default=0,
+    )
     start = min(current_start(messages), newest)
     excess = drop_outputs(messages[:start], excess)
     left = drop_outputs(messages[start:newest], excess)
     notices = ["Not all that was read for this question fits at once, so the earliest of it was set aside."] * (
-        left < excess)
+        left < excess
+    )
     if left <= 0:
         return notices
     if start := current_start(messages):
@@ -178,8 +193,10 @@ def force_fit(messages: list[Message], limit: int) -> list[str]:
         if not has_image(longest) and (tokens := estimate(text_of(longest))) > 150:
             kept = max(100, tokens * (size([longest]) - excess) // size([longest]) - 40)
             longest["content"] = cut_middle(text_of(longest), kept)
-            notices.append(f"A message was too long for the model, which sees its start and end (about "
-                           f"{max(1, 100 * kept // tokens)}%). Save long text as a file to have it searched.")
+            notices.append(
+                f"A message was too long for the model, which sees its start and end (about "
+                f"{max(1, 100 * kept // tokens)}%). Save long text as a file to have it searched."
+            )
         elif len(steps) > 1:
             del messages[steps[0]]
             repair(messages)

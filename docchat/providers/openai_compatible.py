@@ -33,6 +33,7 @@ def _certificates() -> "SSLContext":
     True
     """
     import httpx
+
     return httpx.create_ssl_context()
 
 
@@ -53,8 +54,17 @@ class Compatible(Provider):
     4096
     """
 
-    def __init__(self, name: str, model: str, url: str, key: str | None, key_name: str, context: int,
-                 context_is_set: bool = False, server: str = "") -> None:
+    def __init__(
+        self,
+        name: str,
+        model: str,
+        url: str,
+        key: str | None,
+        key_name: str,
+        context: int,
+        context_is_set: bool = False,
+        server: str = "",
+    ) -> None:
         """Keep the address and key; `context` holds until the server gives its own, unless the user set it."""
         self.name, self.model, self.key, self.key_name = name, model, key, key_name
         self.url = url.rstrip("/").removesuffix("/chat/completions")
@@ -71,6 +81,7 @@ class Compatible(Provider):
     def warm_up(self) -> None:
         """Import the HTTP client and load certificates."""
         import httpcore  # noqa: F401
+
         if self.url.startswith("https:"):
             _certificates()
 
@@ -101,11 +112,13 @@ class Compatible(Provider):
 
     async def models(self) -> list[str]:
         """List the server's models that can call tools, as far as it says."""
-        return [each["id"] for each in await self._catalogue()
-                if "tools" in (each.get("supported_parameters") or ["tools"])]
+        return [
+            each["id"] for each in await self._catalogue() if "tools" in (each.get("supported_parameters") or ["tools"])
+        ]
 
-    async def reply(self, request: Request, on_text: Callable[[str], None],
-                    on_send: Callable[[dict[str, Any]], None]) -> Reply:
+    async def reply(
+        self, request: Request, on_text: Callable[[str], None], on_send: Callable[[dict[str, Any]], None]
+    ) -> Reply:
         """Stream one reply."""
         body, fingerprint = self._body(request)
         on_send(body)
@@ -143,9 +156,13 @@ class Compatible(Provider):
             digest.update(json.dumps(wire).encode())
             messages.append(wire)
         cap = self.budget(request.messages).output_cap
-        body: dict[str, Any] = {"model": self.model, "messages": messages, "stream": True,
-                                "max_tokens": min(cap, request.output_cap or cap),
-                                "stream_options": {"include_usage": True}}
+        body: dict[str, Any] = {
+            "model": self.model,
+            "messages": messages,
+            "stream": True,
+            "max_tokens": min(cap, request.output_cap or cap),
+            "stream_options": {"include_usage": True},
+        }
         if request.tools and not (request.must_answer and self.name == "ollama"):
             body |= {"tools": request.tools} | ({"tool_choice": "none"} if request.must_answer else {})
         if request.temperature is not None:
@@ -169,8 +186,7 @@ class Compatible(Provider):
         """Raise the classified error of a response that failed."""
         if not response.is_success:
             await response.aread()
-            raise self._failure(response.status_code, response.text, response.headers.get("retry-after", ""),
-                                model)
+            raise self._failure(response.status_code, response.text, response.headers.get("retry-after", ""), model)
 
     def _failure(self, status: int, body: Any, retry_after: str, model: str) -> ProviderError:
         """Classify an error, without any echo of the key."""
@@ -182,27 +198,33 @@ class Compatible(Provider):
     def _client(self) -> "httpx.AsyncClient":
         """Give the open HTTP client."""
         import httpx
+
         if self._http is None:
-            self._http = httpx.AsyncClient(verify=self.url.startswith("https:") and _certificates(),
-                                           timeout=httpx.Timeout(SILENT_SECONDS, connect=CONNECT_SECONDS))
+            self._http = httpx.AsyncClient(
+                verify=self.url.startswith("https:") and _certificates(),
+                timeout=httpx.Timeout(SILENT_SECONDS, connect=CONNECT_SECONDS),
+            )
         return self._http
 
     @asynccontextmanager
     async def _exchange(self, body: dict[str, Any] | None) -> AsyncIterator["httpx.Response"]:
         """Send a chat request, or with no body ask for the models; word any network failure."""
         import httpx
+
         try:
             async with self._send(body) as response:
                 yield response
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
             advice = {"ollama": "start it with `ollama serve`", "custom": "check that it is running"}
-            raise ProviderError(f"Cannot reach {self.server}; "
-                                f"{advice.get(self.name, 'check your network connection')}.", "retry") from None
+            raise ProviderError(
+                f"Cannot reach {self.server}; {advice.get(self.name, 'check your network connection')}.", "retry"
+            ) from None
         except httpx.TimeoutException:
             raise ProviderError(f"{self.server} stopped responding; try again later.", "skip") from None
         except httpx.HTTPError:
-            raise ProviderError(f"The connection to {self.server} was cut; check your network connection.",
-                                "retry") from None
+            raise ProviderError(
+                f"The connection to {self.server} was cut; check your network connection.", "retry"
+            ) from None
 
     @asynccontextmanager
     async def _send(self, body: dict[str, Any] | None) -> AsyncIterator["httpx.Response"]:

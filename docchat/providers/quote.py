@@ -20,8 +20,9 @@ LONGEST_QUERY = 2_000
 MOST_QUOTES = 3
 
 
-def best_sentences(folder: Folder, question: str, found: Sequence[dict[str, Any]], path: str,
-                   limit: int = MOST_QUOTES) -> list[Place]:
+def best_sentences(
+    folder: Folder, question: str, found: Sequence[dict[str, Any]], path: str, limit: int = MOST_QUOTES
+) -> list[Place]:
     """Pick the sentences that answer a question from the search tool's data.
 
     >>> from docchat.tools.search import search
@@ -29,6 +30,7 @@ def best_sentences(folder: Folder, question: str, found: Sequence[dict[str, Any]
     'Maria owns the budget.'
     """
     from docchat.search import Hit
+
     return folder.index.quotes(question, [Hit(**item) for item in found], path, limit)
 
 
@@ -58,19 +60,29 @@ class QuoteMode(Provider):
         """Give a size that keeps the context fit for a model that may take over."""
         return self._budget
 
-    async def reply(self, request: Request, on_text: Callable[[str], None],
-                    on_send: Callable[[dict[str, Any]], None]) -> Reply:
+    async def reply(
+        self, request: Request, on_text: Callable[[str], None], on_send: Callable[[dict[str, Any]], None]
+    ) -> Reply:
         """Search for the latest question, or answer from that search."""
         asked = next(text_of(each) for each in reversed(request.messages) if each.get("question"))
         question, paths = split_mentions(asked[:LONGEST_QUERY], self._folder.workspace)
         question, paths = (question, paths[:MOST_QUOTES]) if paths and question else (asked[:LONGEST_QUERY], ["."])
         if request.messages[-1]["role"] != "tool":
             searches = [{"query": question} | ({"path": path} if path != "." else {}) for path in paths]
-            return Reply(calls=[{"id": new_call_id(), "type": "function",
-                                 "function": {"name": "search", "arguments": json.dumps(each)}} for each in searches])
+            return Reply(
+                calls=[
+                    {
+                        "id": new_call_id(),
+                        "type": "function",
+                        "function": {"name": "search", "arguments": json.dumps(each)},
+                    }
+                    for each in searches
+                ]
+            )
         from docchat.citations import write
+
         quotes, is_near = [], False
-        for path, result in zip(paths, request.messages[-len(paths):]):
+        for path, result in zip(paths, request.messages[-len(paths) :]):
             if (found := result.pop("found", None)) is None:
                 raise DocchatError(f"The search failed. {text_of(result).removeprefix('Error: ')}")
             places = await in_thread(best_sentences, self._folder, question, found, path, MOST_QUOTES // len(paths))

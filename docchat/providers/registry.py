@@ -25,8 +25,14 @@ def groq_address() -> str:
     return os.environ.get("GROQ_BASE_URL") or "https://api.groq.com"
 
 
-def choose(folder: Folder, settings: Settings, keys: Mapping[str, Key], name: str | None = None,
-           model: str | None = None, url: str | None = None) -> Provider:
+def choose(
+    folder: Folder,
+    settings: Settings,
+    keys: Mapping[str, Key],
+    name: str | None = None,
+    model: str | None = None,
+    url: str | None = None,
+) -> Provider:
     """Build the provider asked for, else the one in the settings, else Groq, or quote mode with no key.
 
     >>> choose(folder, Settings(), {}).label
@@ -58,9 +64,18 @@ def choose(folder: Folder, settings: Settings, keys: Mapping[str, Key], name: st
     if name == "groq" and key:
         return Groq(model, settings.models["groq_vision"], url or groq_address(), key, settings.context_size)
     address, context, server = {"ollama": (OLLAMA, 4_096, "Ollama"), "custom": ("", 8_192, "")}.get(
-        name, (OPENROUTER, 128_000, "OpenRouter"))
-    return Compatible(name, model, url or address, key, key_name, settings.context_size or context,
-                      bool(settings.context_size), server)
+        name, (OPENROUTER, 128_000, "OpenRouter")
+    )
+    return Compatible(
+        name,
+        model,
+        url or address,
+        key,
+        key_name,
+        settings.context_size or context,
+        bool(settings.context_size),
+        server,
+    )
 
 
 def _check(name: str, url: str | None, key: str | None, key_name: str) -> None:

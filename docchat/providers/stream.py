@@ -107,8 +107,7 @@ class StreamParser:
             call = calls[-1] if calls else None
         if call is None or (index not in (None, *self._by_index) and function.get("name")):
             taken = any(call["id"] == identity for call in calls)
-            call = {"id": "" if taken else identity, "type": "function",
-                    "function": {"name": "", "arguments": ""}}
+            call = {"id": "" if taken else identity, "type": "function", "function": {"name": "", "arguments": ""}}
             calls.append(call)
         if index is not None:
             self._by_index[index] = call
@@ -121,8 +120,11 @@ class StreamParser:
     def _add_thought(self, fragment: dict[str, Any]) -> None:
         """Join reasoning fragments that share an index and type, keeping the signature that comes last."""
         last = self.thoughts[-1] if self.thoughts else None
-        if not last or "data" in fragment or any(last.get(key) != fragment.get(key, last.get(key))
-                                                 for key in ("index", "type")):
+        if (
+            not last
+            or "data" in fragment
+            or any(last.get(key) != fragment.get(key, last.get(key)) for key in ("index", "type"))
+        ):
             self.thoughts.append(dict(fragment))
             return
         for key, value in fragment.items():

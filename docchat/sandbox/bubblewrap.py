@@ -18,12 +18,22 @@ MOST_HIDDEN = 2_000  # Bubblewrap takes 9,000 arguments at most.
 PROBE_SECONDS = 10
 
 _WRITABLE = (SCRATCH, "/tmp", "/dev/shm")
-_ISOLATION = ("--unshare-all --unshare-user --cap-drop ALL --die-with-parent --new-session "
-              "--hostname sandbox --proc /proc --dev /dev").split()
+_ISOLATION = (
+    "--unshare-all --unshare-user --cap-drop ALL --die-with-parent --new-session "
+    "--hostname sandbox --proc /proc --dev /dev"
+).split()
 _SYSTEM = (
     *(f"{top}/{name}" for top in ("", "/usr") for name in ("bin", "sbin", "lib", "lib32", "lib64")),
-    "/usr/libexec", "/usr/share", "/usr/local/bin", "/usr/local/lib", "/usr/local/lib64",
-    "/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types",
+    "/usr/libexec",
+    "/usr/share",
+    "/usr/local/bin",
+    "/usr/local/lib",
+    "/usr/local/lib64",
+    "/etc/alternatives",
+    "/etc/fonts",
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/etc/mime.types",
 )
 
 
@@ -40,8 +50,14 @@ class Bubblewrap(NamedTuple):
     program: str
     is_recent: bool
 
-    def command(self, python: Interpreter, root: Path | None = None, hidden: Sequence[Path] = (),
-                scratch: Path | None = None, scratch_bytes: int = 1 << 20) -> list[str]:
+    def command(
+        self,
+        python: Interpreter,
+        root: Path | None = None,
+        hidden: Sequence[Path] = (),
+        scratch: Path | None = None,
+        scratch_bytes: int = 1 << 20,
+    ) -> list[str]:
         """Give the words to put before a command; an old bubblewrap keeps what is written in `scratch`."""
         if root and any(Path(needed).is_relative_to(root) for needed in ("/proc", "/dev", SCRATCH)):
             raise DocchatError(f"A script cannot be confined to {root}: open a folder further down.")
@@ -101,8 +117,13 @@ def find_bubblewrap(root: Path | None = None) -> Bubblewrap:
         try:
             trial = subprocess.run(
                 [*bubblewrap.command(python), python.program, "-I", "-S", "-c", "print(6 * 7)"],
-                env={}, cwd="/", stdin=subprocess.DEVNULL, capture_output=True, timeout=PROBE_SECONDS,
-                errors="replace")
+                env={},
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=PROBE_SECONDS,
+                errors="replace",
+            )
         except (OSError, subprocess.TimeoutExpired) as error:
             complaint = getattr(error, "strerror", "it did not answer")
             break
@@ -119,9 +140,12 @@ def _trusted_path(folders: Sequence[str], root: Path | None) -> str:
     '/usr/bin'
     """
     return os.pathsep.join(
-        folder for folder in folders if os.path.isabs(folder)
+        folder
+        for folder in folders
+        if os.path.isabs(folder)
         and not os.path.exists(os.path.join(folder, os.pardir, "pyvenv.cfg"))
-        and (folder in _SYSTEM or not (root and Path(os.path.realpath(folder)).is_relative_to(root))))
+        and (folder in _SYSTEM or not (root and Path(os.path.realpath(folder)).is_relative_to(root)))
+    )
 
 
 def why_unconfined(workspace: Workspace | None = None) -> str | None:

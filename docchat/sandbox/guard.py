@@ -42,8 +42,9 @@ class Plan(NamedTuple):
     processes: int = 256
 
 
-def supervise(plan: Plan, script: "subprocess.Popen[bytes]", stop: threading.Event,
-              descendants: Callable[[], list["Process"]]) -> str | None:
+def supervise(
+    plan: Plan, script: "subprocess.Popen[bytes]", stop: threading.Event, descendants: Callable[[], list["Process"]]
+) -> str | None:
     """Wait for a script to end or break a limit, and then end all that it started; name the limit, if any.
 
     >>> import psutil
@@ -83,6 +84,7 @@ def _is_alive(process: "Process") -> bool:
     True
     """
     import psutil
+
     try:
         # A process whose main thread has ended looks like a zombie while its other threads run on.
         has_ended = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
@@ -120,6 +122,7 @@ def _memory(process: "Process", exactly: bool) -> int:
     True
     """
     import psutil
+
     with suppress(psutil.Error):
         if exactly:
             full = process.memory_full_info()
@@ -135,9 +138,11 @@ def start(plan: Plan) -> "subprocess.Popen[bytes]":
     >>> start(Plan([sys.executable, "-c", "exit(3)"], ".", {}, "tmp")).wait()
     3
     """
+
     def restrict() -> None:
         """In the child: die with the guard, dump no core, and refuse what is too quick for the polling."""
         import resource
+
         if sys.platform == "linux":
             prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL, 0, 0, 0)
         # RLIMIT_AS would count address space that numpy and the like reserve and never touch.
@@ -148,19 +153,28 @@ def start(plan: Plan) -> "subprocess.Popen[bytes]":
 
     if sys.platform == "linux":
         import ctypes
+
         prctl = ctypes.CDLL(None).prctl
-    return subprocess.Popen(plan.command, cwd=plan.folder, env=plan.environment, stdin=subprocess.DEVNULL,
-                            start_new_session=True, preexec_fn=None if os.name == "nt" else restrict)
+    return subprocess.Popen(
+        plan.command,
+        cwd=plan.folder,
+        env=plan.environment,
+        stdin=subprocess.DEVNULL,
+        start_new_session=True,
+        preexec_fn=None if os.name == "nt" else restrict,
+    )
 
 
 def main(home: Path, psutil_folder: str) -> int:
     """Run the plan in `home` and leave the broken limit's name there. Any input, or its end, means stop."""
     sys.path.append(psutil_folder)
     import psutil
+
     plan, stop, parent = Plan(*json.loads((home / "plan").read_text())), threading.Event(), os.getppid()
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=stop.set).start())
     if sys.platform == "linux":
         import ctypes
+
         ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # Adopt whatever the script leaves behind.
     try:
         script = start(plan)

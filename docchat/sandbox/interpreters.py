@@ -89,8 +89,7 @@ def _inspect(root: Path, environment: Path) -> Interpreter | None:
     None
     """
     program = environment / _PROGRAM
-    if not (os.path.isfile(program) and os.access(program, os.X_OK) and
-            os.access(environment / "pyvenv.cfg", os.R_OK)):
+    if not (os.path.isfile(program) and os.access(program, os.X_OK) and os.access(environment / "pyvenv.cfg", os.R_OK)):
         return None
     if sys.platform != "linux":
         return Interpreter(str(program))
@@ -139,8 +138,7 @@ def _libraries(prefix: Path) -> list[str]:
     >>> _libraries(workspace.root)
     ['lib']
     """
-    return [name for name in ("lib", "lib64")
-            if os.path.isdir(prefix / name) and not os.path.islink(prefix / name)]
+    return [name for name in ("lib", "lib64") if os.path.isdir(prefix / name) and not os.path.islink(prefix / name)]
 
 
 def _is_installed_python(real: Path) -> bool:
@@ -150,5 +148,9 @@ def _is_installed_python(real: Path) -> bool:
     (True, False)
     """
     prefix = real.parent.parent
-    return bool(_PYTHON_NAME.fullmatch(real.name) and real.parent.name == "bin" and os.path.isfile(real)
-                and any(next(prefix.glob(f"{name}/py*/os.py"), None) for name in _libraries(prefix)))
+    return bool(
+        _PYTHON_NAME.fullmatch(real.name)
+        and real.parent.name == "bin"
+        and os.path.isfile(real)
+        and any(next(prefix.glob(f"{name}/py*/os.py"), None) for name in _libraries(prefix))
+    )

@@ -37,8 +37,12 @@ def hidden_paths(root: Path, job: Job) -> list[Path]:
             hidden.add(Path(item))
         else:
             ordinary.append(item)
-    if shared := {inode for path in hidden if path.name not in HISTORIES and path.is_relative_to(root)
-                  for inode in _shared_inodes(path)}:
+    if shared := {
+        inode
+        for path in hidden
+        if path.name not in HISTORIES and path.is_relative_to(root)
+        for inode in _shared_inodes(path)
+    }:
         hidden |= {Path(item) for item in ordinary if _inode(item.path) in shared}
     inside = {path for path in hidden if root in path.parents and os.path.lexists(path)}
     return sorted(path for path in inside if inside.isdisjoint(path.parents))

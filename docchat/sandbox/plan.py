@@ -20,14 +20,23 @@ MOST_PROCESSES = 256
 _ALWAYS_PASSED = re.compile(r"LANG|LANGUAGE|LC_(?:ALL|COLLATE|CTYPE|MESSAGES|MONETARY|NUMERIC|TIME)|TZ")
 _PASSED_UNCONFINED = re.compile(
     r"HOME|USER|LOGNAME|PATH|SSL_CERT_(?:FILE|DIR)|REQUESTS_CA_BUNDLE|(?:HTTPS?|ALL|NO)_PROXY"
-    r"|SYSTEMROOT|SYSTEMDRIVE|WINDIR|COMSPEC|PATHEXT|USERPROFILE|(?:LOCAL)?APPDATA", re.IGNORECASE)
-_SETTINGS = {"PYTHONUNBUFFERED": "1", "PYTHONUTF8": "1", "PYTHONDONTWRITEBYTECODE": "1", "NO_COLOR": "1",
-             "TERM": "dumb", "MPLBACKEND": "agg",
-             "OPENBLAS_NUM_THREADS": "4"}  # Its buffers for every core of a big machine would fill the limit.
+    r"|SYSTEMROOT|SYSTEMDRIVE|WINDIR|COMSPEC|PATHEXT|USERPROFILE|(?:LOCAL)?APPDATA",
+    re.IGNORECASE,
+)
+_SETTINGS = {
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONUTF8": "1",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "NO_COLOR": "1",
+    "TERM": "dumb",
+    "MPLBACKEND": "agg",
+    "OPENBLAS_NUM_THREADS": "4",
+}  # Its buffers for every core of a big machine would fill the limit.
 
 
-def make_plan(workspace: Workspace, script: str, arguments: Sequence[str], confined: bool, seconds: float,
-              scratch: Path, job: Job) -> tuple[Plan, str]:
+def make_plan(
+    workspace: Workspace, script: str, arguments: Sequence[str], confined: bool, seconds: float, scratch: Path, job: Job
+) -> tuple[Plan, str]:
     """Work out a run, and any notice for the user; raise DocchatError if the script cannot be run.
 
     >>> plan, notice = make_plan(workspace, "src/cart.py", ["-v"], False, 30, Path("tmp"), Job())
@@ -53,8 +62,7 @@ def make_plan(workspace: Workspace, script: str, arguments: Sequence[str], confi
             raise DocchatError(f"{entry.path} may hold secrets, so it is hidden from a confined run.")
         command = bubblewrap.command(python, root, hidden, scratch, SCRATCH_BYTES) + command
     environment = environment_for(python.program, SCRATCH if confined else str(scratch), confined)
-    plan = Plan(command, str(root), environment, str(scratch), seconds, MEMORY_BYTES, SCRATCH_BYTES,
-                MOST_PROCESSES)
+    plan = Plan(command, str(root), environment, str(scratch), seconds, MEMORY_BYTES, SCRATCH_BYTES, MOST_PROCESSES)
     return plan, python.notice
 
 
@@ -66,9 +74,18 @@ def environment_for(python: str, scratch: str, confined: bool) -> dict[str, str]
     >>> environment["HOME"], environment["PATH"], "GROQ_API_KEY" in environment
     ('/scratch', '/job/env/bin:/usr/local/bin:/usr/bin:/bin', False)
     """
-    passed = {name: value for name, value in os.environ.items()
-              if _ALWAYS_PASSED.fullmatch(name) or (not confined and _PASSED_UNCONFINED.fullmatch(name))
-              if not (name.upper().endswith("_PROXY") and "@" in value)}
+    passed = {
+        name: value
+        for name, value in os.environ.items()
+        if _ALWAYS_PASSED.fullmatch(name) or (not confined and _PASSED_UNCONFINED.fullmatch(name))
+        if not (name.upper().endswith("_PROXY") and "@" in value)
+    }
     path = os.pathsep.join([os.path.dirname(python), passed.get("PATH", "/usr/local/bin:/usr/bin:/bin")])
-    return {"HOME": scratch, "USER": "script", **passed, **_SETTINGS, "PATH": path,
-            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch)}
+    return {
+        "HOME": scratch,
+        "USER": "script",
+        **passed,
+        **_SETTINGS,
+        "PATH": path,
+        **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch),
+    }

@@ -53,8 +53,9 @@ class Finished:
     stopped: str | None = None
 
 
-async def run_script(workspace: Workspace, script: str, arguments: Sequence[str], *, confined: bool,
-                     seconds: float = 30) -> AsyncGenerator[Printed | Finished, None]:
+async def run_script(
+    workspace: Workspace, script: str, arguments: Sequence[str], *, confined: bool, seconds: float = 30
+) -> AsyncGenerator[Printed | Finished, None]:
     r"""Run a Python file of the folder; cancelling or closing the stream ends it with all its children.
 
     >>> _ = Path("hello.py").write_text("import sys; print('Hello,', sys.argv[1]); sys.exit('Bye')")
@@ -79,8 +80,7 @@ async def run_script(workspace: Workspace, script: str, arguments: Sequence[str]
         try:
             send(run.carry_out(workspace, script, arguments, confined, seconds))
         except Exception as error:
-            send(DocchatError(f"{script} could not be run. {explain(error)}")
-                 if isinstance(error, OSError) else error)
+            send(DocchatError(f"{script} could not be run. {explain(error)}") if isinstance(error, OSError) else error)
 
     run = Run(send)
     worker = threading.Thread(target=work, name="docchat-run", daemon=True)
@@ -121,8 +121,9 @@ class Run:
                 with self._lifeline as lifeline:
                     lifeline.write(b".")
 
-    def carry_out(self, workspace: Workspace, script: str, arguments: Sequence[str], confined: bool,
-                  seconds: float) -> Finished:
+    def carry_out(
+        self, workspace: Workspace, script: str, arguments: Sequence[str], confined: bool, seconds: float
+    ) -> Finished:
         """Run a script to its end, blocking."""
         with TemporaryDirectory(prefix="docchat-run-", ignore_cleanup_errors=True) as name:
             home = Path(name)
@@ -145,11 +146,20 @@ class Run:
         with self._lock:
             self._job.check()
             process = subprocess.Popen(
-                command, bufsize=0, cwd=home.parent, env=environment, start_new_session=True,
-                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+                command,
+                bufsize=0,
+                cwd=home.parent,
+                env=environment,
+                start_new_session=True,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
             self._lifeline = process.stdin
-        readers = [threading.Thread(target=self._read, args=(pipe, pipe is process.stderr), daemon=True)
-                   for pipe in (process.stdout, process.stderr)]
+        readers = [
+            threading.Thread(target=self._read, args=(pipe, pipe is process.stderr), daemon=True)
+            for pipe in (process.stdout, process.stderr)
+        ]
         for reader in readers:
             reader.start()
         # An unconfined script can freeze its guard, or hand its pipes to a process that is out of reach.
@@ -169,7 +179,7 @@ class Run:
         with pipe:
             while data := os.read(pipe.fileno(), 1 << 16):
                 with self._lock:
-                    self._emit(decoder.decode(data[:max(self._room, 0)]), is_error)
+                    self._emit(decoder.decode(data[: max(self._room, 0)]), is_error)
                     self._room -= len(data)
                     if self._room < 0:
                         self.stop()
@@ -200,9 +210,11 @@ def _sentence(broken: str, plan: guard.Plan) -> str | None:
     >>> _sentence("time", guard.Plan([], ".", {}, "tmp"))
     'The script was stopped at its time limit of 30 s.'
     """
-    limit = {"time": f"time limit of {plan.seconds:g} s",
-             "memory": f"memory limit of {plan.memory >> 20:,} MB",
-             "output": f"limit of {OUTPUT_BYTES >> 20} MB of output",
-             "scratch_size": f"limit of {plan.scratch_size >> 20} MB of scratch files",
-             "processes": f"limit of {plan.processes} processes"}.get(broken)
+    limit = {
+        "time": f"time limit of {plan.seconds:g} s",
+        "memory": f"memory limit of {plan.memory >> 20:,} MB",
+        "output": f"limit of {OUTPUT_BYTES >> 20} MB of output",
+        "scratch_size": f"limit of {plan.scratch_size >> 20} MB of scratch files",
+        "processes": f"limit of {plan.processes} processes",
+    }.get(broken)
     return limit and f"The script was stopped at its {limit}."

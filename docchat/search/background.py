@@ -33,8 +33,9 @@ class Child:
         """Start the process; `on_message` is called in a thread, with None when the process has ended."""
         # The cache's place, and the proxies and certificates for the model's download, come from the environment.
         settings = {name: value for name, value in os.environ.items() if not name.endswith(("_KEY", "_TOKEN"))}
-        self.process = children.start("docchat.search.process", root, task, str(root),
-                                      settings=settings | {"OPENBLAS_NUM_THREADS": "1"})
+        self.process = children.start(
+            "docchat.search.process", root, task, str(root), settings=settings | {"OPENBLAS_NUM_THREADS": "1"}
+        )
         self._requests = cast(IO[bytes], self.process.stdin)
         threading.Thread(target=self._listen, args=[on_message], name="docchat-search", daemon=True).start()
 
@@ -142,8 +143,7 @@ class Meanings:
         """Get the similarities for a search, or none if they take most of a second."""
         began = time.time()
         deadline = began + PATIENCE_FOR_VECTORS * SHARE_FOR_EMBEDDING if may_embed else 0
-        near = self._ask({"query": query, "clause": clause, "keys": keys, "deadline": deadline},
-                         PATIENCE_FOR_VECTORS)
+        near = self._ask({"query": query, "clause": clause, "keys": keys, "deadline": deadline}, PATIENCE_FOR_VECTORS)
         self._waited = time.time() - began
         return dict(near)
 

@@ -35,7 +35,7 @@ def excerpt(query: Query, hit: Hit, size: int) -> Hit:
     if len(hit.text) <= size:
         return hit
     spans, shares = _matches(query, hit.text)
-    best = max(range(len(spans)), key=lambda at: shares[at] + 0.3 * sum(shares[max(0, at - 1):at + 2]))
+    best = max(range(len(spans)), key=lambda at: shares[at] + 0.3 * sum(shares[max(0, at - 1) : at + 2]))
     start, end = spans[best]
     for at in sorted(range(len(spans)), key=lambda at: abs(at - best - 0.4)):
         if max(end, spans[at][1]) - min(start, spans[at][0]) <= size:

@@ -85,8 +85,12 @@ class Index:
         self._builder = self._builder or Builder(self._root, on_status, on_notice)
         self._builder.run()
 
-    def update(self, job: Job, vectors: bool = False, on_notice: Callable[[str], object] | None = None,
-               ) -> list[str]:
+    def update(
+        self,
+        job: Job,
+        vectors: bool = False,
+        on_notice: Callable[[str], object] | None = None,
+    ) -> list[str]:
         """Bring the index fully up to date and name every file not read; `on_notice` hears of a download.
 
         >>> from tests.searching import hub
@@ -95,6 +99,7 @@ class Index:
         Downloading Xenova/all-MiniLM-L6-v2 (24 MB, once) for search by meaning. Your files stay on this machine.
         'The search model could not be downloaded (wrong checksum), so search uses keywords alone.'
         """
+
         def work(store: Store) -> list[str]:
             """Update one store."""
             scope = Scope(store, select(self._library.workspace, ".", job))
@@ -126,7 +131,7 @@ class Index:
             ask = partial(self._meanings.passages, asked.text, scope.clause, may_embed=scope.passages > CANDIDATES)
             may_ask = by_meaning and store.home and asked.language == "english" and scope.passages > 1
             best = best_passages(scope, asked, limit, ask if may_ask else None)
-            self._titles = dict([*self._titles.items(), *best][-MOST_REMEMBERED * max(limit, 10):])
+            self._titles = dict([*self._titles.items(), *best][-MOST_REMEMBERED * max(limit, 10) :])
             return Found([hit for hit, _ in best], scope.notices(), asked)
 
         return self._surely(work, task)
@@ -145,8 +150,9 @@ class Index:
         asked = self._surely(work, job)
         by_meaning = limit > 1 and suits_model(question) and all(suits_model(hit.text) for hit in hits[:3])
         titled = [(hit, self._titles.get(hit, os.path.splitext(hit.path)[0])) for hit in hits]
-        return best_sentences(asked, titled, limit,
-                              partial(self._meanings.sentences, asked.text) if by_meaning else None)
+        return best_sentences(
+            asked, titled, limit, partial(self._meanings.sentences, asked.text) if by_meaning else None
+        )
 
     def close(self) -> None:
         """Stop all work and let go of the index."""
@@ -184,8 +190,7 @@ class Index:
 
     def _remember(self, path: str, state: object, scope: Scope) -> None:
         """Keep the latest few scopes, each with the state of the files and index in which it holds."""
-        kept = [(name, each) for name, each in self._latest.items()
-                if name != path and each[1].listing.is_one_file]
+        kept = [(name, each) for name, each in self._latest.items() if name != path and each[1].listing.is_one_file]
         self._latest = dict([*kept[-MOST_REMEMBERED:], (path, (state, scope))])
 
     def _surely(self, work: Callable[[Store], Value], job: Job) -> Value:

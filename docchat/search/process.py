@@ -80,6 +80,7 @@ def incoming() -> Iterator[dict[str, Any]]:
 
 def main(task: str, root: str) -> None:
     """Do one task for the parent, which treats any failure as the end of the child."""
+
     def send(message: dict[str, Any]) -> None:
         """Write one message."""
         os.write(1, json.dumps(message).encode() + b"\n")

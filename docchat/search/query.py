@@ -39,8 +39,14 @@ def one_slip_from(word: str) -> re.Pattern[str]:
     ['receive', 'relieve']
     """
     rest = word[1:]
-    slips = [slip for at in range(len(rest)) for slip in (
-        rf"{rest[:at]}\w?{rest[at]}?{rest[at + 1:]}", rest[:at] + rest[at:at + 2][::-1] + rest[at + 2:])]
+    slips = [
+        slip
+        for at in range(len(rest))
+        for slip in (
+            rf"{rest[:at]}\w?{rest[at]}?{rest[at + 1 :]}",
+            rest[:at] + rest[at : at + 2][::-1] + rest[at + 2 :],
+        )
+    ]
     return re.compile(rf"\b{word[0]}(?:{'|'.join(slips)})\b")
 
 
@@ -60,6 +66,7 @@ class Query:
     def __init__(self, text: str, count: Callable[[str], int], total: int, usual: str = "english") -> None:
         """Weigh the words by how many of `total` passages `count` finds; `usual` is the folder's language."""
         import Stemmer
+
         self.text = text[:LONGEST_QUERY].encode(errors="replace").decode()
         asked = words(_UNSPACED_STOP.sub(" ", self.text)) or words(self.text)
         asked += [word for word in words(_YEAR_IN_A_WORD.sub(" ", self.text)) if word.isdigit()]
@@ -112,9 +119,17 @@ class Query:
     def in_part(self, stems: Collection[str]) -> set[str]:
         """Find the absent terms whose start or end is there, as in a compound, derived or misspelt word."""
         joined = " ".join(stems)
-        return {stem for stem in self._long if stem not in stems and (
-            stem[:SHARED_LETTERS] in joined or stem[-SHARED_LETTERS:] in joined
-            or stem in self._typos and self._typos[stem].search(joined))}
+        return {
+            stem
+            for stem in self._long
+            if stem not in stems
+            and (
+                stem[:SHARED_LETTERS] in joined
+                or stem[-SHARED_LETTERS:] in joined
+                or stem in self._typos
+                and self._typos[stem].search(joined)
+            )
+        }
 
     def _stem(self, kept: list[str]) -> list[str]:
         """Stem words, giving irregular forms one stem."""

@@ -43,7 +43,7 @@ class Candidate(NamedTuple):
         """Where the sentence is, with its words."""
         hit = self.hit
         first, last = (hit.line + hit.text.count("\n", 0, at) for at in (self.start, self.end))
-        return Place(hit.path, hit.page, first, last, " ".join(hit.text[self.start:self.end].split()))
+        return Place(hit.path, hit.page, first, last, " ".join(hit.text[self.start : self.end].split()))
 
 
 def window(query: Query, text: str, start: int, end: int, size: int) -> tuple[int, int]:
@@ -56,13 +56,13 @@ def window(query: Query, text: str, start: int, end: int, size: int) -> tuple[in
     if end - start <= size:
         return start, end
     starts = [*range(start, end - size, size // 4), end - size]
-    shares = [query.share(set(query.stems(text[at:at + size]))) for at in starts]
+    shares = [query.share(set(query.stems(text[at : at + size]))) for at in starts]
     best = [at for at, share in zip(starts, shares) if share == max(shares)]
     left = best[min(1, len(best) - 1)] if best[0] > start else start
     right = left + size
-    if left > start and (gap := re.search(r"\s+|[，、,]", text[left - 1:left + size // 4])):
+    if left > start and (gap := re.search(r"\s+|[，、,]", text[left - 1 : left + size // 4])):
         left += gap.end() - 1
-    if right < end and (gap := re.search(r"\s+|[，、,]", text[right:right - size // 4:-1])):
+    if right < end and (gap := re.search(r"\s+|[，、,]", text[right : right - size // 4 : -1])):
         right -= gap.end() - 1
     return left, right
 
@@ -78,10 +78,16 @@ def support(query: Query, own: list[str], around: set[str], lacks_kind: bool) ->
     if len(met | partly) < 2 and query.share(met | partly) < (1 if lacks_kind else MOST_OF_A_QUESTION):
         return 0.0
     unspaced = query.share({stem for stem in query.terms if is_unspaced(stem)})
-    return (query.share(met) + 0.8 * query.share(partly)
-            + 0.5 * (query.share(own) + query.adjacency(own)) + 0.4 * query.share(query.in_part(own))
-            + 0.2 * sum(query.terms[stem].weight for stem in met) / query.rarest
-            - 0.5 * query.share(query.names - met - partly) - 0.3 * lacks_kind - CHANCE_OVERLAP * unspaced)
+    return (
+        query.share(met)
+        + 0.8 * query.share(partly)
+        + 0.5 * (query.share(own) + query.adjacency(own))
+        + 0.4 * query.share(query.in_part(own))
+        + 0.2 * sum(query.terms[stem].weight for stem in met) / query.rarest
+        - 0.5 * query.share(query.names - met - partly)
+        - 0.3 * lacks_kind
+        - CHANCE_OVERLAP * unspaced
+    )
 
 
 def is_the_topic(query: Query, heading: list[str]) -> bool:
@@ -116,20 +122,27 @@ def judge(query: Query, hit: Hit, title: str, rank: int = 0) -> Iterator[Candida
         goes_on = refers_back(text)
         # A question with one topic word gains nothing from a word such as "period" in a nearby sentence.
         first, last = (at - NEIGHBOURS, at + NEIGHBOURS) if query.topics > 1 else (at - goes_on, at)
-        near = [other for other in range(max(0, first), min(last + 1, len(texts)))
-                if paragraphs[other] == paragraphs[at]]
+        near = [
+            other for other in range(max(0, first), min(last + 1, len(texts))) if paragraphs[other] == paragraphs[at]
+        ]
         lent = ordered[at - 1] if at and headings[at - 1] else []
         stems = own[at].union(lent)
         around = titled.union(stems, *(own[other] for other in near))
         before = query.share(own[at - 1] - stems) if at - 1 in near else 0
         partly = query.share(query.in_part(stems))
-        is_of_kind = any(found[0].lower() not in query.text.lower() for found in kind.finditer(text)
-                         ) if kind else False
-        score = (0.5 * query.share(stems) + 0.6 * partly - 0.2 * query.share(stems & titled)
-                 + 0.9 * sum(query.weights[stem] / spread[stem] ** 0.5 for stem in spread if stem in stems)
-                 + 0.6 * query.share(around) + 0.3 * query.share(query.in_part(around))
-                 + (0.55 if goes_on else 0.25) * before + 0.25 * is_of_kind + 0.25 / (1 + rank)
-                 + 0.3 * query.share(set(lent) - titled))
+        is_of_kind = any(found[0].lower() not in query.text.lower() for found in kind.finditer(text)) if kind else False
+        score = (
+            0.5 * query.share(stems)
+            + 0.6 * partly
+            - 0.2 * query.share(stems & titled)
+            + 0.9 * sum(query.weights[stem] / spread[stem] ** 0.5 for stem in spread if stem in stems)
+            + 0.6 * query.share(around)
+            + 0.3 * query.share(query.in_part(around))
+            + (0.55 if goes_on else 0.25) * before
+            + 0.25 * is_of_kind
+            + 0.25 / (1 + rank)
+            + 0.3 * query.share(set(lent) - titled)
+        )
         if headings[at] or not (query.share(stems) or partly or before and (is_of_kind or goes_on)):
             score *= UNLIKELY
         elif is_statement(text):
@@ -155,8 +168,12 @@ def about_the_same(query: Query, judged: list[Candidate], titles: dict[Hit, str]
     return [each for each in judged if not names or each.hit.path in files]
 
 
-def best_sentences(query: Query, passages: Sequence[tuple[Hit, str]], limit: int,
-                   nearness: Callable[[list[str]], list[float]] | None = None) -> list[Place]:
+def best_sentences(
+    query: Query,
+    passages: Sequence[tuple[Hit, str]],
+    limit: int,
+    nearness: Callable[[list[str]], list[float]] | None = None,
+) -> list[Place]:
     """Choose the sentences of some passages that best answer a question, or none if none is on it.
 
     `nearness` tells how near sentences are to the question in meaning, or gives nothing if it cannot.
@@ -175,10 +192,11 @@ def best_sentences(query: Query, passages: Sequence[tuple[Hit, str]], limit: int
     judged = sorted((each for each in judged if each.support), key=lambda each: -each.score)
     if nearness and len(judged) > 1:
         leaders = judged[:COMPARED_BY_MEANING]
-        near = nearness([each.hit.text[each.start:each.end] for each in leaders])
+        near = nearness([each.hit.text[each.start : each.end] for each in leaders])
         gains = [MEANING * (value - min(near)) for value in near]
-        judged[:len(near)] = sorted((each._replace(score=each.score + gain) for each, gain in zip(leaders, gains)),
-                                    key=lambda each: -each.score)
+        judged[: len(near)] = sorted(
+            (each._replace(score=each.score + gain) for each, gain in zip(leaders, gains)), key=lambda each: -each.score
+        )
     chosen: dict[str | None, Place] = {}
     for each in about_the_same(query, judged, dict(passages)):
         if len(chosen) >= limit or each.score < LEAST_SHARE_OF_BEST * judged[0].score:

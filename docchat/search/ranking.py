@@ -38,7 +38,7 @@ def candidates(scope: Scope, query: Query, limit: int) -> list[int]:
             postings += term.passages
     order = f"ORDER BY bm25(keywords, {TITLE_COUNTS_AS}, 1)" if min(scope.passages, postings) > limit else ""
     sql = f"SELECT rowid FROM keywords(?) WHERE {scope.clause} {order} LIMIT ?"
-    return [key for key, in scope.store.rows(sql, " OR ".join(matches), limit)] if matches else []
+    return [key for (key,) in scope.store.rows(sql, " OR ".join(matches), limit)] if matches else []
 
 
 def keyword_score(query: Query, text: str, title: str) -> float:
@@ -53,12 +53,14 @@ def keyword_score(query: Query, text: str, title: str) -> float:
     counts = Counter(stems)
     damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(stems) / USUAL_LENGTH)
     times = {stem: counts[stem] + TITLE_COUNTS_AS * (stem in titled) for stem in query.terms}
-    return (sum(weight * times[stem] / (times[stem] + damping) for stem, weight in query.weights.items())
-            + ONE_SENTENCE * max([query.share(titled.union(sentence)) for sentence in each], default=0)
-            + ADJACENT * query.adjacency(stems)
-            + IN_OPENING * query.share(titled.union(stems[:OPENING_WORDS]))
-            + IN_PART * query.share(query.in_part(counts))
-            + DEFINED * defined_share(query, text))
+    return (
+        sum(weight * times[stem] / (times[stem] + damping) for stem, weight in query.weights.items())
+        + ONE_SENTENCE * max([query.share(titled.union(sentence)) for sentence in each], default=0)
+        + ADJACENT * query.adjacency(stems)
+        + IN_OPENING * query.share(titled.union(stems[:OPENING_WORDS]))
+        + IN_PART * query.share(query.in_part(counts))
+        + DEFINED * defined_share(query, text)
+    )
 
 
 def defined_share(query: Query, text: str) -> float:
@@ -72,8 +74,12 @@ def defined_share(query: Query, text: str) -> float:
     return max((query.share(name) for name in names if name <= query.terms.keys()), default=0.0)
 
 
-def best_passages(scope: Scope, query: Query, limit: int, similarities: Similarities | None = None,
-                  ) -> list[tuple[Hit, str]]:
+def best_passages(
+    scope: Scope,
+    query: Query,
+    limit: int,
+    similarities: Similarities | None = None,
+) -> list[tuple[Hit, str]]:
     """Give the best passages with their titles. Meaning decides most where the keywords match least.
 
     >>> from tests.searching import scope_of

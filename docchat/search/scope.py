@@ -39,7 +39,10 @@ class Scope:
         prefix = os.fsencode(os.path.commonprefix([files[0].path, files[-1].path]) if files else "")
         paths, versions, numbers, passages, refusals, gaps = store.files(
             ["CAST(path AS TEXT)", "version", "number", "passages", "refusal", "gaps"],
-            "path BETWEEN ? AND ?", prefix, prefix + b"\xff\xff")
+            "path BETWEEN ? AND ?",
+            prefix,
+            prefix + b"\xff\xff",
+        )
         rows = dict(zip(paths, range(len(paths))))
         self.stale: list[Entry] = []
         self.troubled: list[tuple[Entry, str, str]] = []
@@ -60,7 +63,7 @@ class Scope:
         """The SQL condition on a passage's rowid that keeps it in scope."""
         first, last = min(self._numbers, default=0), max(self._numbers, default=0)
         span = "rowid BETWEEN {} AND {}".format(*keys_of(first, last))
-        between, = self.store.files(["number"], "number BETWEEN ? AND ?", first, last)
+        (between,) = self.store.files(["number"], "number BETWEEN ? AND ?", first, last)
         others = set(between).difference(self._numbers)
         if not others:
             return span
@@ -70,7 +73,7 @@ class Scope:
     @cached_property
     def language(self) -> str:
         """The language that most of the files are in, judged from a few."""
-        sampled = self._numbers[::len(self._numbers) // SAMPLED_FILES + 1]
+        sampled = self._numbers[:: len(self._numbers) // SAMPLED_FILES + 1]
         found = self.store.passages((number << FILE_SHIFT) + step for number in sampled for step in (0, 2))
         votes = Counter(language_of(words(hit.text[:800])) for hit, _ in found.values())
         return max(votes, key=lambda language: (votes[language], language == "english"), default="english")
@@ -101,8 +104,11 @@ class Scope:
             return
         kept = {entry.path for entry in self.listing.files}.union(self.listing.ignored)
         folders = tuple(path for path in self.listing.ignored if path.endswith("/"))
-        gone = [number for number, stored in self.store.rows("SELECT number, path FROM files ORDER BY number")
-                if (path := os.fsdecode(stored)) not in kept and not path.startswith(folders)]
+        gone = [
+            number
+            for number, stored in self.store.rows("SELECT number, path FROM files ORDER BY number")
+            if (path := os.fsdecode(stored)) not in kept and not path.startswith(folders)
+        ]
         if gone:
             with self.store.writing(job):
                 for number in gone:
@@ -117,8 +123,9 @@ class Scope:
             searched = len(self._numbers) - len(unread)
             notices = [re.sub(r"^searched \S+", f"searched {searched:,}", notice) for notice in notices]
             names = some([entry.path for entry in self.stale])
-            notices.append(f"the index is still being built: {len(self.stale):,} of {listed:,} files "
-                           f"not searched yet ({names})")
+            notices.append(
+                f"the index is still being built: {len(self.stale):,} of {listed:,} files not searched yet ({names})"
+            )
         if gaps := [f"{entry.path} {gaps}" for entry, _, gaps in self.troubled if gaps]:
             notices.append(f"not searched: {some(gaps)}")
         return notices
@@ -126,6 +133,8 @@ class Scope:
     def report(self) -> list[str]:
         """Name every file that is not in the index, or not all of it, with the reason."""
         unread = [(entry.path, refusal) for entry, refusal, _ in self.troubled if refusal]
-        return [*(f"not read: {path} ({reason})" for path, reason in sorted(unread + self.listing.skipped)),
-                *(f"read in part: {entry.path} ({gaps})" for entry, _, gaps in self.troubled if gaps),
-                *(f"ignored: {path}" for path in self.listing.ignored)]
+        return [
+            *(f"not read: {path} ({reason})" for path, reason in sorted(unread + self.listing.skipped)),
+            *(f"read in part: {entry.path} ({gaps})" for entry, _, gaps in self.troubled if gaps),
+            *(f"ignored: {path}" for path in self.listing.ignored),
+        ]

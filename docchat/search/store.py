@@ -91,8 +91,9 @@ class Store:
         self._lock = threading.RLock()
         if home and not (make_private(home) / FILE_NAME).exists():
             (home / FILE_NAME).touch(0o600)
-        self._db = sqlite3.connect(home / FILE_NAME if home else ":memory:", timeout=0.2,
-                                   isolation_level=None, check_same_thread=False)
+        self._db = sqlite3.connect(
+            home / FILE_NAME if home else ":memory:", timeout=0.2, isolation_level=None, check_same_thread=False
+        )
         try:
             when_free(lambda: self._db.executescript(_SETTINGS))
             if self.rows("PRAGMA user_version") == [(0,)]:
@@ -109,7 +110,7 @@ class Store:
     def files(self, columns: Sequence[str], condition: str, *values: object) -> list[list[Any]]:
         """Fetch whole columns of the files table, as JSON, which is far quicker than row by row."""
         arrays = ", ".join(f"CAST(json_group_array({column}) AS BLOB)" for column in columns)
-        found, = self.rows(f"SELECT {arrays} FROM files WHERE {condition}", *values)
+        (found,) = self.rows(f"SELECT {arrays} FROM files WHERE {condition}", *values)
         return [json.loads(os.fsdecode(array)) for array in found]
 
     def insert(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
@@ -129,9 +130,12 @@ class Store:
         found = self.rows(
             "SELECT passages.key, files.path, page, line, text, title FROM json_each(?) "
             f"JOIN passages ON passages.key = value JOIN files ON number = value >> {FILE_SHIFT}",
-            json.dumps(list(keys)))
-        return {key: (Hit(os.fsdecode(path), page, line, line + text.count("\n"), text), title)
-                for key, path, page, line, text, title in found}
+            json.dumps(list(keys)),
+        )
+        return {
+            key: (Hit(os.fsdecode(path), page, line, line + text.count("\n"), text), title)
+            for key, path, page, line, text, title in found
+        }
 
     def close(self) -> None:
         """Let go of the database."""

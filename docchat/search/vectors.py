@@ -32,7 +32,7 @@ def pieces(text: str, title: str) -> list[str]:
     words = text.split()
     step = math.ceil(len(words) / math.ceil(len(" ".join(words)) / PIECE_CHARACTERS))
     name = title.replace("_", " ").strip()
-    return [f"{name}: {' '.join(words[at:at + step])}" for at in range(0, len(words), step)]
+    return [f"{name}: {' '.join(words[at : at + step])}" for at in range(0, len(words), step)]
 
 
 def embed_passages(store: Store, keys: Sequence[int], model: Callable[[], Model], job: Job) -> None:
@@ -44,6 +44,7 @@ def embed_passages(store: Store, keys: Sequence[int], model: Callable[[], Model]
     [(384,)]
     """
     import numpy
+
     rows = []
     lacking = [key for key in keys if not store.rows("SELECT 1 FROM vectors WHERE key = ?", key)]
     for key, (hit, title) in store.passages(lacking).items():
@@ -64,6 +65,7 @@ def embed_all(store: Store, job: Job, on_notice: Callable[[str], object], thread
     >>> use_model(); embed_all(scope_of(library).store, Job(print), print, threads=1)
     adding vectors 0 5
     """
+
     @cache
     def model() -> Model:
         """Load the model at its first use."""
@@ -72,15 +74,20 @@ def embed_all(store: Store, job: Job, on_notice: Callable[[str], object], thread
             download(job)
         return Model(threads)
 
-    keys = [key for key, in store.rows("SELECT key FROM (SELECT key FROM passages LIMIT ?) "
-                                       "WHERE key NOT IN (SELECT key FROM vectors)", most)]
+    keys = [
+        key
+        for (key,) in store.rows(
+            "SELECT key FROM (SELECT key FROM passages LIMIT ?) WHERE key NOT IN (SELECT key FROM vectors)", most
+        )
+    ]
     for done in range(0, len(keys), AT_ONCE):
         job.progress("adding vectors", done, len(keys))
-        embed_passages(store, keys[done:done + AT_ONCE], model, job)
+        embed_passages(store, keys[done : done + AT_ONCE], model, job)
 
 
-def similarities(store: Store, model: Model, query: str, clause: str, keys: Sequence[int],
-                 deadline: float) -> dict[int, float]:
+def similarities(
+    store: Store, model: Model, query: str, clause: str, keys: Sequence[int], deadline: float
+) -> dict[int, float]:
     """Measure the nearness to a query of some passages and of the nearest others that `clause` allows.
 
     A passage's whole and its best piece count equally. Those of `keys` with no vector get one while time lasts.
@@ -91,6 +98,7 @@ def similarities(store: Store, model: Model, query: str, clause: str, keys: Sequ
     {16777216: 0.2...}
     """
     import numpy
+
     wanted = model.embed(query).astype(numpy.float32)
     job = Job(lambda *waiting: job.cancel())
     with suppress(Cancelled):
@@ -98,8 +106,11 @@ def similarities(store: Store, model: Model, query: str, clause: str, keys: Sequ
             embed_passages(store, [key], lambda: model, job)
     near: dict[int, float] = {}
     last = 0
-    while rows := store.rows(f"SELECT key, pieces FROM vectors WHERE key > ? AND {clause} AND length(pieces) "
-                             "ORDER BY key LIMIT ?", last, SCANNED_AT_ONCE):
+    while rows := store.rows(
+        f"SELECT key, pieces FROM vectors WHERE key > ? AND {clause} AND length(pieces) ORDER BY key LIMIT ?",
+        last,
+        SCANNED_AT_ONCE,
+    ):
         last = rows[-1][0]
         matrix = numpy.frombuffer(b"".join([row[1] for row in rows]), "int8").reshape(-1, DIMENSIONS)
         counts = numpy.array([len(row[1]) // DIMENSIONS for row in rows])

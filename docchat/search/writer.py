@@ -52,11 +52,14 @@ def forget(store: Store, number: int, job: Job) -> None:
     []
     """
     low, high = keys_of(number, number)
-    while rows := store.rows("SELECT key, title, text FROM passages WHERE key BETWEEN ? AND ? "
-                             "ORDER BY key LIMIT ?", low, high, ROWS_AT_ONCE):
+    while rows := store.rows(
+        "SELECT key, title, text FROM passages WHERE key BETWEEN ? AND ? ORDER BY key LIMIT ?", low, high, ROWS_AT_ONCE
+    ):
         job.check()
-        store.insert("INSERT INTO keywords (keywords, rowid, title, body) VALUES ('delete', ?, ?, ?)",
-                     [(key, spell_out(title), spell_out(text)) for key, title, text in rows])
+        store.insert(
+            "INSERT INTO keywords (keywords, rowid, title, body) VALUES ('delete', ?, ?, ?)",
+            [(key, spell_out(title), spell_out(text)) for key, title, text in rows],
+        )
         store.rows("DELETE FROM passages WHERE key BETWEEN ? AND ?", low, rows[-1][0])
     store.rows("DELETE FROM vectors WHERE key BETWEEN ? AND ?", low, high)
     store.rows("DELETE FROM files WHERE number = ?", number)
@@ -85,10 +88,17 @@ class Writer:
         paths = [os.fsencode(entry.path) for entry, _ in batch]
         known = {}
         for start in range(0, len(paths), ROWS_AT_ONCE):
-            some = paths[start:start + ROWS_AT_ONCE]
-            known.update({row[0]: row[1:] for row in self._store.rows(
-                "SELECT path, number, version, refusal, gaps FROM files "
-                f"WHERE path IN ({','.join('?' * len(some))})", *some)})
+            some = paths[start : start + ROWS_AT_ONCE]
+            known.update(
+                {
+                    row[0]: row[1:]
+                    for row in self._store.rows(
+                        "SELECT path, number, version, refusal, gaps FROM files "
+                        f"WHERE path IN ({','.join('?' * len(some))})",
+                        *some,
+                    )
+                }
+            )
         files = []
         for path, (entry, read) in zip(paths, batch):
             refusal, gaps = (read.reason, "") if isinstance(read, Unreadable) else ("", ", ".join(read.gaps))
@@ -124,5 +134,7 @@ class Writer:
         self._job.check()
         rows, self._waiting = self._waiting, []
         self._store.insert("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", rows)
-        self._store.insert("INSERT INTO keywords (rowid, title, body) VALUES (?, ?, ?)",
-                           [(key, spell_out(title), spell_out(text)) for key, _, _, title, text in rows])
+        self._store.insert(
+            "INSERT INTO keywords (rowid, title, body) VALUES (?, ?, ?)",
+            [(key, spell_out(title), spell_out(text)) for key, _, _, title, text in rows],
+        )

@@ -30,9 +30,11 @@ def bind(host: str, port: int) -> socket.socket:
     except (socket.gaierror, ValueError):
         raise DocchatError(bad_host) from None
     except OSError as error:
-        known = {errno.EADDRINUSE: f"Port {port} is in use; choose another with --port.",
-                 errno.EACCES: f"Port {port} is reserved; choose another with --port.",
-                 errno.EADDRNOTAVAIL: bad_host}
+        known = {
+            errno.EADDRINUSE: f"Port {port} is in use; choose another with --port.",
+            errno.EACCES: f"Port {port} is reserved; choose another with --port.",
+            errno.EADDRNOTAVAIL: bad_host,
+        }
         raise DocchatError(known.get(error.errno or 0, f"Cannot listen: {error.strerror}.")) from None
 
 

@@ -17,11 +17,16 @@ from docchat.serve.address import bind, describe, has_token, is_own_origin
 from docchat.serve.visit import SECONDS_TO_QUIT, Visit
 
 # The terminal emulator writes style elements of its own, so only scripts can be held to a nonce.
-POLICY = ("default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self' 'unsafe-inline'; "
-          "font-src 'self'; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
-          "frame-ancestors 'none'")
-HEADERS = {"Referrer-Policy": "same-origin", "X-Content-Type-Options": "nosniff",
-           "Cross-Origin-Resource-Policy": "same-origin"}
+POLICY = (
+    "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self' 'unsafe-inline'; "
+    "font-src 'self'; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'"
+)
+HEADERS = {
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
 LARGEST_SIDE = 1_000
 MALFORMED_MESSAGE = (ValueError, LookupError, TypeError, AttributeError, AssertionError)
 
@@ -47,13 +52,15 @@ class Site(Server):
     async def running(self, listener: socket.socket) -> AsyncIterator[None]:
         """Serve for the length of a block, and end every session after it."""
         app = web.Application(middlewares=[self._guard])
-        app.add_routes([
-            web.get(f"/{self.token}", self._add_slash),
-            web.get(f"/{self.token}/", self._page),
-            web.get(f"/{self.token}/ws", self.handle_websocket),
-            web.get(f"/{self.token}/download/{{key}}", self.handle_download),
-            web.static(f"/{self.token}/static", self.statics_path),
-        ])
+        app.add_routes(
+            [
+                web.get(f"/{self.token}", self._add_slash),
+                web.get(f"/{self.token}/", self._page),
+                web.get(f"/{self.token}/ws", self.handle_websocket),
+                web.get(f"/{self.token}/download/{{key}}", self.handle_download),
+                web.static(f"/{self.token}/static", self.statics_path),
+            ]
+        )
         app.on_response_prepare.append(self._add_headers)
         app.on_shutdown.append(self.on_shutdown)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=SECONDS_TO_QUIT + 2)
@@ -86,15 +93,20 @@ class Site(Server):
         """Send the page."""
         nonce = secrets.token_hex(16)
         page = files("docchat.serve").joinpath("page.html").read_text("utf-8").replace("{nonce}", nonce)
-        return web.Response(text=page, content_type="text/html", headers={
-            "Content-Security-Policy": POLICY.format(nonce=nonce), "Cache-Control": "no-store"})
+        return web.Response(
+            text=page,
+            content_type="text/html",
+            headers={"Content-Security-Policy": POLICY.format(nonce=nonce), "Cache-Control": "no-store"},
+        )
 
     async def handle_websocket(self, request: web.Request) -> web.WebSocketResponse:
         """Run one copy of the app for as long as the visitor stays and keeps to the protocol."""
         websocket = web.WebSocketResponse(heartbeat=30, timeout=1)
         await websocket.prepare(request)
-        width, height = (min(max(to_int(request.query.get(name, ""), usual), 1), LARGEST_SIDE)
-                         for name, usual in (("width", 80), ("height", 24)))
+        width, height = (
+            min(max(to_int(request.query.get(name, ""), usual), 1), LARGEST_SIDE)
+            for name, usual in (("width", 80), ("height", 24))
+        )
         session = Visit(self._command, self._allow_changes, websocket, self.download_manager)
         self._visitors.add(websocket)
         try:
@@ -119,6 +131,7 @@ def serve_command(command: Sequence[str], host: str, port: int, allow_changes: b
     >>> serve_command(["true"], "127.0.0.1", 0, False)
     http://127.0.0.1:.../.../
     """
+
     async def serve_until_signalled(listener: socket.socket) -> None:
         """Announce the address only once both requests and signals are handled."""
         site, signalled = Site(command, allow_changes), asyncio.Event()

@@ -33,22 +33,26 @@ class Visit(AppService):
     b'hi'
     """
 
-    def __init__(self, command: Sequence[str], allow_changes: bool, websocket: web.WebSocketResponse,
-                 downloads: DownloadManager) -> None:
+    def __init__(
+        self, command: Sequence[str], allow_changes: bool, websocket: web.WebSocketResponse, downloads: DownloadManager
+    ) -> None:
         """Keep the command as a list, so that no folder name is ever parsed."""
+
         async def close() -> None:
             """Close the visitor's connection."""
             await websocket.close()
 
-        super().__init__("", write_bytes=websocket.send_bytes, write_str=websocket.send_str, close=close,
-                         download_manager=downloads)
+        super().__init__(
+            "", write_bytes=websocket.send_bytes, write_str=websocket.send_str, close=close, download_manager=downloads
+        )
         self._arguments, self._allow_changes = command, allow_changes
 
     async def _open_app_process(self, width: int = 80, height: int = 24) -> Process:
         """Start the app as the head of its own process group."""
         environment = served(self._build_environment(width, height), self._allow_changes)
         self._process = await asyncio.create_subprocess_exec(
-            *self._arguments, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment, start_new_session=True)
+            *self._arguments, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment, start_new_session=True
+        )
         self._stdin = self._process.stdin
         return self._process
 

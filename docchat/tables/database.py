@@ -63,8 +63,11 @@ class Database:
         read = self.sheets
         try:
             names = self._check(sql)
-            read = [sheet for sheet in self.sheets if names & {
-                sheet.table, sheet.title.lower(), sheet.title.strip().lower(), "t1" * (sheet.table == "t")}]
+            read = [
+                sheet
+                for sheet in self.sheets
+                if names & {sheet.table, sheet.title.lower(), sheet.title.strip().lower(), "t1" * (sheet.table == "t")}
+            ]
             return Answer(read, [self._run(sql, most_rows)])
         except duckdb.Error as error:
             raise DocchatError(self._explain(error, read or self.sheets)) from None
@@ -79,8 +82,11 @@ class Database:
             hint = " A PIVOT must list its values with IN (…)." if "pivot" in sql.lower() else ""
             raise DocchatError(_READ_ONLY + hint)
         nodes = list(_nodes(tree))
-        if any(node["function"].get("function_name", "").lower() not in TABLE_FUNCTIONS
-               for node in nodes if node.get("type") == "TABLE_FUNCTION"):
+        if any(
+            node["function"].get("function_name", "").lower() not in TABLE_FUNCTIONS
+            for node in nodes
+            if node.get("type") == "TABLE_FUNCTION"
+        ):
             raise DocchatError(_READ_ONLY)
         return {node["table_name"].lower() for node in nodes if node.get("table_name")}
 
@@ -89,10 +95,11 @@ class Database:
         relation = self._connection.sql(sql)
         columns = relation.columns
         # Python has no faithful type for these, or needs a package for it.
-        cells = [f"#{number}" + "::varchar" * bool(re.search("TIME ZONE|INTERVAL", str(type)))
-                 for number, type in enumerate(relation.types, 1)]
-        self._connection.execute(
-            f"select {', '.join(cells)} from query({literal(sql)}) limit {most_rows + 1}")
+        cells = [
+            f"#{number}" + "::varchar" * bool(re.search("TIME ZONE|INTERVAL", str(type)))
+            for number, type in enumerate(relation.types, 1)
+        ]
+        self._connection.execute(f"select {', '.join(cells)} from query({literal(sql)}) limit {most_rows + 1}")
         rows: list[list[Any]] = []
         size = 0
         while row := self._connection.fetchone():
@@ -117,9 +124,18 @@ class Database:
         if not isinstance(error, duckdb.BinderException):
             return f"SQL error: {first}."
         show_types = "column" not in first.lower()
-        lists = (f"Columns of {sheet.table}: " + one_line(", ".join(
-            (name if name.isidentifier() else identifier(name)) + f" {type}" * show_types
-            for name, type in sheet.columns.items()), 2000) + "." for sheet in read)
+        lists = (
+            f"Columns of {sheet.table}: "
+            + one_line(
+                ", ".join(
+                    (name if name.isidentifier() else identifier(name)) + f" {type}" * show_types
+                    for name, type in sheet.columns.items()
+                ),
+                2000,
+            )
+            + "."
+            for sheet in read
+        )
         others = ", ".join(sheet.label for sheet in self.sheets if sheet not in read)
         return f"{first}. {' '.join(lists)}" + f" Other tables: {one_line(others, 500)}." * bool(others)
 

@@ -53,11 +53,14 @@ def describe(answer: Answer) -> str:
     """
     drawn = []
     for sheet, sample in zip(*answer):
-        examples = [next((spell(row[index]) for row in sample.rows if row[index] is not None), "")
-                    for index in range(len(sheet.columns))]
+        examples = [
+            next((spell(row[index]) for row in sample.rows if row[index] is not None), "")
+            for index in range(len(sheet.columns))
+        ]
         rows = [(*column, one_line(example, 40)) for column, example in zip(sheet.columns.items(), examples)]
-        drawn.append(f"{spell(sheet.label)}: {count(sheet.row_count, 'row')}\n"
-                     + draw(["column", "type", "example"], rows))
+        drawn.append(
+            f"{spell(sheet.label)}: {count(sheet.row_count, 'row')}\n" + draw(["column", "type", "example"], rows)
+        )
     return "\n\n".join(drawn)
 
 
@@ -75,10 +78,14 @@ def describe_briefly(answer: Answer, tokens: int) -> str:
     for samples in (3, 1, 0):
         lines = []
         for sheet, sample in zip(*answer):
-            columns = ", ".join((name if name.isidentifier() else f'"{name}"') + " " + type.partition("(")[0]
-                                for name, type in sheet.columns.items())
-            lines += [f"{sheet.label}: {count(sheet.row_count, 'row')}; {columns}",
-                      *(_line(row, 40) for row in sample.rows[:samples])]
+            columns = ", ".join(
+                (name if name.isidentifier() else f'"{name}"') + " " + type.partition("(")[0]
+                for name, type in sheet.columns.items()
+            )
+            lines += [
+                f"{sheet.label}: {count(sheet.row_count, 'row')}; {columns}",
+                *(_line(row, 40) for row in sample.rows[:samples]),
+            ]
         if estimate(text := "\n".join(lines)) <= tokens:
             return text
     return f"{head(text, tokens - 20)}\n(cut; for one table's columns, ask: describe t)".lstrip()
@@ -120,8 +127,7 @@ def _line(values: list[Any], longest: int) -> str:
     a\|b|NULL|a long …
     """
     cells = ("NULL" if value is None else spell(value) for value in values)
-    return "|".join((cell if len(cell) <= longest else cell[:longest - 1] + "…").replace("|", "\\|")
-                    for cell in cells)
+    return "|".join((cell if len(cell) <= longest else cell[: longest - 1] + "…").replace("|", "\\|") for cell in cells)
 
 
 def as_json(result: Rows) -> dict[str, Any]:
@@ -130,6 +136,7 @@ def as_json(result: Rows) -> dict[str, Any]:
     >>> as_json(Rows(["a", "b"], [[Decimal("0.30"), {"n": [Decimal("12")]}]]))
     {'columns': ['a', 'b'], 'rows': [[0.3, {'n': [12]}]]}
     """
+
     def convert(value: Any) -> Any:
         """Turn decimals into numbers, however deep they lie."""
         if isinstance(value, Decimal):

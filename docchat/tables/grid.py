@@ -51,8 +51,9 @@ class Grid:
         return deleted
 
 
-def load_file(database: Connection, file: Path, header: Header, width: int, delimiter: str = ",",
-              parallel: bool = False) -> Grid:
+def load_file(
+    database: Connection, file: Path, header: Header, width: int, delimiter: str = ",", parallel: bool = False
+) -> Grid:
     """Load a well-formed UTF-8 file of data rows; `is_short` marks those with fewer cells than the header.
 
     >>> from tests.table_samples import database
@@ -64,7 +65,7 @@ def load_file(database: Connection, file: Path, header: Header, width: int, deli
     database.execute(f"set memory_limit = '{MEGABYTES + 2 * width}MB'")
     names = dict(zip((f"c{column}" for column in range(width)), [*header.names, *[""] * width]))
     last_named = max((column for column, name in enumerate(header.names) if name), default=0)
-    (row_count,), = database.execute(f"""
+    ((row_count,),) = database.execute(f"""
         create or replace table raw as
         select {", ".join(f"nullif({cell}, '') as {cell}" for cell in names)},
                c{last_named} is null as is_short
@@ -75,8 +76,7 @@ def load_file(database: Connection, file: Path, header: Header, width: int, deli
     return Grid(database, names, row_count, list(header.notices), delimiter=delimiter)
 
 
-def load_rows(database: Connection, rows: Iterable[Sequence[str]], scratch: Path,
-              header: Header | None = None) -> Grid:
+def load_rows(database: Connection, rows: Iterable[Sequence[str]], scratch: Path, header: Header | None = None) -> Grid:
     """Load rows of any lengths, finding the header among them unless it is given.
 
     >>> from tests.table_samples import database
@@ -88,7 +88,7 @@ def load_rows(database: Connection, rows: Iterable[Sequence[str]], scratch: Path
         rows = itertools.dropwhile(lambda row: not any(row), rows)
         head = list(itertools.islice(rows, HEAD_ROWS))
         header = find_header(head)
-        rows = itertools.chain(head[header.size:], rows)
+        rows = itertools.chain(head[header.size :], rows)
     width = 1
     with open(scratch / "rows.csv", "w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)

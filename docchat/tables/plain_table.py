@@ -55,7 +55,9 @@ def draw(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
         cells = [spell(value) for value in (name, *values)]
         widths = [width(cell) for cell in cells]
         room = min(max(widths), WIDEST_PADDING)
-        padded = [" " * (room - used) + cell if is_numeric else cell + " " * (room - used)
-                  for cell, used in zip(cells, widths)]
+        padded = [
+            " " * (room - used) + cell if is_numeric else cell + " " * (room - used)
+            for cell, used in zip(cells, widths)
+        ]
         drawn.append([padded[0], "─" * room, *padded[1:]])
     return "\n".join("  ".join(line).rstrip() for line in zip(*drawn))

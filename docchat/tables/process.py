@@ -57,6 +57,7 @@ class Server:
             sheets = cache.restore(folder := Path(name))
             if not sheets:
                 from docchat.tables.load.loader import convert
+
                 sheets = convert(request.entry, folder)
                 cache.store(sheets, folder)
             return Database(sheets, folder)
@@ -68,6 +69,7 @@ def main(scratch: str) -> None:  # pragma: no cover (it runs in the child, which
     os.dup2(2, 1)  # What a library prints must not get among the replies.
     if sys.platform == "linux":
         import resource
+
         for kind, limit in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_DATA, MEMORY_LIMIT)):
             with suppress(ValueError, OSError):
                 resource.setrlimit(kind, (limit, limit))

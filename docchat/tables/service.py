@@ -34,8 +34,13 @@ class Tables:
         self._idle: threading.Timer | None = None
         self._turn = threading.Lock()
 
-    def ask(self, path: str, sql: str | None = None, job: Job | None = None, most_rows: int = MOST_ROWS,
-            ) -> Answer:
+    def ask(
+        self,
+        path: str,
+        sql: str | None = None,
+        job: Job | None = None,
+        most_rows: int = MOST_ROWS,
+    ) -> Answer:
         """Run a query on a file, or describe and sample its sheets; raise DocchatError if that fails."""
         entry, job = self._workspace.file(path), job or Job()
         if entry.size > LARGEST_FILE:
@@ -67,6 +72,7 @@ class Tables:
     def _exchange(self, request: TableRequest, job: Job) -> Answer | str | None:
         """Send a request, and wait first for its file to load and then for its query to run."""
         from docchat.tables.child import TableProcess
+
         path = request.entry.path
         job.progress(f"reading {path}")
         if self._idle:

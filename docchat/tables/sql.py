@@ -16,11 +16,18 @@ def connect(spill_folder: str = "") -> Connection:
     >>> connect().sql("select current_setting('secret_directory')").fetchall()
     [('none',)]
     """
-    return duckdb.connect(config={
-        "autoinstall_known_extensions": False, "autoload_known_extensions": False,
-        "python_enable_replacements": False, "home_directory": "none", "secret_directory": "none",
-        "temp_directory": spill_folder, "memory_limit": f"{GIGABYTES}GB",
-        "threads": min(MOST_THREADS, os.cpu_count() or 1)})
+    return duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "home_directory": "none",
+            "secret_directory": "none",
+            "temp_directory": spill_folder,
+            "memory_limit": f"{GIGABYTES}GB",
+            "threads": min(MOST_THREADS, os.cpu_count() or 1),
+        }
+    )
 
 
 def literal(text: object) -> str:

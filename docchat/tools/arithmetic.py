@@ -12,14 +12,27 @@ from docchat.errors import DocchatError
 LONGEST_EXPRESSION = 5_000
 MOST_BITS = 10_000
 _OPERATORS: dict[type, Callable[..., Any]] = {
-    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod, ast.USub: operator.neg, ast.UAdd: operator.pos,
-    ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge,
-    ast.Eq: operator.eq, ast.NotEq: operator.ne,
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
 }
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "abs": abs, "min": lambda *numbers: min(numbers), "max": lambda *numbers: max(numbers),
-    "sum": lambda *numbers: sum(numbers), "round": lambda *numbers: _round(*numbers),
+    "abs": abs,
+    "min": lambda *numbers: min(numbers),
+    "max": lambda *numbers: max(numbers),
+    "sum": lambda *numbers: sum(numbers),
+    "round": lambda *numbers: _round(*numbers),
     "pow": lambda base, exponent: _power(base, exponent),
     **{name: getattr(math, name) for name in "sqrt exp log log2 log10 sin cos tan floor ceil".split()},
 }
@@ -79,11 +92,13 @@ def _value(node: ast.expr) -> Fraction | bool:
             return _exact(_OPERATORS[type(node.op)](_value(node.operand)))
         case ast.Compare() if all(type(each) in _OPERATORS for each in node.ops):
             values = [_value(each) for each in (node.left, *node.comparators)]
-            return all(_OPERATORS[type(each)](*values[at:at + 2]) for at, each in enumerate(node.ops))
+            return all(_OPERATORS[type(each)](*values[at : at + 2]) for at, each in enumerate(node.ops))
         case ast.Call(func=ast.Name(id=name) | ast.Attribute(ast.Name(id="math"), name), keywords=[]) if (
-                name in _FUNCTIONS):
-            items = [item for each in node.args
-                     for item in (each.elts if isinstance(each, ast.List | ast.Tuple) else [each])]
+            name in _FUNCTIONS
+        ):
+            items = [
+                item for each in node.args for item in (each.elts if isinstance(each, ast.List | ast.Tuple) else [each])
+            ]
             return _exact(_FUNCTIONS[name](*map(_value, items)))
         case ast.Tuple():
             raise DocchatError("Write numbers without thousands separators.")
@@ -110,7 +125,7 @@ def _power(base: Fraction | bool, exponent: Fraction | bool) -> Any:
     (Fraction(1, 8), 3.0)
     """
     bits = max(base.numerator.bit_length(), base.denominator.bit_length()) * abs(Fraction(exponent))
-    return base ** exponent if bits <= 2 * MOST_BITS else math.pow(base, exponent)
+    return base**exponent if bits <= 2 * MOST_BITS else math.pow(base, exponent)
 
 
 def _round(number: Fraction, places: Fraction = Fraction(0)) -> Fraction:

@@ -37,6 +37,7 @@ def tool(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]
     >>> print(peek("/etc"))
     /etc is outside the folder: use a relative path without "..".
     """
+
     @functools.wraps(function)
     def guarded(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
         """Run the tool."""
@@ -45,6 +46,7 @@ def tool(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]
             return call(*map(_as_text, args), **{name: _as_text(value) for name, value in kwargs.items()})
         except (DocchatError, OSError) as error:
             return Result(error=explain(error))
+
     return guarded
 
 

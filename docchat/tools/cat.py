@@ -12,8 +12,10 @@ NOTICE_TOKENS = 100
 
 
 @tool
-def cat(path: Annotated[str, Argument("path")],
-        range: Annotated[str | None, Argument("text", "lines 10-40 or pages p.3-5")] = None) -> Result:
+def cat(
+    path: Annotated[str, Argument("path")],
+    range: Annotated[str | None, Argument("text", "lines 10-40 or pages p.3-5")] = None,
+) -> Result:
     r"""Read a file of any format.
 
     >>> print(cat("sales.csv"))
@@ -34,6 +36,7 @@ def cat(path: Annotated[str, Argument("path")],
     require_safe(path)
     from docchat.documents.excerpt import bare_text, numbered_text
     from docchat.documents.ranges import find_part, split_range
+
     context = current()
     path, suffix = split_range(context.folder.workspace, path)
     range = range or suffix
@@ -44,10 +47,14 @@ def cat(path: Annotated[str, Argument("path")],
     for piece in everything():
         if len(text := text + piece) > PREVIEW_CHARACTERS:
             break
-    source = Place(document.path, part.page if range else None, part.line,
-                   part.end_line if part.page == part.end_page else None)
+    source = Place(
+        document.path, part.page if range else None, part.line, part.end_line if part.page == part.end_page else None
+    )
     notices = [f"{document.path} {gap}" for gap in document.gaps]
     return Result(
-        text[:PREVIEW_CHARACTERS], numbered_text(document, part, context.room - NOTICE_TOKENS),
-        notices=tuple(notices if text or notices else [f"{source} is empty."]), source=source,
-        everything=everything if len(text) > PREVIEW_CHARACTERS else None)
+        text[:PREVIEW_CHARACTERS],
+        numbered_text(document, part, context.room - NOTICE_TOKENS),
+        notices=tuple(notices if text or notices else [f"{source} is empty."]),
+        source=source,
+        everything=everything if len(text) > PREVIEW_CHARACTERS else None,
+    )

@@ -16,8 +16,10 @@ MOST_HITS_KEPT = 5_000
 
 
 @tool
-def grep(pattern: Annotated[str, Argument("word", "regex; (?i) ignores case")],
-         path: Annotated[str, Argument("path", "file, folder or glob")] = ".") -> Result:
+def grep(
+    pattern: Annotated[str, Argument("word", "regex; (?i) ignores case")],
+    path: Annotated[str, Argument("path", "file, folder or glob")] = ".",
+) -> Result:
     r"""Find matching lines in files of any format.
 
     >>> print(grep(r"\d+ March", "notes.md"))
@@ -38,6 +40,7 @@ def grep(pattern: Annotated[str, Argument("word", "regex; (?i) ignores case")],
     from docchat.documents.ranges import split_range
     from docchat.grep.prefilter import sift
     from docchat.grep.results import Sweep, model_copy
+
     context = current()
     library = context.folder.library
     path, within = split_range(library.workspace, path)
@@ -64,6 +67,9 @@ def grep(pattern: Annotated[str, Argument("word", "regex; (?i) ignores case")],
     notices = tuple(sweep.notices())
     room = context.room - estimate("\n".join(notices))
     return Result(
-        "\n".join(lines)[:PREVIEW_CHARACTERS], model_copy(rows, room, bare, not sweep.has_enough),
-        notices=notices, places={index: place for index, (place, _) in enumerate(rows[:len(lines)])},
-        everything=everything if size > PREVIEW_CHARACTERS or sweep.has_enough else None)
+        "\n".join(lines)[:PREVIEW_CHARACTERS],
+        model_copy(rows, room, bare, not sweep.has_enough),
+        notices=notices,
+        places={index: place for index, (place, _) in enumerate(rows[: len(lines)])},
+        everything=everything if size > PREVIEW_CHARACTERS or sweep.has_enough else None,
+    )

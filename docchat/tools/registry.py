@@ -48,20 +48,27 @@ class Tool:
     @property
     def usage(self) -> str:
         """The slash command's form."""
-        words = (name if name in self.required else f"[{'--in ' * (argument.form == 'in')}{name}]"
-                 for name, argument in self.parameters.items())
+        words = (
+            name if name in self.required else f"[{'--in ' * (argument.form == 'in')}{name}]"
+            for name, argument in self.parameters.items()
+        )
         return " ".join([f"/{self.name}", *words])
 
     @property
     def schema(self) -> dict[str, Any]:
         """The declaration for a model. Optional parameters allow null, which models often send."""
-        properties = {name: {"type": "string" if name in self.required else ["string", "null"]}
-                      | ({"description": argument.description} if argument.description else {})
-                      for name, argument in self.parameters.items()}
+        properties = {
+            name: {"type": "string" if name in self.required else ["string", "null"]}
+            | ({"description": argument.description} if argument.description else {})
+            for name, argument in self.parameters.items()
+        }
         parameters = {"type": "object", "properties": properties} | (
-            {"required": list(self.required)} if self.required else {})
-        return {"type": "function",
-                "function": {"name": self.name, "description": self.description, "parameters": parameters}}
+            {"required": list(self.required)} if self.required else {}
+        )
+        return {
+            "type": "function",
+            "function": {"name": self.name, "description": self.description, "parameters": parameters},
+        }
 
     def call(self, arguments: Mapping[str, Any], context: Context) -> Result:
         """Check the arguments and run the tool; any failure but a cancellation is a result."""
@@ -80,7 +87,8 @@ class Tool:
         for name, value in given.items():
             if name not in self.parameters:
                 raise DocchatError(
-                    f"{self.name} has no argument {name}; it takes {', '.join(self.parameters) or 'none'}.")
+                    f"{self.name} has no argument {name}; it takes {', '.join(self.parameters) or 'none'}."
+                )
             if not isinstance(value, str):
                 raise DocchatError(f"{name} must be a string, not {json.dumps(value)[:80]}.")
         if missing := [name for name in self.required if name not in given]:
@@ -96,9 +104,12 @@ def declared(function: Callable[..., Result]) -> Tool:
     'List a folder.'
     """
     parameters = inspect.signature(function).parameters
-    return Tool(function.__name__, function,
-                {name: each.annotation.__metadata__[0] for name, each in parameters.items()},
-                tuple(name for name, each in parameters.items() if each.default is each.empty))
+    return Tool(
+        function.__name__,
+        function,
+        {name: each.annotation.__metadata__[0] for name, each in parameters.items()},
+        tuple(name for name, each in parameters.items() if each.default is each.empty),
+    )
 
 
 @cache

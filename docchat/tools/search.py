@@ -12,8 +12,9 @@ SMALL_ROOM = 1_500
 
 
 @tool
-def search(query: Annotated[str, Argument("text")],
-           path: Annotated[str | None, Argument("in", "file, folder or glob")] = None) -> Result:
+def search(
+    query: Annotated[str, Argument("text")], path: Annotated[str | None, Argument("in", "file, folder or glob")] = None
+) -> Result:
     """Find the most relevant passages.
 
     >>> print(search("termination notices"))
@@ -29,9 +30,15 @@ def search(query: Annotated[str, Argument("text")],
     """
     require_safe(path or ".")
     from docchat.search.format import for_model, for_user
+
     context = current()
     hits, notices, asked = context.folder.index.search(query, path or ".", job=context.job)
     room = context.room if context.room > 2 * DEFAULT_ROOM else min(context.room, SMALL_ROOM)
     text, places = for_user(asked, hits)
-    return Result(text, for_model(asked, hits, room - 100 - estimate("\n".join(notices))),
-                  notices=tuple(notices), data=[asdict(hit) for hit in hits], places=places)
+    return Result(
+        text,
+        for_model(asked, hits, room - 100 - estimate("\n".join(notices))),
+        notices=tuple(notices),
+        data=[asdict(hit) for hit in hits],
+        places=places,
+    )

@@ -15,9 +15,10 @@ MOST_ROWS_FOR_MODEL = 1000
 
 
 @tool
-def table(path: Annotated[str, Argument("path")],
-          sql: Annotated[str | None, Argument("text", "DuckDB SELECT from t; omit to see columns")] = None,
-          ) -> Result:
+def table(
+    path: Annotated[str, Argument("path")],
+    sql: Annotated[str | None, Argument("text", "DuckDB SELECT from t; omit to see columns")] = None,
+) -> Result:
     """Count, sum or filter a spreadsheet, CSV or JSONL.
 
     >>> print(table("sales.csv", "select count(*) as sales, sum(cost) as cost from t"))
@@ -46,9 +47,14 @@ def table(path: Annotated[str, Argument("path")],
         return Result(wording.describe(answer), for_model, notices=tuple(notices))
     result = answer.results[0]
     if result.is_cut:
-        notices.append(f"the result was cut to its first {count(len(result.rows), 'row')}; "
-                       "aggregate, or use LIMIT and OFFSET")
+        notices.append(
+            f"the result was cut to its first {count(len(result.rows), 'row')}; aggregate, or use LIMIT and OFFSET"
+        )
     text = draw(result.columns, result.rows)
-    return Result(text[:PREVIEW_CHARACTERS], wording.result_briefly(answer, room), notices=tuple(notices),
-                  data=wording.as_json(result),
-                  everything=(lambda: iter([text])) if len(text) > PREVIEW_CHARACTERS else None)
+    return Result(
+        text[:PREVIEW_CHARACTERS],
+        wording.result_briefly(answer, room),
+        notices=tuple(notices),
+        data=wording.as_json(result),
+        everything=(lambda: iter([text])) if len(text) > PREVIEW_CHARACTERS else None,
+    )

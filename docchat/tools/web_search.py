@@ -27,6 +27,7 @@ def web_search(query: Annotated[str, Argument("text")]) -> Result:
     """
     from ddgs import DDGS
     from ddgs.exceptions import DDGSException
+
     try:
         found = DDGS().text(query[:LONGEST_QUERY], max_results=RESULTS)
     except DDGSException as error:

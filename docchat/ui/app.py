@@ -31,10 +31,18 @@ from docchat.utils.threads import in_thread
 if TYPE_CHECKING:
     from docchat.ui.screens.viewer import RunAsked
 
-MENU = (("New conversation", "/clear"), ("Resume a conversation", "/resume"), ("Switch model", "/model"),
-        ("Summarise the history", "/compact"), ("Export as Markdown", "/export"), ("Web search on or off", "/web"),
-        ("Read answers aloud", "/speak"), ("Listen for the wake phrase", "/listen"), ("Help", "/help"),
-        ("Quit", "/quit"))
+MENU = (
+    ("New conversation", "/clear"),
+    ("Resume a conversation", "/resume"),
+    ("Switch model", "/model"),
+    ("Summarise the history", "/compact"),
+    ("Export as Markdown", "/export"),
+    ("Web search on or off", "/web"),
+    ("Read answers aloud", "/speak"),
+    ("Listen for the wake phrase", "/listen"),
+    ("Help", "/help"),
+    ("Quit", "/quit"),
+)
 
 
 class DocchatApp(App[int]):
@@ -42,11 +50,19 @@ class DocchatApp(App[int]):
 
     TITLE = "docchat"
     CSS_PATH = "app.tcss"
-    BINDINGS = [Binding("ctrl+c", "interrupt", priority=True), Binding("ctrl+q", "quit", priority=True),
-                Binding("escape", "cancel"), Binding("f1", "help"), Binding("f2", "screen.toggle_pane('files')"),
-                Binding("f3", "screen.toggle_pane('trace')"), Binding("ctrl+o", "open_latest"),
-                Binding("ctrl+r", "record"), Binding("ctrl+f", "filter", priority=True),
-                Binding("ctrl+y", "copy_answer", priority=True), Binding("ctrl+end", "page_log(0)")]
+    BINDINGS = [
+        Binding("ctrl+c", "interrupt", priority=True),
+        Binding("ctrl+q", "quit", priority=True),
+        Binding("escape", "cancel"),
+        Binding("f1", "help"),
+        Binding("f2", "screen.toggle_pane('files')"),
+        Binding("f3", "screen.toggle_pane('trace')"),
+        Binding("ctrl+o", "open_latest"),
+        Binding("ctrl+r", "record"),
+        Binding("ctrl+f", "filter", priority=True),
+        Binding("ctrl+y", "copy_answer", priority=True),
+        Binding("ctrl+end", "page_log(0)"),
+    ]
 
     def __init__(self, chat: Chat, speak: bool = False) -> None:
         """Make the panes."""
@@ -85,8 +101,11 @@ class DocchatApp(App[int]):
             # What is loaded by now stays for good, and each full collection over it would drop several frames.
             gc.freeze()
             gc.enable()
-        await in_thread(lambda: self.session.folder.index.start(partial(self._from_thread, self._show_indexing),
-                                                                partial(self._from_thread, self.chat_log.remark)))
+        await in_thread(
+            lambda: self.session.folder.index.start(
+                partial(self._from_thread, self._show_indexing), partial(self._from_thread, self.chat_log.remark)
+            )
+        )
 
     def _from_thread(self, show: Callable[[str], None], text: str) -> None:
         """Have the UI loop show text from a background thread, without waiting for it."""
@@ -109,12 +128,14 @@ class DocchatApp(App[int]):
 
     def attempt(self, work: Awaitable[None]) -> Worker[None]:
         """Run work beside the UI; its failure is a line in the log, and never the end of the app."""
+
         async def guarded() -> None:
             """Do the work."""
             try:
                 await work
             except Exception as error:
                 self.chat_log.remark(explain(error), is_error=True)
+
         return self.run_worker(guarded(), group="work")
 
     def open_with(self, name: str, what: Any = "") -> None:
@@ -124,6 +145,7 @@ class DocchatApp(App[int]):
     async def _confirm(self, question: str) -> bool:
         """Ask the user yes or no."""
         from docchat.ui.screens.dialogs import Ask
+
         return await self.push_screen_wait(Ask(question)) == "Yes"
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
@@ -198,11 +220,13 @@ class DocchatApp(App[int]):
 
     def action_quit(self) -> None:  # type: ignore[override]
         """Leave, after asking about any unsaved edit."""
+
         async def leave() -> None:
             """Ask each editor, then exit."""
             if all([await screen.may_close() for screen in self.screen_stack if hasattr(screen, "may_close")]):
                 self.exit()
             self._is_leaving = False
+
         if not self._is_leaving:
             self._is_leaving = True
             self.attempt(leave())
@@ -233,6 +257,7 @@ class DocchatApp(App[int]):
     def _copy(self, text: str, said: str) -> None:
         """Put text on the clipboard, by every means there is."""
         from docchat.ui.clipboard import copy_with_program
+
         self.copy_to_clipboard(clean(text))
         self.attempt(in_thread(copy_with_program, clean(text)))
         self.notify(said, timeout=2)

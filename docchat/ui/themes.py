@@ -12,12 +12,33 @@ from textual.theme import Theme
 
 from docchat.utils.dirs import home, make_private
 
-DARK = Theme("docchat-dark", primary="#7aa2f7", secondary="#7dcfff", accent="#bb9af7", success="#9ece6a",
-             warning="#e0af68", error="#f7768e", foreground="#d5d9e8", background="#15161e",
-             surface="#1d1f2b", panel="#2a2e42")
-LIGHT = Theme("docchat-light", primary="#2a5fc1", secondary="#0b7285", accent="#7c3fbf", success="#2b7a36",
-              warning="#965f00", error="#c0263f", foreground="#23262f", background="#fbfaf7",
-              surface="#f0eee8", panel="#e0ded6", dark=False)
+DARK = Theme(
+    "docchat-dark",
+    primary="#7aa2f7",
+    secondary="#7dcfff",
+    accent="#bb9af7",
+    success="#9ece6a",
+    warning="#e0af68",
+    error="#f7768e",
+    foreground="#d5d9e8",
+    background="#15161e",
+    surface="#1d1f2b",
+    panel="#2a2e42",
+)
+LIGHT = Theme(
+    "docchat-light",
+    primary="#2a5fc1",
+    secondary="#0b7285",
+    accent="#7c3fbf",
+    success="#2b7a36",
+    warning="#965f00",
+    error="#c0263f",
+    foreground="#23262f",
+    background="#fbfaf7",
+    surface="#f0eee8",
+    panel="#e0ded6",
+    dark=False,
+)
 STATE_VERSION = 1
 
 
@@ -52,8 +73,11 @@ def palette_of(app: App[Any]) -> Palette:
     if text.ansi is not None or back.ansi is not None:
         return Palette()
     inks = [Style(color=each.rich_color) for each in (back.blend(text, 0.66), back.blend(text, 0.28), *colours)]
-    papers = [Style(bgcolor=back.blend(text, 0.06).rich_color), Style(bgcolor=back.blend(colours[0], 0.25).rich_color),
-              Style(color=text.rich_color, bgcolor=back.blend(colours[4], 0.38).rich_color, bold=True)]
+    papers = [
+        Style(bgcolor=back.blend(text, 0.06).rich_color),
+        Style(bgcolor=back.blend(colours[0], 0.25).rich_color),
+        Style(color=text.rich_color, bgcolor=back.blend(colours[4], 0.38).rich_color, bold=True),
+    ]
     return Palette(*inks, *papers)
 
 

@@ -25,7 +25,8 @@ class Turns:
         app = self._app
         name, rest = split_command(text)
         screens = {"open": "open_named", "help": "show_help"} | (
-            {} if rest else {"model": "pick_model", "resume": "pick_conversation"})
+            {} if rest else {"model": "pick_model", "resume": "pick_conversation"}
+        )
         app.chat_log.is_following = True
         if is_quit(text):
             app.action_quit()

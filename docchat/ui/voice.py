@@ -29,6 +29,7 @@ class VoiceControls:
     def _voice(self) -> "Voice":
         """The session's voice."""
         from docchat.voice.spoken import Voice
+
         self._loaded = self._loaded or Voice(self._app.session, self._app.chat_log.remark)
         return self._loaded
 
@@ -61,7 +62,8 @@ class VoiceControls:
         else:
             self._stop_recording = asyncio.Event() if name == "record" else None
             self._microphone = self._app.attempt(
-                self._record(self._stop_recording) if self._stop_recording else self._listen())
+                self._record(self._stop_recording) if self._stop_recording else self._listen()
+            )
 
     async def close(self) -> None:
         """Release the devices."""
@@ -108,6 +110,7 @@ class VoiceControls:
     async def _listen(self) -> None:
         """Send each question that follows the wake phrase."""
         with self._open("starting"):
-            async for question in self._voice.questions(lambda state: self._show(state, 0),
-                                                        lambda level: self._show(None, level)):
+            async for question in self._voice.questions(
+                lambda state: self._show(state, 0), lambda level: self._show(None, level)
+            ):
                 self._app.turns.submit(question)

@@ -10,8 +10,12 @@ from pathlib import Path
 _PASSED_ON = ("PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "TZ")
 
 
-def start(module: str, root: Path, *arguments: str, settings: Mapping[str, str] | None = None,
-          ) -> "subprocess.Popen[bytes]":
+def start(
+    module: str,
+    root: Path,
+    *arguments: str,
+    settings: Mapping[str, str] | None = None,
+) -> "subprocess.Popen[bytes]":
     """Run a module's `main` behind pipes, without the user's keys and with nothing under `root` on its path.
 
     >>> child = start("docchat.documents.process", workspace.root)
@@ -23,9 +27,13 @@ def start(module: str, root: Path, *arguments: str, settings: Mapping[str, str] 
     code = f"import sys; sys.path += sys.argv[{after}:]; from {module} import main; main(*sys.argv[1:{after}])"
     return subprocess.Popen(
         [sys.executable, "-I", "-c", code, *arguments, *paths, str(Path(__file__).parents[2])],
-        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, cwd=root.anchor,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        cwd=root.anchor,
         env={name: os.environ[name] for name in _PASSED_ON if name in os.environ} | dict(settings or {}),
-        start_new_session=True)
+        start_new_session=True,
+    )
 
 
 def stop(process: "subprocess.Popen[bytes]") -> None:

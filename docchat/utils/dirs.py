@@ -16,6 +16,7 @@ def home(kind: Literal["config", "data", "cache"]) -> Path:
     if os.path.isabs(chosen):
         return Path(chosen, "docchat")
     import platformdirs
+
     return Path(getattr(platformdirs, f"user_{kind}_dir")("docchat", appauthor=False))
 
 

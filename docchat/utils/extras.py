@@ -16,8 +16,10 @@ def require_extra(extra: str, *modules: str) -> None:
     docchat.errors.DocchatError: This needs the voice extra: in docchat's checkout, run ...pip install ".[voice]"
     """
     if not all(find_spec(module) for module in modules):
-        raise DocchatError(f"This needs the {extra} extra: in docchat's checkout, run "
-                           f'{shlex.quote(sys.executable)} -m pip install ".[{extra}]"')
+        raise DocchatError(
+            f"This needs the {extra} extra: in docchat's checkout, run "
+            f'{shlex.quote(sys.executable)} -m pip install ".[{extra}]"'
+        )
 
 
 def turn_off_telemetry() -> None:

@@ -11,9 +11,7 @@ def clean(text: str) -> str:
     >>> clean("\x1b]0;title\x07 [/bold]\r\n\u202e")
     '␛]0;title␇ [/bold]\n�'
     """
-    return _UNSAFE.sub(
-        lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "�", text.replace("\r\n", "\n")
-    )
+    return _UNSAFE.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "�", text.replace("\r\n", "\n"))
 
 
 def one_line(text: str, width: int = 200) -> str:
@@ -22,8 +20,8 @@ def one_line(text: str, width: int = 200) -> str:
     >>> one_line("ninety days'\nwritten notice", 16)
     "ninety days' wr…"
     """
-    line = clean(" ".join(text[:width * 8].split()))
-    return line if len(line) <= width else line[:width - 1] + "…"
+    line = clean(" ".join(text[: width * 8].split()))
+    return line if len(line) <= width else line[: width - 1] + "…"
 
 
 def count(number: int, noun: str) -> str:

@@ -23,7 +23,7 @@ def head(text: str, tokens: int) -> str:
     >>> head("提前九十天书面通知", 4)
     '提前九'
     """
-    text = text[:max(0, int(tokens * ASCII_BYTES_PER_TOKEN))]
+    text = text[: max(0, int(tokens * ASCII_BYTES_PER_TOKEN))]
     while text and (cost := estimate(text)) > tokens:
-        text = text[:min(len(text) - 1, len(text) * tokens // cost)]
+        text = text[: min(len(text) - 1, len(text) * tokens // cost)]
     return text

@@ -61,6 +61,7 @@ def connect(account: Account) -> "groq.AsyncGroq":
     if not (account.key.isascii() and account.key.isprintable()):
         raise DocchatError("GROQ_API_KEY holds characters that no key has; paste it again.")
     import groq.resources.audio
+
     url = (account.base_url or "https://api.groq.com").rstrip("/").removesuffix("/openai/v1")
     return groq.AsyncGroq(api_key=account.key, base_url=url, max_retries=0, timeout=TIMEOUT)
 
@@ -76,6 +77,7 @@ async def request(send: Callable[[], Awaitable[Value]], model: str) -> Value:
     docchat.providers.errors.ProviderError: Groq refused the request: Unknown request URL
     """
     import groq
+
     attempt = 0
     while True:
         attempt += 1
@@ -104,8 +106,10 @@ def refusal(status: int, body: Any, model: str, retry_after: str | None = None) 
     """
     code = unwrap(body).get("code")
     if code == "model_terms_required":
-        return ProviderError(f"Accept the terms of {model} in Groq's console first: "
-                             f"https://console.groq.com/playground?model={model}", "stop")
+        return ProviderError(
+            f"Accept the terms of {model} in Groq's console first: https://console.groq.com/playground?model={model}",
+            "stop",
+        )
     problem = classify(status, body, retry_after or "", model=model)
     if "/model" not in str(problem) and "/compact" not in str(problem):
         return problem

@@ -14,8 +14,27 @@ OK = b"ok\n"
 PATIENCE = 15
 STUCK = "The sound system does not answer."
 LOST = "The sound device stopped working."
-_PASSED_ON = ("PATH", "HOME", "USER", "TMP", "TEMP", "LANG", "LC_", "XDG_", "DISPLAY", "DBUS_", "PULSE_",
-              "PIPEWIRE_", "ALSA_", "JACK_", "LD_", "DYLD_", "PYTHON", "SYSTEMROOT", "APPDATA")
+_PASSED_ON = (
+    "PATH",
+    "HOME",
+    "USER",
+    "TMP",
+    "TEMP",
+    "LANG",
+    "LC_",
+    "XDG_",
+    "DISPLAY",
+    "DBUS_",
+    "PULSE_",
+    "PIPEWIRE_",
+    "ALSA_",
+    "JACK_",
+    "LD_",
+    "DYLD_",
+    "PYTHON",
+    "SYSTEMROOT",
+    "APPDATA",
+)
 
 
 def launch(*arguments: str) -> tuple[list[str], dict[str, Any]]:
@@ -28,8 +47,12 @@ def launch(*arguments: str) -> tuple[list[str], dict[str, Any]]:
     """
     environment = {name: value for name, value in os.environ.items() if name.upper().startswith(_PASSED_ON)}
     return [sys.executable, "-P", "-m", "docchat.voice.devices", *arguments], {
-        "stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL,
-        "env": environment, "start_new_session": True}
+        "stdin": subprocess.PIPE,
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.DEVNULL,
+        "env": environment,
+        "start_new_session": True,
+    }
 
 
 def expect_ok(line: bytes) -> None:

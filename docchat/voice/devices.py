@@ -20,13 +20,14 @@ def load(role: str) -> Any:
     try:
         import sounddevice
     except OSError:
-        raise DocchatError("Voice needs the PortAudio library: install libportaudio2 (Debian, Ubuntu) or "
-                           "your system's portaudio package.") from None
+        raise DocchatError(
+            "Voice needs the PortAudio library: install libportaudio2 (Debian, Ubuntu) or "
+            "your system's portaudio package."
+        ) from None
     try:
         sounddevice.query_devices(kind="output" if role == "play" else "input")
     except (sounddevice.PortAudioError, ValueError):
-        raise DocchatError(
-            f"No {name_of(role)} was found; connect one and make it the system's default.") from None
+        raise DocchatError(f"No {name_of(role)} was found; connect one and make it the system's default.") from None
     return sounddevice
 
 
@@ -37,6 +38,7 @@ def name_of(role: str) -> str:
 
 def exit_with_parent() -> None:
     """Exit as soon as the parent closes the pipe or dies, whatever the device is doing."""
+
     def watch() -> None:
         """Block until the pipe ends."""
         os.read(0, 1)

@@ -51,15 +51,18 @@ class Ear:
             self._spoken += BLOCK_SECONDS if label == SPEECH else 0
             self._pause = 0 if label == SPEECH else self._pause + BLOCK_SECONDS
             has_begun = self._spoken >= SHORTEST_QUESTION
-            if (self._pause > (CLOSING_PAUSE if has_begun else SECONDS_TO_BEGIN)
-                    or len(self._blocks) * BLOCK_SECONDS > LONGEST_QUESTION):
+            if (
+                self._pause > (CLOSING_PAUSE if has_begun else SECONDS_TO_BEGIN)
+                or len(self._blocks) * BLOCK_SECONDS > LONGEST_QUESTION
+            ):
                 self.state = "waiting"
                 return Sound(b"".join(self._blocks)) if has_begun else None
         return None
 
 
-async def listen(phrase: str, is_muted: Callable[[], bool], on_state: Callable[[str], None],
-                 on_level: Callable[[float], None]) -> AsyncGenerator[bytes, None]:
+async def listen(
+    phrase: str, is_muted: Callable[[], bool], on_state: Callable[[str], None], on_level: Callable[[float], None]
+) -> AsyncGenerator[bytes, None]:
     """Yield the WAV of each question that follows the wake phrase, until closed or cancelled.
 
     >>> from contextlib import aclosing

@@ -11,8 +11,10 @@ BULLET = re.compile(r"[\s>]*(?:[-*+]|\d{1,3}[.)])\s+")
 QUOTATION = re.compile(r"\s*>\s*(?=\[.*\]\s*$)")
 _HEADING = re.compile(r"[\s>]*#{1,6}\s")
 _BRACKETED = re.compile(r"\[[^\[\]]*\]|【[^【】]*】|<[a-z ]+>")
-_UNSAID = re.compile(r"\bhttps?://\S*[^\s.,;:)]|[\[\]【】`\x00-\x1f\x7f-\x9f\ud800-\udfff]"
-                     r"|\*+(?=\S)|(?<=\S)\*+|~~|\b_+|_+\b|#+\s*$")
+_UNSAID = re.compile(
+    r"\bhttps?://\S*[^\s.,;:)]|[\[\]【】`\x00-\x1f\x7f-\x9f\ud800-\udfff]"
+    r"|\*+(?=\S)|(?<=\S)\*+|~~|\b_+|_+\b|#+\s*$"
+)
 
 
 def prose(markdown: str, starts_line: bool = True) -> str:
@@ -26,12 +28,13 @@ def prose(markdown: str, starts_line: bool = True) -> str:
     ('North, 10.50', '', 'Call shipping')
     """
     from docchat.citations import find, mark
+
     if starts_line and QUOTATION.match(markdown) and len(cited := find(markdown)) == 1:
         markdown = cited[0].place.quote or ""
     markdown = mark(markdown, lambda index, mention: "")
     if starts_line:
         if marker := BULLET.match(markdown) or _HEADING.match(markdown):
-            markdown = markdown[marker.end():]
+            markdown = markdown[marker.end() :]
         elif markdown.lstrip().startswith("|"):
             markdown = ", ".join(filter(None, map(str.strip, markdown.split("|"))))
         markdown = markdown.lstrip("> ")
@@ -60,9 +63,13 @@ def _inline_text(markdown: str) -> str:
     """
     tokens = _parser().parseInline(markdown)[0].children or []
     return "".join(
-        token.content if token.type == "text"
-        or (token.type == "code_inline" and re.fullmatch(r"[\w./-]+", token.content))
-        else " " if token.type in ("html_inline", "code_inline") else "" for token in tokens)
+        token.content
+        if token.type == "text" or (token.type == "code_inline" and re.fullmatch(r"[\w./-]+", token.content))
+        else " "
+        if token.type in ("html_inline", "code_inline")
+        else ""
+        for token in tokens
+    )
 
 
 @cache
@@ -73,4 +80,5 @@ def _parser() -> "MarkdownIt":
     '<em>a</em>'
     """
     from markdown_it import MarkdownIt
+
     return MarkdownIt()

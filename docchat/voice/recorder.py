@@ -69,8 +69,12 @@ async def transcribe(account: Account, wav: bytes) -> str:
         raise DocchatError(NOTHING_HEARD)
     model = account.transcription_model
     async with await in_thread(connect, account) as client:
-        reply = await request(lambda: client.audio.transcriptions.create(
-            model=model, file=("question.wav", wav, "audio/wav"), response_format="json"), model)
+        reply = await request(
+            lambda: client.audio.transcriptions.create(
+                model=model, file=("question.wav", wav, "audio/wav"), response_format="json"
+            ),
+            model,
+        )
     text = getattr(reply, "text", None)
     if not isinstance(text, str):
         raise DocchatError("Groq's reply held no transcript.")

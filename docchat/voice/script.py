@@ -8,8 +8,7 @@ LONGEST_PIECE = 200
 _LONGEST_HELD = 2_000
 _FENCE = re.compile(r"[\s>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
 _NOT_YET = re.compile(r"\s*(?:[>|#]|```|~~~)| {4}|\t")
-_SENTENCE_END = re.compile(
-    r"(?<!\b[A-Za-z])(?<!\b(?:Mr|Ms|Dr|St|No|vs|pp))(?<!\bMrs)[.!?][\"'”’)*_]*\s|[。！？]")
+_SENTENCE_END = re.compile(r"(?<!\b[A-Za-z])(?<!\b(?:Mr|Ms|Dr|St|No|vs|pp))(?<!\bMrs)[.!?][\"'”’)*_]*\s|[。！？]")
 _PAUSE = re.compile(r"[.!?:。！？]\W*$")
 _BREAKS = (_SENTENCE_END, re.compile(r"[,;:]\s|[，、；]"), re.compile(r"\s"))
 
@@ -20,8 +19,9 @@ def is_open(text: str) -> bool:
     >>> is_open('See [a.md:1 "Pay. '), is_open('See [a.md:1 "Pay."]. ')
     (True, False)
     """
-    return (any(text.count(opener) > text.count(closer) for opener, closer in ("[]", "()", "【】"))
-            or any(text.count(mark) % 2 for mark in '"`'))
+    return any(text.count(opener) > text.count(closer) for opener, closer in ("[]", "()", "【】")) or any(
+        text.count(mark) % 2 for mark in '"`'
+    )
 
 
 def first_piece(text: str) -> str:
@@ -37,7 +37,7 @@ def first_piece(text: str) -> str:
     for pattern in _BREAKS:
         ends = [found.end() for found in pattern.finditer(text, LONGEST_PIECE * 2 // 3, LONGEST_PIECE)]
         if ends:
-            return text[:ends[-1]]
+            return text[: ends[-1]]
     return text[:LONGEST_PIECE]
 
 
@@ -89,15 +89,19 @@ class Script:
         fence = None if self._mid_line else _FENCE.match(line)
         is_code = line.startswith(("    ", "\t")) and not (self._in_list or self._mid_line or self._held)
         if self._fence:
-            if fence and fence[1].startswith(self._fence) and not line[fence.end():].strip():
+            if fence and fence[1].startswith(self._fence) and not line[fence.end() :].strip():
                 self._fence = ""
         elif fence:
             self._end_line("")
             self._fence = fence[1]
         elif not is_code:
             text = f"{self._held} {line}" if self._held else line
-            waits = (line.strip() and text.count("[") > text.count("]") and len(text) < _LONGEST_HELD
-                     and not QUOTATION.match(text))
+            waits = (
+                line.strip()
+                and text.count("[") > text.count("]")
+                and len(text) < _LONGEST_HELD
+                and not QUOTATION.match(text)
+            )
             self._held = text if waits else ""
             if not waits:
                 self._add(text)
@@ -116,6 +120,6 @@ class Script:
         pieces = []
         while len(self._unsent) > keep or (not self._has_begun and _PAUSE.search(self._unsent)):
             piece = first_piece(self._unsent)
-            self._unsent, self._has_begun = self._unsent[len(piece):], True
+            self._unsent, self._has_begun = self._unsent[len(piece) :], True
             pieces.append(piece.strip())
         return [piece for piece in pieces if any(map(str.isalnum, piece))]

@@ -55,11 +55,11 @@ def read_wav(data: bytes) -> Sound:
     position, rate, channels = 12, 0, 0
     while data[:4] + data[8:12] == b"RIFFWAVE" and position + 8 <= len(data):
         name, size = struct.unpack_from("<4sI", data, position)
-        body = data[position + 8:position + 8 + size]
+        body = data[position + 8 : position + 8 + size]
         if name == b"fmt " and len(body) >= 16 and body[14] == 16:
             channels, rate = struct.unpack_from("<HI", body, 2)
         elif name == b"data" and rate and channels:
-            return Sound(body[:len(body) - len(body) % (2 * channels)], rate, channels)
+            return Sound(body[: len(body) - len(body) % (2 * channels)], rate, channels)
         position += 8 + size + size % 2
     raise DocchatError("The audio is not 16-bit WAV.")
 
@@ -72,7 +72,7 @@ def level(block: bytes) -> float:
     """
     samples = array("h", block)
     power = math.hypot(*samples) ** 2 / len(samples) - (sum(samples) / len(samples)) ** 2
-    return min(1.0, max(0.0, 1 + 10 * math.log10(max(power, 1) / 32768 ** 2) / _FLOOR_DECIBELS))
+    return min(1.0, max(0.0, 1 + 10 * math.log10(max(power, 1) / 32768**2) / _FLOOR_DECIBELS))
 
 
 def is_silent(sound: Sound) -> bool:
@@ -83,7 +83,7 @@ def is_silent(sound: Sound) -> bool:
     """
     heard = 0.0
     for start in range(0, len(sound.samples), BLOCK_BYTES):
-        block = Sound(sound.samples[start:start + BLOCK_BYTES], sound.rate, sound.channels)
+        block = Sound(sound.samples[start : start + BLOCK_BYTES], sound.rate, sound.channels)
         heard += block.seconds if level(block.samples) > AUDIBLE else 0
         if heard > 0.15:
             return False

@@ -148,9 +148,15 @@ class Speaker:
         """Have Groq speak one piece."""
         account = self._account
         client = self._client = self._client or await in_thread(connect, account)
-        reply = await request(lambda: client.audio.speech.create(
-            model=account.speech_model, voice=account.voice, input=piece, response_format="wav",
-        ), account.speech_model)
+        reply = await request(
+            lambda: client.audio.speech.create(
+                model=account.speech_model,
+                voice=account.voice,
+                input=piece,
+                response_format="wav",
+            ),
+            account.speech_model,
+        )
         self._pace.count(clock.now(), estimate(piece))
         return read_wav(await reply.read())
 

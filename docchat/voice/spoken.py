@@ -31,8 +31,13 @@ class Voice:
         session, models = self._session, self._session.settings.models
         key = session.keys.get("GROQ_API_KEY")
         address = session.addresses.get("groq") or session.settings.provider == "groq" and session.settings.base_url
-        return voice.Account(key.value if key else None, address or groq_address(),
-                             models["speech"], session.settings.voice, models["transcription"])
+        return voice.Account(
+            key.value if key else None,
+            address or groq_address(),
+            models["speech"],
+            session.settings.voice,
+            models["transcription"],
+        )
 
     async def toggle_speaking(self) -> str:
         """Start or stop reading answers aloud, and say which."""
@@ -66,14 +71,21 @@ class Voice:
         self.hush()
         return await voice.transcribe(self.account, await voice.record(stop, on_level))
 
-    async def questions(self, on_state: Callable[[str], None],
-                        on_level: Callable[[float], None] = lambda level: None) -> AsyncIterator[str]:
+    async def questions(
+        self, on_state: Callable[[str], None], on_level: Callable[[float], None] = lambda level: None
+    ) -> AsyncIterator[str]:
         """Yield each question that is spoken after the wake phrase."""
         await in_thread(lambda: voice.require(self.account, microphone=True))
         phrase = self._session.settings.wake_phrase or voice.DEFAULT_WAKE_PHRASE
         states = {"waiting": f'Listening for "{phrase}"', "recording": "Recording the question"}
-        async with aclosing(voice.listen(phrase, lambda: bool(self.speaker and self.speaker.speaking),
-                                         lambda state: on_state(states[state]), on_level)) as heard:
+        async with aclosing(
+            voice.listen(
+                phrase,
+                lambda: bool(self.speaker and self.speaker.speaking),
+                lambda state: on_state(states[state]),
+                on_level,
+            )
+        ) as heard:
             async for wav in heard:
                 try:
                     # Speech is never a command, whatever the transcript starts with.

@@ -34,6 +34,7 @@ def pronounce(phrase: str) -> list[tuple[str, str]]:
     docchat.errors.DocchatError: The wake phrase "hi" cannot be used: it should have three to ten syllables.
     """
     from pocketsphinx import Config
+
     dictionary = "\ndocchat D AA K CH AE T\n" + Path(Config()["dict"]).read_text("utf-8")
     unusable = f'The wake phrase "{one_line(phrase, 80)}" cannot be used'
     words = []
@@ -53,9 +54,11 @@ def decoder_for(words: list[tuple[str, str]]) -> Any:
     1e-40
     """
     from pocketsphinx import Decoder
+
     length = sum(len(sounds.split()) for _, sounds in words)
-    decoder = Decoder(lm=None, dict=None, samprate=RATE, loglevel="FATAL", beam=1e-80,
-                      kws_threshold=10.0 ** -min(60, 4 * length - 8))
+    decoder = Decoder(
+        lm=None, dict=None, samprate=RATE, loglevel="FATAL", beam=1e-80, kws_threshold=10.0 ** -min(60, 4 * length - 8)
+    )
     for word, sounds in dict(words).items():
         decoder.add_word(word, sounds, False)
     decoder.add_keyphrase("wake", " ".join(word for word, _ in words))
@@ -78,6 +81,7 @@ class Detector:
     def __init__(self, phrase: str) -> None:
         """Load the acoustic model."""
         from pocketsphinx import Vad
+
         words = pronounce(phrase)
         self._decoder, self._gauge = decoder_for(words), decoder_for(words)
         self._vad = Vad(Vad.MEDIUM_STRICT, RATE, BLOCK_SECONDS)

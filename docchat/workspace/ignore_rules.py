@@ -4,8 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
-NEVER_WALKED = {".git", ".hg", ".svn", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache",
-                ".DS_Store"}
+NEVER_WALKED = {".git", ".hg", ".svn", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".DS_Store"}
 INSTALLED = {"node_modules", ".venv", ".tox"}
 
 
@@ -20,6 +19,7 @@ class Rules:
     def __init__(self, prefix: str, lines: Sequence[str]) -> None:
         """Compile the lines that are valid patterns."""
         from pathspec import GitIgnoreSpec
+
         self._start = len(prefix)
         self._patterns: list[tuple[re.Pattern[str], bool]] = []
         for line in lines:
@@ -34,7 +34,7 @@ class Rules:
 
     def verdict(self, path: str) -> bool | None:
         """Say whether the last rule that matches ignores the path; None if no rule does."""
-        below = path[self._start:]
+        below = path[self._start :]
         if not self._any.search(below):
             return None
         return next(ignores for pattern, ignores in reversed(self._patterns) if pattern.search(below))

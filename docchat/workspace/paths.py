@@ -184,6 +184,7 @@ class Workspace:
         if len(alike) == 1:
             return alike[0]
         import difflib
+
         offered = [other for other in names[:5000] if not SECRET_NAME.match(other)]
         nearest = difflib.get_close_matches(name[:255], offered, 1)
         hint = f" Did you mean {'/'.join([*above, nearest[0]])}?" if nearest else ""

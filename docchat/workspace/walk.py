@@ -78,8 +78,7 @@ def matches(parts: Sequence[str], pattern: Sequence[str], partly: bool = False) 
     if not parts or not pattern:
         return not parts and bool(pattern) == partly
     if pattern[0] == "**":
-        return (partly or len(pattern) == 1
-                or any(matches(parts[skip:], pattern[1:]) for skip in range(len(parts))))
+        return partly or len(pattern) == 1 or any(matches(parts[skip:], pattern[1:]) for skip in range(len(parts)))
     return fnmatch.fnmatchcase(parts[0], pattern[0]) and matches(parts[1:], pattern[1:], partly)
 
 
@@ -100,8 +99,9 @@ def select(workspace: Workspace, path: str = ".", job: Job | None = None, sieve:
     glob = ""
     if is_glob(path) and not workspace.exists(path):
         glob, parts = path, [part for part in path.replace("\\", "/").split("/") if part != "."]
-        fixed = max(n for n in range(len(parts)) if not is_glob("/".join(parts[:n]))
-                    or workspace.exists("/".join(parts[:n])))
+        fixed = max(
+            n for n in range(len(parts)) if not is_glob("/".join(parts[:n])) or workspace.exists("/".join(parts[:n]))
+        )
         pattern = [loosely(part) for part in parts[fixed:] if part]
         path = path if path.startswith("/") or ".." in pattern else "/".join(parts[:fixed])
     spelled, real = workspace.locate(path)
@@ -111,7 +111,7 @@ def select(workspace: Workspace, path: str = ".", job: Job | None = None, sieve:
 
     def wanted(found: str, is_folder: bool) -> bool:
         """Tell whether the glob takes a file, or may take files in a folder."""
-        return matches(loosely(found[len(prefix):]).split("/"), pattern, is_folder)
+        return matches(loosely(found[len(prefix) :]).split("/"), pattern, is_folder)
 
     walk = Walk(workspace, wanted if pattern else None, job or Job(), sieve)
     walk.listing.glob = glob
@@ -132,8 +132,9 @@ class Walk:
     (['notes.md', 'out/'], 1)
     """
 
-    def __init__(self, workspace: Workspace, wanted: Callable[[str, bool], bool] | None, job: Job,
-                 sieve: Sieve | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, wanted: Callable[[str, bool], bool] | None, job: Job, sieve: Sieve | None = None
+    ) -> None:
         """Prepare a walk that keeps the paths that are `wanted`, or all; a sieve then thins out the ordinary files."""
         self.workspace, self.wanted, self.job, self.sieve = workspace, wanted, job, sieve
         self.listing = Listing()
@@ -253,6 +254,7 @@ def has_file_ending(workspace: Workspace, suffixes: tuple[str, ...]) -> bool:
     >>> has_file_ending(workspace, (".csv",)), has_file_ending(workspace, (".pdf",))
     (True, False)
     """
+
     def wanted(path: str, is_folder: bool) -> bool:
         """Take matching files, and folders while none has been found."""
         return not walk.listing.files and (is_folder or path.lower().endswith(suffixes))

@@ -65,18 +65,23 @@ def _dispatch(data: bytes, container: str, reading: Reading) -> Extracted:
     """
     if container == "pdf":
         from docchat.documents.readers.pdf.reader import read_pdf
+
         return read_pdf(data, reading)
     if container in ("zip", "ole", "rtf"):
         from docchat.documents.readers.office.kinds import read_office
+
         return read_office(data, container, reading, lambda part, name: read(part, name, reading))
     if container == "notebook":
         from docchat.documents.readers.notebook import read_notebook
+
         return read_notebook(data)
     if container == "email":
         from docchat.documents.readers.mail import read_mail
+
         return read_mail(data, lambda attached, name: read(attached, name, reading))
     if container == "image" and reading.ocr:
         from docchat.documents.readers.ocr import read_image
+
         return read_image(data, reading)
     if container in ("text", "html"):
         return Extracted(container, [whole_text(data, "")])

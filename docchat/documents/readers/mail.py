@@ -16,9 +16,19 @@ from docchat.workspace.secrets import is_secret
 
 HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
 _SAYS_LITTLE = ("us-ascii", "utf-8", "iso-8859-1")
-_MEANT = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "shift_jis": "cp932", "x-sjis": "cp932",
-          "windows-31j": "cp932", "euc-kr": "cp949", "ks_c_5601-1987": "cp949", "windows-874": "cp874",
-          "iso-8859-8-i": "iso-8859-8", "iso-2022-jp": "iso2022_jp_ext"}
+_MEANT = {
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "big5": "cp950",
+    "shift_jis": "cp932",
+    "x-sjis": "cp932",
+    "windows-31j": "cp932",
+    "euc-kr": "cp949",
+    "ks_c_5601-1987": "cp949",
+    "windows-874": "cp874",
+    "iso-8859-8-i": "iso-8859-8",
+    "iso-2022-jp": "iso2022_jp_ext",
+}
 """The codecs that mailers mean by names which Python lacks, or takes more narrowly."""
 NEW_WORDS = 0.1
 """The share of a form's words that must be new for it to be shown beside another."""

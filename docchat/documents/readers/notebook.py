@@ -26,8 +26,7 @@ def read_notebook(data: bytes) -> Extracted:
     sheets = [notebook] if "cells" in notebook else notebook["worksheets"]
     cells = []
     for number, cell in enumerate((cell for sheet in sheets for cell in sheet["cells"]), 1):
-        lines = [f"[cell {number}: {cell.get('cell_type', 'raw')}]",
-                 _joined(cell.get("source") or cell.get("input"))]
+        lines = [f"[cell {number}: {cell.get('cell_type', 'raw')}]", _joined(cell.get("source") or cell.get("input"))]
         if outputs := [text for output in cell.get("outputs") or () if (text := _output(output))]:
             lines += ["[output]", *outputs]
         cells.append("\n".join(lines))

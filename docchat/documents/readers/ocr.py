@@ -50,10 +50,16 @@ def _engine() -> Any:  # pragma: no cover (as above)
     """Load the models, once in a worker's life."""
     turn_off_telemetry()
     from rapidocr import RapidOCR
-    return RapidOCR(params={
-        "Global.log_level": "critical", "Rec.rec_batch_num": 1,  # A batch pads each line to its longest.
-        "Det.limit_type": "max", "Det.limit_side_len": 1600,  # By default a narrow picture is blown up.
-        "EngineConfig.onnxruntime.intra_op_num_threads": max(1, (os.cpu_count() or 1) // 2)})
+
+    return RapidOCR(
+        params={
+            "Global.log_level": "critical",
+            "Rec.rec_batch_num": 1,  # A batch pads each line to its longest.
+            "Det.limit_type": "max",
+            "Det.limit_side_len": 1600,  # By default a narrow picture is blown up.
+            "EngineConfig.onnxruntime.intra_op_num_threads": max(1, (os.cpu_count() or 1) // 2),
+        }
+    )
 
 
 def in_lines(found: Iterable[tuple[Sequence[Sequence[float]], str]]) -> str:

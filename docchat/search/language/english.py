@@ -17,23 +17,31 @@ _IRREGULAR = """arise arose arisen, bear bore born borne, beat beaten, become be
     woman women, write wrote written"""
 FORMS = {word: tuple(group.split()) for group in _IRREGULAR.split(",") for word in group.split()}
 # Words that frame a question more than they name its topic, so an answer often does without them.
-FRAME_WORDS = frozenset("""according amount another anything called considered cost date describe describes
+FRAME_WORDS = frozenset(
+    """according amount another anything called considered cost date describe describes
     document documents example examples exist explain file files get give happen happened happens kind kinds
     known length list long made make mean means mention mentioned mentions must name named names need number
     occur often old one other percentage period please said say says show sort take tell term thing things
-    time type types use used way work works year""".split())
+    time type types use used way work works year""".split()
+)
 
-_COUNT = (r"\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]{3,5}teen|twenty|thirty|forty"
-          r"|fifty|sixty|seventy|eighty|ninety|hundreds?|thousands?|millions?|billions?|dozens?|half|twice")
+_COUNT = (
+    r"\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]{3,5}teen|twenty|thirty|forty"
+    r"|fifty|sixty|seventy|eighty|ninety|hundreds?|thousands?|millions?|billions?|dozens?|half|twice"
+)
 _SPAN = r"second|minute|hour|day|week|month|quarter|year|decade|centur"
 _MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
 NAME = r"(?<=[\w,] )[A-Z][a-z]+"
 _KINDS = (
     (r"how long|\b(period|duration)\b", rf"(?i)\b(?:{_COUNT}|an?)\b\W+(?:\w+\W+){{0,2}}(?:{_SPAN})"),
-    (r"how (many|much|old|far|large|big|tall|high|fast)|\b(percent|percentage|amount|price|cost|rate|fee)\b",
-     rf"(?i)\d[\d,.]*|\b(?:{_COUNT}|free|none|several|few)\b"),
-    (r"^\W*when\b|\b(what|which) (year|date|day|month|decade|century|time)\b|\bdeadline\b",
-     rf"\b(?:\d{{3,4}}s?|\d+(?:st|nd|rd|th|[ap]m|:\d\d)|{_MONTH}|[A-Z][a-z]+day|(?:{_COUNT}) (?:{_SPAN})\w*)\b"),
+    (
+        r"how (many|much|old|far|large|big|tall|high|fast)|\b(percent|percentage|amount|price|cost|rate|fee)\b",
+        rf"(?i)\d[\d,.]*|\b(?:{_COUNT}|free|none|several|few)\b",
+    ),
+    (
+        r"^\W*when\b|\b(what|which) (year|date|day|month|decade|century|time)\b|\bdeadline\b",
+        rf"\b(?:\d{{3,4}}s?|\d+(?:st|nd|rd|th|[ap]m|:\d\d)|{_MONTH}|[A-Z][a-z]+day|(?:{_COUNT}) (?:{_SPAN})\w*)\b",
+    ),
     (r"\b(who|whom|whose|where)\b", NAME),
 )
 

@@ -7,14 +7,21 @@ WRAPPED_WIDTH = 45
 _END = re.compile(r"""[.!?]["'”’)\]]*(?=\s)|[。！？；]["”’」）]*|\n""")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[^\W\d]|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Nr|Art|Sec|Fig|Vol|Rev|Gen|vs|ca|cf|al|approx|bzw)"
-    r"|^\W*[\d.]+)\.$", re.MULTILINE)
+    r"|^\W*[\d.]+)\.$",
+    re.MULTILINE,
+)
 _ITEM = re.compile(r"\s*(?:$|[-*•|#>]+\s|\(?\w{1,2}[.)]\s|\d+(?:\.\d+)+\s)")
 _OPEN_WORDS = frozenset("a an the of to and or in on by for with at is are".split())
-_HEADING = re.compile(r"#{2,6} .*|# [^a-z].{0,60}(?<!\.)|.{1,120}[?？]|(?:def|class) [^.]*:"
-                      r"|(?:[\d.]+\s+)?((?:[A-Za-zÀ-ž]++[ &/-]*){1,5})([.:]?)")
+_HEADING = re.compile(
+    r"#{2,6} .*|# [^a-z].{0,60}(?<!\.)|.{1,120}[?？]|(?:def|class) [^.]*:"
+    r"|(?:[\d.]+\s+)?((?:[A-Za-zÀ-ž]++[ &/-]*){1,5})([.:]?)"
+)
 _MINOR = ("of", "and", "the", "for", "to", "&")
-_CODE = re.compile(r"""\s*+(?:(?:if|elif|else|for|while|try|except|with|def|class)\b.*[=(_.].*:\s*$|(?:try|else):
-    | [\w.]++(?:\ [-+]?=\ |\()|(?:from\ \S+\ )?import\ [\w., ]+$|['"][\w.]+['"]:|@\w)""", re.VERBOSE)
+_CODE = re.compile(
+    r"""\s*+(?:(?:if|elif|else|for|while|try|except|with|def|class)\b.*[=(_.].*:\s*$|(?:try|else):
+    | [\w.]++(?:\ [-+]?=\ |\()|(?:from\ \S+\ )?import\ [\w., ]+$|['"][\w.]+['"]:|@\w)""",
+    re.VERBOSE,
+)
 
 
 def wraps(before: str, after: str, width: int) -> bool:
@@ -75,10 +82,10 @@ def sentences(text: str) -> Iterator[tuple[int, int]]:
             if wraps(lines[row - 1], lines[row], width):
                 continue
         elif mark[0][0] in ".!?":
-            runs_on = text[mark.end():mark.end() + 40].lstrip(" ")[:1].islower() and text[mark.start() - 1] != " "
+            runs_on = text[mark.end() : mark.end() + 40].lstrip(" ")[:1].islower() and text[mark.start() - 1] != " "
             if runs_on or _ABBREVIATION.search(text, max(0, mark.start() - 12), mark.end()):
                 continue
-        piece = text[start:mark.end()]
+        piece = text[start : mark.end()]
         if piece.strip():
             yield start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())
         start = mark.end()

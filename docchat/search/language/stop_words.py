@@ -4,30 +4,35 @@ from collections.abc import Sequence
 
 from docchat.search.language.words import words
 
-STOP_WORDS = {language: frozenset(listed.split()) for language, listed in {
-    "english": """a about also am an and any are as at be been being but by can could did do does doing
+STOP_WORDS = {
+    language: frozenset(listed.split())
+    for language, listed in {
+        "english": """a about also am an and any are as at be been being but by can could did do does doing
         for from had has have he her here him his how i if in into is it its many me much my of on or our s
         shall she should so some such t than that the their them then there these they this those to us was
         we were what when where whether which while who whom whose why will with would you your""",
-    "german": """aber als am an auch auf aus bei das dass dem den der des die diese dieser ein eine einem
+        "german": """aber als am an auch auf aus bei das dass dem den der des die diese dieser ein eine einem
         einen einer eines er es fur gab gibt haben hat hatte ich ihr ihre im in ist mit nach oder sein seine
         sich sie sind um und viel viele vom von wann war waren warum was welche welchem welchen welcher
         welches wem wen wer werden wie wir wird wo wurde wurden zu zum zur""",
-    "french": """a au aux avec ce ces cette combien comment d dans de des du elle en est et etait ete il je l
+        "french": """a au aux avec ce ces cette combien comment d dans de des du elle en est et etait ete il je l
         la le les leur nous ou par pour pourquoi qu quand que quel quelle quelles quels qui sa se ses son sont
         sur un une vous""",
-    "spanish": """a al como con cual cuales cuando cuantas cuanto cuantos de del donde el en era es esta este
+        "spanish": """a al como con cual cuales cuando cuantas cuanto cuantos de del donde el en era es esta este
         fue la las lo los o para por que quien se son su sus un una y""",
-    "italian": """a al alla che chi come con cosa da dei del della di dove e gli i il in la le lo nel nella
+        "italian": """a al alla che chi come con cosa da dei del della di dove e gli i il in la le lo nel nella
         per perche qual quale quando quanti quanto si sono un una""",
-    "portuguese": """a ao as com como da das de do dos e em foi na no o onde os ou para por qual quais quando
+        "portuguese": """a ao as com como da das de do dos e em foi na no o onde os ou para por qual quais quando
         quanto quantos que quem sao se um uma""",
-    "dutch": """aan als bij dat de die dit een en er het hoe hoeveel ik in is met naar of om op te van voor
+        "dutch": """aan als bij dat de die dit een en er het hoe hoeveel ik in is met naar of om op te van voor
         waar waarom wanneer was wat welke werd wie wordt zijn""",
-    "russian": "был была были в где и из к как какая какие какои когда кто на о от по почему с сколько что",
-}.items()}
-UNSPACED_STOP_WORDS = frozenset("""的 了 是 在 有 和 吗 呢 谁 哪 什 么 几 什么 多少 哪个 哪些 哪里 哪一 哪种 如何 怎么 为什
-    何时 何 の は を が に で と か す です ます すか""".split())
+        "russian": "был была были в где и из к как какая какие какои когда кто на о от по почему с сколько что",
+    }.items()
+}
+UNSPACED_STOP_WORDS = frozenset(
+    """的 了 是 在 有 和 吗 呢 谁 哪 什 么 几 什么 多少 哪个 哪些 哪里 哪一 哪种 如何 怎么 为什
+    何时 何 の は を が に で と か す です ます すか""".split()
+)
 
 
 def language_of(found: Sequence[str], usual: str = "english") -> str:

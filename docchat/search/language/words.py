@@ -19,7 +19,7 @@ def _word_before(text: str, end: int) -> str:
     >>> _word_before("a camelCase", 7)
     'camel'
     """
-    found = _WORD.match(text[max(0, end - 30):end][::-1])
+    found = _WORD.match(text[max(0, end - 30) : end][::-1])
     return found[0][::-1] if found else ""
 
 
@@ -42,8 +42,9 @@ def spell_out(text: str) -> str:
     if not text.isascii():
         text = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).replace("ß", "ss")
         text = _UNSPACED_RUN.sub(_pairs, unicodedata.normalize("NFC", text))
-    extras = [part for hump in _HUMP.finditer(text)
-              for part in _HUMP_PART.findall(_word_before(text, hump.start()) + hump[0])]
+    extras = [
+        part for hump in _HUMP.finditer(text) for part in _HUMP_PART.findall(_word_before(text, hump.start()) + hump[0])
+    ]
     if "-\n" in text:
         extras += [_word_before(text, broken.start()) + broken[1] for broken in _BROKEN.finditer(text)]
     return " ".join([text, *extras]) if extras else text

@@ -11,8 +11,10 @@ from docchat.tables.sql import literal, matching
 from docchat.utils.text import one_line
 
 MOST_DECIMALS = 9
-_CODE_NAME = re.compile(r"(?:^|.* )(?:id|code|zip|zipcode|postcode|plz|phone|tel|fax|mobile|sku|ref|reference"
-                        r"|isbn|ean|upc|version|no|nr)|.+ (?:number|#)")
+_CODE_NAME = re.compile(
+    r"(?:^|.* )(?:id|code|zip|zipcode|postcode|plz|phone|tel|fax|mobile|sku|ref|reference"
+    r"|isbn|ean|upc|version|no|nr)|.+ (?:number|#)"
+)
 _DATE_NAME = re.compile(r"(?:.* )?(?:date|\w*datum|fecha|dob|日付|日期)|date .*|.*ed (?:at|on)")
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _SIDES = ("DR", "CR")
@@ -60,14 +62,20 @@ def read_column(grid: Grid, cell: str, shapes: list[Shape], habits: set[str]) ->
         kind = main_kind(dated)
     is_code = _CODE_NAME.fullmatch(name) and any(
         shape.kind in ("text", "date") or not shape.example.strip(BLANKS).lstrip("-").isdigit()
-        for shape in shapes if shape.kind not in ("blank", "placeholder"))
+        for shape in shapes
+        if shape.kind not in ("blank", "placeholder")
+    )
     if kind == "text" or is_code:
         return Column("VARCHAR", as_text(cell), [] if is_code else _why_text(name, shapes))
     if kind == "date":
         return _read_dates(grid, cell, shapes, habits)
     if kind == "boolean":
-        return _convert("BOOLEAN", cell, shapes, ((shape, f"trim({cell}, {literal(BLANKS)})")
-                                                  for shape in shapes if shape.kind == kind))
+        return _convert(
+            "BOOLEAN",
+            cell,
+            shapes,
+            ((shape, f"trim({cell}, {literal(BLANKS)})") for shape in shapes if shape.kind == kind),
+        )
     codes = [shape for shape in numbers if any(number.is_code for number in shape.numbers.values())]
     if codes:
         is_plain = _CODE_NAME.fullmatch(name) or total(codes) * 2 > total(numbers)
@@ -102,8 +110,11 @@ def as_text(cell: str) -> str:
     ['Zoë B']
     """
     tidy = f"nullif(trim(nfc_normalize(replace({cell}, '\xa0', ' ')), {literal(BLANKS)}), '')"
-    is_tidy = [f"strlen({cell}) = length({cell})", f"{cell} >= '!'",
-               *(f"not suffix({cell}, '{blank}')" for blank in " \t\n")]
+    is_tidy = [
+        f"strlen({cell}) = length({cell})",
+        f"{cell} >= '!'",
+        *(f"not suffix({cell}, '{blank}')" for blank in " \t\n"),
+    ]
     return f"case when {' and '.join(is_tidy)} then {cell} else {tidy} end"
 
 
@@ -168,9 +179,16 @@ def _read_numbers(grid: Grid, cell: str, shapes: list[Shape], habits: set[str]) 
         notices.append(f'"{one_line(unsure[0].example)}" is ambiguous: read {role}')
     read = [(shape, shape.numbers.get(mark) or next(iter(shape.numbers.values()))) for shape in numeric]
     if side := _negative_side({number.unit.upper() for _, number in read}):
-        read = [(shape, number._replace(sign="-" if number.unit.upper() == side else number.sign,
-                                        unit="" if number.unit.upper() in _SIDES else number.unit))
-                for shape, number in read]
+        read = [
+            (
+                shape,
+                number._replace(
+                    sign="-" if number.unit.upper() == side else number.sign,
+                    unit="" if number.unit.upper() in _SIDES else number.unit,
+                ),
+            )
+            for shape, number in read
+        ]
         notices.append(f"read amounts marked {side} as negative")
     units = sorted({number.unit for _, number in read} - {""})
     if len(units) > 1:
@@ -179,8 +197,12 @@ def _read_numbers(grid: Grid, cell: str, shapes: list[Shape], habits: set[str]) 
         notices.append(f'read its numbers without their unit, "{units[0]}"')
     if "%" in units:
         notices.append("read percentages as fractions (5% is 0.05)")
-    column = _convert(_number_type([number for _, number in read]), cell, shapes,
-                      ((shape, number.sql(_narrowed(cell, shape))) for shape, number in read))
+    column = _convert(
+        _number_type([number for _, number in read]),
+        cell,
+        shapes,
+        ((shape, number.sql(_narrowed(cell, shape))) for shape, number in read),
+    )
     column.notices = notices
     return column
 
@@ -219,23 +241,25 @@ def _read_dates(grid: Grid, cell: str, shapes: list[Shape], habits: set[str]) ->
     """
     dated = [shape for shape in shapes if shape.dates]
     serials = [shape for shape in shapes if _SERIAL.fullmatch(shape.example)]
-    numbered = [(shape, f"timestamp '1899-12-30' + to_seconds(round(try_cast({cell} as double) * 86400))")
-                for shape in serials]
-    numbered += [(shape, f"try_strptime({cell}, '%Y%m%d')") for shape in shapes
-                 if _COMPACT.fullmatch(shape.example)]
+    numbered = [
+        (shape, f"timestamp '1899-12-30' + to_seconds(round(try_cast({cell} as double) * 86400))") for shape in serials
+    ]
+    numbered += [(shape, f"try_strptime({cell}, '%Y%m%d')") for shape in shapes if _COMPACT.fullmatch(shape.example)]
     formats = "".join(date.format for shape in dated for date in shape.dates.values())
     has_time = "%M" in formats or any("." in shape.example for shape in serials)
     unsure = [shape for shape in dated if "any" not in shape.dates]
-    is_american = "mdy" in habits or (bool(unsure) and "/" in unsure[0].example and grid.delimiter != ";"
-                                      and not habits & {",", "dmy"})
+    is_american = "mdy" in habits or (
+        bool(unsure) and "/" in unsure[0].example and grid.delimiter != ";" and not habits & {",", "dmy"}
+    )
     columns = {}
     for order in (("mdy", "dmy", "ymd") if is_american else ("dmy", "mdy", "ymd")) if unsure else ("any",):
         if all(order in shape.dates for shape in unsure):
-            read = [(shape, (shape.dates.get(order) or shape.dates["any"]).sql(_narrowed(cell, shape)))
-                    for shape in dated]
+            read = [
+                (shape, (shape.dates.get(order) or shape.dates["any"]).sql(_narrowed(cell, shape))) for shape in dated
+            ]
             columns[order] = _convert("TIMESTAMP" if has_time else "DATE", cell, shapes, read + numbered)
     fitting = ", ".join(f"sum(if({each.sql} is null, 0, cells))" for each in columns.values())
-    (filled, *counts), = grid.database.execute(f"""
+    ((filled, *counts),) = grid.database.execute(f"""
         select sum(cells), {fitting} from (select {cell}, count({cell}) as cells from raw group by 1)
         """).fetchall()
     if not max(counts):

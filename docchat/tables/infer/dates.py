@@ -6,31 +6,46 @@ from typing import NamedTuple
 from docchat.tables.infer.numbers import BLANKS, TO_NARROW
 from docchat.tables.sql import literal
 
-_MONTHS = {name: number for number, names in enumerate([
-    "january jan januar janvier janv enero ene gennaio gen janeiro januari jänner",
-    "february feb februar février févr febrero febbraio fevereiro fev februari",
-    "march mar märz mär mrz mars marzo março maart mrt",
-    "april apr avril avr abril abr aprile",
-    "may mai mayo maggio mag maio mei",
-    "june jun juni juin junio giugno giu junho",
-    "july jul juli juillet juil julio luglio lug julho",
-    "august aug août agosto ago augustus",
-    "september sep sept septembre septiembre settembre set setembro",
-    "october oct oktober okt octobre octubre ottobre ott outubro out",
-    "november nov novembre noviembre novembro",
-    "december dec dezember dez décembre déc diciembre dic dicembre dezembro",
-], 1) for name in names.split()}
+_MONTHS = {
+    name: number
+    for number, names in enumerate(
+        [
+            "january jan januar janvier janv enero ene gennaio gen janeiro januari jänner",
+            "february feb februar février févr febrero febbraio fevereiro fev februari",
+            "march mar märz mär mrz mars marzo março maart mrt",
+            "april apr avril avr abril abr aprile",
+            "may mai mayo maggio mag maio mei",
+            "june jun juni juin junio giugno giu junho",
+            "july jul juli juillet juil julio luglio lug julho",
+            "august aug août agosto ago augustus",
+            "september sep sept septembre septiembre settembre set setembro",
+            "october oct oktober okt octobre octubre ottobre ott outubro out",
+            "november nov novembre noviembre novembro",
+            "december dec dezember dez décembre déc diciembre dic dicembre dezembro",
+        ],
+        1,
+    )
+    for name in names.split()
+}
 _ENGLISH = "january february march april may june july august september october november december".split()
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-_CODES = {word[:size]: code for words, codes in ((_ENGLISH, ("%B", "%b")), (_WEEKDAYS, ("%A", "%a")))
-          for word in words for size, code in zip((None, 3), codes)}
+_CODES = {
+    word[:size]: code
+    for words, codes in ((_ENGLISH, ("%B", "%b")), (_WEEKDAYS, ("%A", "%a")))
+    for word in words
+    for size, code in zip((None, 3), codes)
+}
 _ISO_FORMATS = {"%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"}
 """What a plain cast reads, several times faster than strptime."""
 _FILLERS = {"st", "nd", "rd", "th", "er", "of", "de", "年", "月", "日", "년", "월", "일"}
-_ZONE = (r" (?:(?:GMT|UTC)[-+][\d:]+(?: \([\w ]+\))?|(?:[ECMPAHN]|AK|A[ECW]|NZ)[SD]T|[CEWM]ES?T|[BIJK]ST|[ECMP]T"
-         r"|HKT|SGT|MSK)$")
-_CLOCK = re.compile(r"(?P<gap>T|,? +(?:at )?)\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d{1,9})?)?"
-                    r"(?P<half> ?[AaPp][Mm])?(?:(?P<utc>Z| UTC| GMT)|(?P<offset> ?[-+]\d\d(?::?\d\d)?))?$")
+_ZONE = (
+    r" (?:(?:GMT|UTC)[-+][\d:]+(?: \([\w ]+\))?|(?:[ECMPAHN]|AK|A[ECW]|NZ)[SD]T|[CEWM]ES?T|[BIJK]ST|[ECMP]T"
+    r"|HKT|SGT|MSK)$"
+)
+_CLOCK = re.compile(
+    r"(?P<gap>T|,? +(?:at )?)\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d{1,9})?)?"
+    r"(?P<half> ?[AaPp][Mm])?(?:(?P<utc>Z| UTC| GMT)|(?P<offset> ?[-+]\d\d(?::?\d\d)?))?$"
+)
 
 
 class Date(NamedTuple):
@@ -93,8 +108,10 @@ def read_date(text: str) -> dict[str, Date]:
         pieces.append(token)
     layout = "".join(pieces)
     orders = _orders(tuple(map(len, numbers)), layout)
-    return {name: Date(layout.format(*codes) + clock, month, len(bare) < len(text), zones > 0, stops > 0)
-            for name, codes in orders.items()}
+    return {
+        name: Date(layout.format(*codes) + clock, month, len(bare) < len(text), zones > 0, stops > 0)
+        for name, codes in orders.items()
+    }
 
 
 def _split_clock(text: str) -> tuple[str, str]:
@@ -111,7 +128,7 @@ def _split_clock(text: str) -> tuple[str, str]:
     for part, code in (("half", "%p"), ("offset", "%z")):
         if found[part]:
             clock += " " * found[part].startswith(" ") + code
-    return text[:found.start()], clock + (found["utc"] or "")
+    return text[: found.start()], clock + (found["utc"] or "")
 
 
 def _orders(sizes: tuple[int, ...], layout: str) -> dict[str, list[str]]:
@@ -121,8 +138,11 @@ def _orders(sizes: tuple[int, ...], layout: str) -> dict[str, list[str]]:
     ({'any': ['%d', '%y']}, {'any': ['%Y', '%m', '%d']})
     """
     named_months = layout.lower().count("%b")
-    if named_months > 1 or len(sizes) + named_months != 3 or (sizes[-1] == 2 and re.search(r"} {", layout)
-                                                              and sizes[0] != 4):
+    if (
+        named_months > 1
+        or len(sizes) + named_months != 3
+        or (sizes[-1] == 2 and re.search(r"} {", layout) and sizes[0] != 4)
+    ):
         return {}
     if sizes[0] == 4:
         return {"any": ["%Y", "%m", "%d"] if len(sizes) == 3 else ["%Y", "%d"]} if max(sizes[1:]) < 3 else {}

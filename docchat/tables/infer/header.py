@@ -54,8 +54,12 @@ def find_header(head: Sequence[Cells]) -> Header:
     body = _without_details(rows)
     kinds = _column_kinds(list(body.values()))
     chosen = _best_row(body, kinds)
-    is_data = bool(kinds) and len(body) > 1 and not _labels(body[chosen], kinds) and any(
-        Shape(cell).kind in ("number", "date") for column, cell in enumerate(body[chosen]) if column in kinds)
+    is_data = (
+        bool(kinds)
+        and len(body) > 1
+        and not _labels(body[chosen], kinds)
+        and any(Shape(cell).kind in ("number", "date") for column, cell in enumerate(body[chosen]) if column in kinds)
+    )
     if not is_data and _subdivides(rows.get(chosen + 1, []), rows[chosen], kinds):
         chosen += 1
     above = [row for index, row in rows.items() if index < chosen]
@@ -79,8 +83,12 @@ def _subdivides(row: Cells, header: Cells, kinds: dict[int, str]) -> bool:
     True
     """
     is_words = all(Shape(cell).kind == "text" for cell in row if cell) and not all(map(_UNIT_CELL.fullmatch, row))
-    return is_words and len(header) >= len(row) and _labels(row, kinds) > 1 and any(
-        cell and not name for cell, name in zip(row, header))
+    return (
+        is_words
+        and len(header) >= len(row)
+        and _labels(row, kinds) > 1
+        and any(cell and not name for cell, name in zip(row, header))
+    )
 
 
 def _under_groups(names: Cells, groups: Cells) -> list[str]:
@@ -109,8 +117,9 @@ def _second_table(rows: dict[int, list[str]]) -> list[str]:
         if is_parted and row[1:] != rows[wide[0]][1:] and all(Shape(cell).kind == "text" for cell in row if cell):
             kinds = _column_kinds([rows[below] for below in range(index + 1, index + 4) if below in rows] or [[]])
             if kinds and _labels(row, kinds) == len(kinds):
-                return [f"a second table seems to start at {quote_rows([row])}; "
-                        "its rows were read as part of the first"]
+                return [
+                    f"a second table seems to start at {quote_rows([row])}; its rows were read as part of the first"
+                ]
     return []
 
 
@@ -142,7 +151,7 @@ def _column_kinds(rows: Sequence[Cells]) -> dict[int, str]:
     kinds = {}
     for column in range(max(map(len, rows))):
         cells = [row[column] for row in rows if column < len(row) and row[column]]
-        cells = cells[len(cells) // 2:]
+        cells = cells[len(cells) // 2 :]
         kind = main_kind([Shape(cell) for cell in cells])
         if kind == "text" and len(cells) < 6:  # One stray word must not outvote the values of a tiny table.
             shapes = [Shape(row[column]) for row in rows[1:] if column < len(row)]
@@ -176,7 +185,7 @@ def _best_row(rows: dict[int, list[str]], kinds: dict[int, str]) -> int:
     2
     """
     filled = {index: sum(map(bool, row)) for index, row in rows.items()}
-    usual = max(Counter(list(filled.values())[len(rows) // 3:]).items(), key=lambda pair: pair[::-1])[0]
+    usual = max(Counter(list(filled.values())[len(rows) // 3 :]).items(), key=lambda pair: pair[::-1])[0]
     scores: dict[int, tuple[int, int]] = {}
     for index, row in rows.items():
         labels = _labels(row, kinds)

@@ -10,18 +10,28 @@ EXACT = "\u2060"
 BLANKS = " \t\n\xa0\u2009\u202f\u3000\u200b\ufeff" + EXACT
 WIDE, NARROW = "０１２３４５６７８９．，％＄（）－＋／：−–", "0123456789.,%$()-+/:--"
 TO_NARROW = str.maketrans(WIDE, NARROW)
-CURRENCY = (r"(?:US|[ACRS]|CA|AU|NZ|HK|MX|NT)?\$|[£¥€₠-₿￥￡฿]|USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR"
-            r"|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|RUB|KRW|SGD|HKD|TRY|AED|kr\.?|zł|Kč|Rs\.?|Fr\.|元|円"
-            r"|RON|BGN|ILS|THB|IDR|MYR|PHP|TWD|SAR|NGN|UAH|ARS|CLP|COP|Ft|Rp\.?|TL|lei|руб\.?|грн|лв\.?|원")
-UNIT = (rf"{CURRENCY}|%|[km]?g|lbs?|oz|[kcm]?m[²³]?|mi|ft|m?[lL]|h|hrs?|hours?|min|m?s|days?|pcs|units?"
-        r"|°[CF]?|k?Wh?|[KMGT]B|[CD][Rr]")
+CURRENCY = (
+    r"(?:US|[ACRS]|CA|AU|NZ|HK|MX|NT)?\$|[£¥€₠-₿￥￡฿]|USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR"
+    r"|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|RUB|KRW|SGD|HKD|TRY|AED|kr\.?|zł|Kč|Rs\.?|Fr\.|元|円"
+    r"|RON|BGN|ILS|THB|IDR|MYR|PHP|TWD|SAR|NGN|UAH|ARS|CLP|COP|Ft|Rp\.?|TL|lei|руб\.?|грн|лв\.?|원"
+)
+UNIT = (
+    rf"{CURRENCY}|%|[km]?g|lbs?|oz|[kcm]?m[²³]?|mi|ft|m?[lL]|h|hrs?|hours?|min|m?s|days?|pcs|units?"
+    r"|°[CF]?|k?Wh?|[KMGT]B|[CD][Rr]"
+)
 _NUMBER = re.compile(
     rf"(?P<before>[-+({BLANKS}]*(?:(?P<currency>{CURRENCY})[-+({BLANKS}]*)?)"
     r"(?P<digits>(?:\d[\d.,'’ \xa0\u2009\u202f]*|[.,]\d*)?\d)(?P<power>[eE][-+]?\d{1,3})?"
-    rf"(?P<after>[-){BLANKS}]*(?:(?P<unit>{UNIT})[-){BLANKS}]*)?)", re.ASCII)
-_DIGITS = {mark: re.compile(
-    rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<group>[^\d{mark}])(?:(?:\d{{3}}(?P=group))*|(?:\d\d,)+)\d{{3}})"
-    rf"(?:[{mark}](?P<fraction>\d+))?") for mark in ".,"}
+    rf"(?P<after>[-){BLANKS}]*(?:(?P<unit>{UNIT})[-){BLANKS}]*)?)",
+    re.ASCII,
+)
+_DIGITS = {
+    mark: re.compile(
+        rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<group>[^\d{mark}])(?:(?:\d{{3}}(?P=group))*|(?:\d\d,)+)\d{{3}})"
+        rf"(?:[{mark}](?P<fraction>\d+))?"
+    )
+    for mark in ".,"
+}
 _SIGNS = {("", ""): "", ("+", ""): "", ("-", ""): "-", ("", "-"): "-", ("(", ")"): "-"}
 
 
@@ -85,8 +95,16 @@ def read_number(text: str) -> dict[str, Number]:
         if sign is not None and (digits := _DIGITS[mark].fullmatch(found["digits"])):
             scale = len(digits["fraction"] or "")
             readings[mark] = Number(
-                before, after, sign, found["unit"] or found["currency"] or "", digits["whole"],
-                digits["group"] or "", mark if scale else "", scale, bool(found["power"]))
+                before,
+                after,
+                sign,
+                found["unit"] or found["currency"] or "",
+                digits["whole"],
+                digits["group"] or "",
+                mark if scale else "",
+                scale,
+                bool(found["power"]),
+            )
     return readings
 
 

@@ -14,8 +14,11 @@ from docchat.tables.sql import Connection, matching
 
 SAMPLE_ROWS = 2000
 MOST_SHAPES = 2000
-_PLACEHOLDER = re.compile(r"[-–—?.]+|[-$€£ ]*-[$€£ ]*|n[./]?a\.?|nan|null|none|nil|\\N|tb[acd]|unknown"
-                          r"|#.+[!?]|#N/A|=.*\(not calculated\)", re.IGNORECASE | re.DOTALL)
+_PLACEHOLDER = re.compile(
+    r"[-–—?.]+|[-$€£ ]*-[$€£ ]*|n[./]?a\.?|nan|null|none|nil|\\N|tb[acd]|unknown"
+    r"|#.+[!?]|#N/A|=.*\(not calculated\)",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 @dataclass
@@ -80,8 +83,9 @@ def main_kind(shapes: list[Shape]) -> str:
     >>> main_kind([Shape("1", 2), Shape("ten"), Shape("n/a", 9)]), main_kind([Shape("1"), Shape("ten")])
     ('number', 'text')
     """
-    counts = {kind: total(shape for shape in shapes if shape.kind == kind)
-              for kind in ("number", "date", "boolean", "text")}
+    counts = {
+        kind: total(shape for shape in shapes if shape.kind == kind) for kind in ("number", "date", "boolean", "text")
+    }
     kind = max(counts, key=counts.__getitem__)
     return kind if counts[kind] * 2 > sum(counts.values()) else "text"
 

@@ -18,8 +18,10 @@ TELLING_COLUMNS = 30
 """A wide table's rows are judged by so many first columns and the last few."""
 CENT = 0.0099
 """A sum agrees with a total if they differ by less than this."""
-_WORD = ("(?:(?:grand|sub|overall|sous)[- ]?)?(?:totals?|totale|totaal|totalt)|sum|summa|suma|somme|razem"
-         "|(?:gesamt|zwischen|end)?summe|(?:ins)?gesamt|итого|всего|[合总總小][计計]|総計|합계|(?:closing|ending) balance")
+_WORD = (
+    "(?:(?:grand|sub|overall|sous)[- ]?)?(?:totals?|totale|totaal|totalt)|sum|summa|suma|somme|razem"
+    "|(?:gesamt|zwischen|end)?summe|(?:ins)?gesamt|итого|всего|[合总總小][计計]|総計|합계|(?:closing|ending) balance"
+)
 _MARKS = "[[:punct:][:space:]\xa0：]*"
 _EXACT = rf"{_MARKS}(?:{_WORD})(?: g[ée]n[ée]ral| geral)?(?: \(.*\))?{_MARKS}"
 _LOOSE = rf"{_MARKS}(?:{_WORD})[ :].*|.* (?:{_WORD}){_MARKS}"
@@ -56,8 +58,11 @@ def remove_repeated_headers(grid: Grid) -> None:
     >>> rows.notices
     ['left out 1 repeat of the header']
     """
-    same = [f"if(contains({cell}, {literal(name)}), trim({cell}, '{BLANKS}') = {literal(name)}, false)"
-            for cell, name in grid.names.items() if name]
+    same = [
+        f"if(contains({cell}, {literal(name)}), trim({cell}, '{BLANKS}') = {literal(name)}, false)"
+        for cell, name in grid.names.items()
+        if name
+    ]
     same = same[-4:]  # The first columns may hold a section's name instead.
     if len(same) > 1 and (repeats := grid.delete(" and ".join(same))):
         grid.notices.append(f"left out {count(repeats, 'repeat')} of the header")
@@ -80,8 +85,11 @@ def remove_totals(grid: Grid, columns: dict[str, Column]) -> bool:
     tail = [row for row in tail if row not in footers]
     suspects = {row: suspect for row, suspect in suspects.items() if row not in footers}
     totals, doubtful = _judge(suspects, tail, lambda: _running_sums(grid, columns, suspects))
-    for rows, wording in ((totals, "left out {} total {}"), (footers, "left out {} footer {}"),
-                          (doubtful, "kept {} {} that may be a total as data")):
+    for rows, wording in (
+        (totals, "left out {} total {}"),
+        (footers, "left out {} footer {}"),
+        (doubtful, "kept {} {} that may be a total as data"),
+    ):
         if rows:
             quoted = grid.fetch(f"rowid in {tuple(rows[:4])}")
             words = wording.format(*count(len(rows), "row").split())
@@ -105,8 +113,10 @@ def _find_suspects(grid: Grid, columns: dict[str, Column]) -> tuple[dict[int, Su
     >>> _find_suspects(*typed("item,cost", "Total:,4"))
     ({0: Suspect(cells=['Total:', '4'], label='exact', is_bare=True, has_gaps=False, numbers={1: 4.0})}, [0])
     """
-    tail = sorted(row for row, in grid.database.execute(
-        f"select rowid from raw order by rowid desc limit {TAIL_ROWS}").fetchall())
+    tail = sorted(
+        row
+        for (row,) in grid.database.execute(f"select rowid from raw order by rowid desc limit {TAIL_ROWS}").fetchall()
+    )
     worded = [cell for cell, column in columns.items() if column.type == "VARCHAR" or column.may_misfit]
     described = [cell for cell, column in columns.items() if not column.is_numeric]
 
@@ -120,10 +130,15 @@ def _find_suspects(grid: Grid, columns: dict[str, Column]) -> tuple[dict[int, Su
     first_rows = f"from (from raw limit 200) where not {is_labelled} limit {max(1, grid.row_count // 3)}"
     is_usual = grid.database.execute(f"select {halves} from ({first_rows})").fetchall()[0]
     usual = list(compress(columns, is_usual))
-    descriptions = " + ".join(
-        f"(coalesce(trim({cell}), '') != '')::int" if cell in described else
-        f"({cell} is not null and {columns[cell].sql} is null and {cell} not like '=%')::int"
-        for cell in dict.fromkeys(described + worded)) or "0"
+    descriptions = (
+        " + ".join(
+            f"(coalesce(trim({cell}), '') != '')::int"
+            if cell in described
+            else f"({cell} is not null and {columns[cell].sql} is null and {cell} not like '=%')::int"
+            for cell in dict.fromkeys(described + worded)
+        )
+        or "0"
+    )
     expected = [cell for cell in usual if cell in described or cell == next(iter(columns))]
     gaps = " or ".join(f"coalesce(trim({cell}), '') = ''" for cell in expected) or "false"
     numbers = [f"{column.sql}::double" if column.is_numeric else "null" for column in columns.values()]
@@ -139,9 +154,16 @@ def _find_suspects(grid: Grid, columns: dict[str, Column]) -> tuple[dict[int, Su
                if({labelled(_EXACT)}, 'exact', if({labelled(_LOOSE)}, 'loose', '')) as label,
                {descriptions} <= (label != '')::int as is_bare, {gaps}, [{", ".join(numbers)}]
         from suspects where is_bare or label = 'exact' or id >= {first_of_tail} order by id""")
-    return {row: Suspect([cell or "" for cell in cells], label, is_bare, has_gaps,
-                         {column: value for column, value in enumerate(values) if value is not None})
-            for row, cells, label, is_bare, has_gaps, values in found.fetchall()}, tail
+    return {
+        row: Suspect(
+            [cell or "" for cell in cells],
+            label,
+            is_bare,
+            has_gaps,
+            {column: value for column, value in enumerate(values) if value is not None},
+        )
+        for row, cells, label, is_bare, has_gaps, values in found.fetchall()
+    }, tail
 
 
 def _footers(suspects: dict[int, Suspect], tail: list[int], width: int) -> list[int]:
@@ -158,15 +180,19 @@ def _footers(suspects: dict[int, Suspect], tail: list[int], width: int) -> list[
             follows_total = suspect.label == "exact" and suspect.is_bare
             while sparse and not follows_total and not _REMARK.match("".join(suspects[sparse[0]].filled[:1])):
                 del sparse[0]
-            is_usual = any(len(suspects[other].filled) * 2 <= width and not suspects[other].label
-                           for other in tail if other < row)
+            is_usual = any(
+                len(suspects[other].filled) * 2 <= width and not suspects[other].label for other in tail if other < row
+            )
             return [] if is_usual and not follows_total else sparse
         sparse.insert(0, row)
     return []
 
 
-def _running_sums(grid: Grid, columns: dict[str, Column], suspects: dict[int, Suspect],
-                  ) -> dict[int, list[float]]:
+def _running_sums(
+    grid: Grid,
+    columns: dict[str, Column],
+    suspects: dict[int, Suspect],
+) -> dict[int, list[float]]:
     """Add up each column over the other rows between a suspect and the one before; the count comes last.
 
     >>> from tests.table_samples import typed
@@ -175,13 +201,18 @@ def _running_sums(grid: Grid, columns: dict[str, Column], suspects: dict[int, Su
     """
     values = [f"{column.sql}::double" if column.is_numeric else "0.0" for column in columns.values()]
     sums = ", ".join(f"coalesce(fsum({value}), 0)" for value in [*values, "1.0"])
-    return dict(grid.database.execute(f"""
+    return dict(
+        grid.database.execute(f"""
         select id, [{sums}] from (select rowid as place, * from raw)
-        asof join ({_listed(list(suspects))}) on place <= id where place < id group by id""").fetchall())
+        asof join ({_listed(list(suspects))}) on place <= id where place < id group by id""").fetchall()
+    )
 
 
-def _judge(suspects: dict[int, Suspect], tail: list[int], between: Callable[[], dict[int, list[float]]],
-           ) -> tuple[list[int], list[int]]:
+def _judge(
+    suspects: dict[int, Suspect],
+    tail: list[int],
+    between: Callable[[], dict[int, list[float]]],
+) -> tuple[list[int], list[int]]:
     """List the suspects that are totals by their looks or their arithmetic, and those that are doubtful.
 
     >>> from tests.table_samples import notices
@@ -192,13 +223,23 @@ def _judge(suspects: dict[int, Suspect], tail: list[int], between: Callable[[], 
     """
     totals: list[int] = []
     for row, suspect in suspects.items():
-        if suspect.label == "exact" and suspect.is_bare and len(suspect.filled) > 1 and (
-                suspect.has_gaps or row == tail[-1]):
+        if (
+            suspect.label == "exact"
+            and suspect.is_bare
+            and len(suspect.filled) > 1
+            and (suspect.has_gaps or row == tail[-1])
+        ):
             totals.append(row)
     plain = set(totals)
-    unsure = {row for row, suspect in suspects.items() if row not in plain and suspect.numbers and (
-        suspect.label == "exact" or (suspect.is_bare and (suspect.label or (suspect.has_gaps
-                                                                            and row == tail[-1]))))}
+    unsure = {
+        row
+        for row, suspect in suspects.items()
+        if row not in plain
+        and suspect.numbers
+        and (
+            suspect.label == "exact" or (suspect.is_bare and (suspect.label or (suspect.has_gaps and row == tail[-1])))
+        )
+    }
     doubtful: list[int] = []
     if unsure:
         found, doubtful = _by_arithmetic(suspects, plain, unsure, between())
@@ -210,8 +251,9 @@ def _judge(suspects: dict[int, Suspect], tail: list[int], between: Callable[[], 
     return sorted(totals), doubtful
 
 
-def _by_arithmetic(suspects: dict[int, Suspect], plain: set[int], unsure: set[int],
-                   between: dict[int, list[float]]) -> tuple[list[int], list[int]]:
+def _by_arithmetic(
+    suspects: dict[int, Suspect], plain: set[int], unsure: set[int], between: dict[int, list[float]]
+) -> tuple[list[int], list[int]]:
     """List the unsure rows that add up the rows since an earlier total or all the others, and the doubtful.
 
     >>> from tests.table_samples import notices
@@ -219,8 +261,11 @@ def _by_arithmetic(suspects: dict[int, Suspect], plain: set[int], unsure: set[in
     ['left out 2 total rows: "Subtotal | 3", "Total food | 7"']
     """
     zero = [0.0] * (len(next(iter(suspects.values())).cells) + 1)
-    own = {row: [*(suspect.numbers.get(column, 0.0) for column in range(len(zero) - 1)), 1.0]
-           for row, suspect in suspects.items() if row not in plain}
+    own = {
+        row: [*(suspect.numbers.get(column, 0.0) for column in range(len(zero) - 1)), 1.0]
+        for row, suspect in suspects.items()
+        if row not in plain
+    }
     data = [values for row, values in own.items() if row not in unsure]
     everything = [sum(values) for values in zip(zero, *between.values(), *data)]
     running, starts = zero, [zero]
@@ -230,8 +275,10 @@ def _by_arithmetic(suspects: dict[int, Suspect], plain: set[int], unsure: set[in
         if row in unsure:
             spans = [[now - then for now, then in zip(running, start)] for start in (zero, *starts[-20:])]
             numbers = [(column, value) for column, value in suspect.numbers.items() if value]
-            agreed, rows = max((sum(abs(value - span[column]) < CENT for column, value in numbers), span[-1])
-                               for span in (*spans, everything))
+            agreed, rows = max(
+                (sum(abs(value - span[column]) < CENT for column, value in numbers), span[-1])
+                for span in (*spans, everything)
+            )
             if agreed and _is_convincing(suspect, agreed, rows):
                 totals.append(row)
             elif suspect.label == "exact" or (suspect.label and (agreed or suspect.has_gaps)):

@@ -14,7 +14,7 @@ from docchat.utils.text import count, one_line
 from docchat.workspace.paths import loosely
 
 MOST_LABELS = 500
-_WRAPPED = literal(r'''^(?:="([^"]*)"|'([-+]?\d[\d.,]*))$''')
+_WRAPPED = literal(r"""^(?:="([^"]*)"|'([-+]?\d[\d.,]*))$""")
 
 
 def clean(grid: Grid, table: str, target: Path) -> Sheet | None:
@@ -27,8 +27,7 @@ def clean(grid: Grid, table: str, target: Path) -> Sheet | None:
     >>> sheet.notices
     ['column "cost": 1 value did not fit and is NULL: "free" (kept in "cost_text")']
     """
-    may_be_empty = " and ".join(f"coalesce({cell} not between '!' and '~', true)"
-                                for cell in list(grid.names)[:3])
+    may_be_empty = " and ".join(f"coalesce({cell} not between '!' and '~', true)" for cell in list(grid.names)[:3])
     is_empty = _is_blank(f"concat({', '.join(grid.names)})")
     grid.delete(f"if({may_be_empty}, {is_empty}, false)")
     if not _drop_unused_columns(grid):
@@ -39,10 +38,14 @@ def clean(grid: Grid, table: str, target: Path) -> Sheet | None:
     columns = read_columns(grid, shapes, {})
     if grid.is_freehand and grid.row_count and remove_totals(grid, columns):
         _drop_unused_columns(grid)
-        sound = {cell: column for cell, column in columns.items() if grid.row_count > SAMPLE_ROWS
-                 and column.type != "VARCHAR" and not column.may_misfit}
-        shapes = {cell: shapes[cell] if cell in sound else census(grid.database, cell, grid.row_count)
-                  for cell in grid.names}
+        sound = {
+            cell: column
+            for cell, column in columns.items()
+            if grid.row_count > SAMPLE_ROWS and column.type != "VARCHAR" and not column.may_misfit
+        }
+        shapes = {
+            cell: shapes[cell] if cell in sound else census(grid.database, cell, grid.row_count) for cell in grid.names
+        }
         columns = read_columns(grid, shapes, sound)
     names, renamed = column_names(list(grid.names.values()))
     notices = grid.notices + renamed + _uneven_rows(grid)
@@ -132,16 +135,20 @@ def _uneven_rows(grid: Grid) -> list[str]:
     kept 1 row with a single cell, which may be a heading: "North"
     """
     cells, names = list(grid.names), list(grid.names.values())
-    beyond = cells[max((column for column, name in enumerate(names) if name), default=len(cells)) + 1:]
+    beyond = cells[max((column for column, name in enumerate(names) if name), default=len(cells)) + 1 :]
     filled = " + ".join(f"({cell} is not null)::int" for cell in cells[:TELLING_COLUMNS])
     conditions = {
         "with fewer cells than the header": "is_short",
         "with more cells than the header": f"coalesce({', '.join([*beyond, 'null'])}) is not null",
-        "with a single cell, which may be a heading": f"{len(cells) > 2} and not is_short and {filled} = 1"}
+        "with a single cell, which may be a heading": f"{len(cells) > 2} and not is_short and {filled} = 1",
+    }
     counts = grid.compute(*(f"count_if({condition})" for condition in conditions.values()))
-    return [f"kept {count(found, 'row')} {words}: "
-            + quote_rows(list(grid.fetch(f"rowid in (select rowid from raw where {test} limit 4)").values()))
-            for (words, test), found in zip(conditions.items(), counts) if found and grid.is_freehand]
+    return [
+        f"kept {count(found, 'row')} {words}: "
+        + quote_rows(list(grid.fetch(f"rowid in (select rowid from raw where {test} limit 4)").values()))
+        for (words, test), found in zip(conditions.items(), counts)
+        if found and grid.is_freehand
+    ]
 
 
 def _misfits(grid: Grid, cell: str, column: Column) -> tuple[str, list[Shape]] | None:
@@ -172,11 +179,12 @@ def _spellings(grid: Grid, cell: str) -> list[str]:
     if len(grid.database.execute(few).fetchall()) > MOST_LABELS:
         return []
     seen: dict[str, str] = {}
-    for label, in grid.database.execute(f"""
+    for (label,) in grid.database.execute(f"""
             select {as_text(cell)} from (select {cell}, min(rowid) as first from raw group by 1)
             order by first limit {MOST_LABELS * 4}""").fetchall():
         other = seen.setdefault(loosely(label or "").rstrip("."), label)
         if label and other and other != label:
-            return [f'"{one_line(other, 40)}" and "{one_line(label, 40)}" differ only in spelling, '
-                    "and count as two values"]
+            return [
+                f'"{one_line(other, 40)}" and "{one_line(label, 40)}" differ only in spelling, and count as two values'
+            ]
     return []

@@ -48,8 +48,7 @@ class Records:
         """Yield each row, starting afresh on the line after one that is malformed."""
         while True:
             with suppress(csv.Error):
-                for row in csv.reader(self._feed(), delimiter=self._delimiter, skipinitialspace=True,
-                                      strict=True):
+                for row in csv.reader(self._feed(), delimiter=self._delimiter, skipinitialspace=True, strict=True):
                     self.lines_read += len(self._taken)
                     self._taken.clear()
                     yield row
@@ -94,7 +93,7 @@ def find_delimiter(lines: Sequence[str]) -> str:
         split = [index for index, row in enumerate(rows) if len(row) > 1]
         if split and (len(split) * 3 > sum(map(any, rows)) or delimiter in first):
             even = Counter(len(rows[index]) for index in split).most_common(1)[0][1]
-            unsplit = [row[0] for row in rows[split[0]:split[-1]] if len(row) == 1]
+            unsplit = [row[0] for row in rows[split[0] : split[-1]] if len(row) == 1]
             split_by_others = sum(bool(set(line) & set(DELIMITERS)) for line in unsplit)
             scores[delimiter] = max(0.5, len(split) + even - 4 * split_by_others)
     return max(scores, key=scores.__getitem__)
@@ -120,8 +119,13 @@ def copy_text(real: str, codec: str, start: int, target: Path) -> bool:
     return is_plain
 
 
-def _load_quickly(database: Connection, body: Path, header: Header, width: int, delimiter: str,
-                  ) -> Grid | None:
+def _load_quickly(
+    database: Connection,
+    body: Path,
+    header: Header,
+    width: int,
+    delimiter: str,
+) -> Grid | None:
     r"""Load a file with DuckDB's parser, trying again for longer rows and for line ends within cells.
 
     >>> from tests.table_samples import database

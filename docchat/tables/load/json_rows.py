@@ -48,8 +48,11 @@ def _records(text: Path, refused: list[list[str]], notices: list[str]) -> Iterat
             if first.startswith("[") or not first.endswith("}") or not file.read(100).strip():
                 file.seek(0)
                 whole = json.load(file)
-                lists = [key for key, item in (whole.items() if isinstance(whole, dict) else ())
-                         if isinstance(item, list) and item and isinstance(item[0], dict)]
+                lists = [
+                    key
+                    for key, item in (whole.items() if isinstance(whole, dict) else ())
+                    if isinstance(item, list) and item and isinstance(item[0], dict)
+                ]
                 if len(lists) == 1:
                     notices.append(f'read only the list "{one_line(lists[0])}"')
                     whole = whole[lists[0]]

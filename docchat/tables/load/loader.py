@@ -67,6 +67,7 @@ def _grids(database: Connection, entry: Entry, scratch: Path) -> Iterator[Grid]:
     container, suffix = sniff(head, entry.path), PurePath(entry.path).suffix.lower()
     if container in ("zip", "ole"):
         from docchat.tables.load.workbooks import read_workbook
+
         data = Path(entry.real).read_bytes()
         try:
             yield from read_workbook(database, data, scratch)
@@ -79,8 +80,9 @@ def _grids(database: Connection, entry: Entry, scratch: Path) -> Iterator[Grid]:
         raise refusal(container)
     if container != "text":
         really = {"html": "a web page", "pdf": "a PDF", "image": "an image"}.get(container)
-        raise Unreadable(f"is really {really}, not a table." if really and suffix in TABLE_SUFFIXES
-                         else _NOT_A_TABLE, "not a table")
+        raise Unreadable(
+            f"is really {really}, not a table." if really and suffix in TABLE_SUFFIXES else _NOT_A_TABLE, "not a table"
+        )
     codec = sniff_encoding(entry.real)
     start = "".join(head.decode(codec, "ignore").split())
     if start.startswith("<?xml"):

@@ -68,7 +68,8 @@ def _open(data: bytes, package: Package | None) -> calamine.CalamineWorkbook:
         raise refusal("password")
     if package:
         is_other = b"spreadsheet" not in package.read("mimetype") and not any(
-            map(_WORKBOOK_PARTS.fullmatch, package.names))
+            map(_WORKBOOK_PARTS.fullmatch, package.names)
+        )
     else:
         is_other = any(name.encode("utf-16-le") in data for name in ("WordDocument", "PowerPoint Document"))
     try:
@@ -93,8 +94,10 @@ def _rows(sheet: calamine.CalamineSheet, unread: Cells) -> Iterator[list[str]]:
     width = max([last_column, *(max(cells) for cells in unread.values())]) + 1
     values = sheet.iter_rows()
     for number in range(max([last_row, *unread]) + 1):
-        row = [stored(cell_text(value)) if isinstance(value, float) else cell_text(value).replace("\0", "")
-               for value in next(values, [])]
+        row = [
+            stored(cell_text(value)) if isinstance(value, float) else cell_text(value).replace("\0", "")
+            for value in next(values, [])
+        ]
         row = [""] * (last_column + 1 - len(row)) + row + [""] * (width - last_column - 1)
         for column, words in unread.get(number, {}).items():
             row[column] = words

@@ -19,15 +19,36 @@ CONSOLE = Console(file=io.StringIO())
 LONGEST_COLOURED_LINE = 2_000
 LOADING: set[str] = set()
 """Languages whose lexers a thread is still loading."""
-_TOKEN_STYLES = (("Token.Comment", "muted"), ("Token.Literal.String", "success"), ("Token.Literal", "warning"),
-                 ("Token.Keyword", "accent"), ("Token.Operator.Word", "accent"), ("Token.Name.Function", "primary"),
-                 ("Token.Name.Class", "primary"), ("Token.Name.Tag", "primary"), ("Token.Name.Builtin", "secondary"),
-                 ("Token.Name.Attribute", "secondary"), ("Token.Name.Decorator", "warning"),
-                 ("Token.Generic.Heading", "primary"), ("Token.Generic.Subheading", "primary"),
-                 ("Token.Generic.Inserted", "success"), ("Token.Generic.Deleted", "error"))
+_TOKEN_STYLES = (
+    ("Token.Comment", "muted"),
+    ("Token.Literal.String", "success"),
+    ("Token.Literal", "warning"),
+    ("Token.Keyword", "accent"),
+    ("Token.Operator.Word", "accent"),
+    ("Token.Name.Function", "primary"),
+    ("Token.Name.Class", "primary"),
+    ("Token.Name.Tag", "primary"),
+    ("Token.Name.Builtin", "secondary"),
+    ("Token.Name.Attribute", "secondary"),
+    ("Token.Name.Decorator", "warning"),
+    ("Token.Generic.Heading", "primary"),
+    ("Token.Generic.Subheading", "primary"),
+    ("Token.Generic.Inserted", "success"),
+    ("Token.Generic.Deleted", "error"),
+)
 # Looking a lexer up by file name compiles hundreds of patterns; most endings are a lexer's alias anyway.
-_ALIASES = {"yml": "yaml", "htm": "html", "h": "c", "mjs": "js", "cc": "cpp", "hpp": "cpp", "pyi": "py",
-            "kt": "kotlin", "svg": "xml", "jsonl": "json"}
+_ALIASES = {
+    "yml": "yaml",
+    "htm": "html",
+    "h": "c",
+    "mjs": "js",
+    "cc": "cpp",
+    "hpp": "cpp",
+    "pyi": "py",
+    "kt": "kotlin",
+    "svg": "xml",
+    "jsonl": "json",
+}
 
 
 def wrap(text: Text, width: int, first: Text | str = "", rest: Text | str | None = None) -> list[Text]:
@@ -74,6 +95,7 @@ def lexer_for(name: str) -> "Lexer | None":
     ('Python', None)
     """
     from pygments.lexers import find_lexer_class_by_name, get_all_lexers
+
     alias = name.lower().rpartition("/")[2].rpartition(".")[2]
     alias = _ALIASES.get(alias, alias)
     if alias in ("text", "rtf") or not any(alias in lexer[1] for lexer in get_all_lexers(plugins=False)):
@@ -132,14 +154,17 @@ def table_row(cells: Sequence[Text], widths: Sequence[int], to_right: Sequence[b
     >>> [line.plain for line in table_row([Text("two words"), Text("7")], [5, 3], [False, True])]
     ['two      7', 'words     ']
     """
-    columns = [[cell] if cell.cell_len <= width else list(cell.wrap(CONSOLE, width, overflow="fold"))
-               for cell, width in zip(cells, widths)]
+    columns = [
+        [cell] if cell.cell_len <= width else list(cell.wrap(CONSOLE, width, overflow="fold"))
+        for cell, width in zip(cells, widths)
+    ]
     lines = [Text() for _ in range(max(map(len, columns)))]
     for index, (column, width) in enumerate(zip(columns, widths)):
         for row, line in enumerate(lines):
             part = column[row].copy() if row < len(column) else Text()
             part.rstrip()
             space = " " * (width - part.cell_len)
-            line.append_text(Text.assemble("  " * bool(index),
-                                           *((space, part) if to_right and to_right[index] else (part, space))))
+            line.append_text(
+                Text.assemble("  " * bool(index), *((space, part) if to_right and to_right[index] else (part, space)))
+            )
     return lines

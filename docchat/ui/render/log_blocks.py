@@ -20,8 +20,12 @@ SHOWN_LINES = 24
 SHOWN_CHARACTERS = 600
 PASSAGE_ROWS = 3
 PREVIEW_ROWS = 14
-TRIES = (("/search", "finds passages"), ("/each", "asks every file at once"), ("@file", "points at one file"),
-         ("/help", "lists commands and keys"))
+TRIES = (
+    ("/search", "finds passages"),
+    ("/each", "asks every file at once"),
+    ("@file", "points at one file"),
+    ("/help", "lists commands and keys"),
+)
 
 
 @dataclass(eq=False)
@@ -38,8 +42,16 @@ class Welcome(Block):
     def draw(self, width: int, palette: Palette) -> Drawn:
         """Draw the name, the things to try, and the notices."""
         drawn = Drawn([Text(), Text("docchat", palette.primary + Style(bold=True))])
-        drawn.add(wrap(Text.assemble("Ask about the files in ", (clean(self.folder), "bold"), ", or pick one from the "
-                                     "tree to read it. Each quote in an answer is checked against its file."), width))
+        drawn.add(
+            wrap(
+                Text.assemble(
+                    "Ask about the files in ",
+                    (clean(self.folder), "bold"),
+                    ", or pick one from the tree to read it. Each quote in an answer is checked against its file.",
+                ),
+                width,
+            )
+        )
         drawn.add([Text()])
         for name, does in TRIES:
             drawn.add(wrap(Text(does, palette.muted), width, Text(f"{name:9}", palette.accent)))
@@ -62,10 +74,12 @@ class Question(Block):
     def draw(self, width: int, palette: Palette) -> Drawn:
         """Draw the text on a shaded band."""
         lines = wrap(Text(clean(self.text[:4_000]), "bold"), width, Text("❯ ", palette.primary))
-        drawn = Drawn([Text(), *shade(lines[:SHOWN_LINES // 2], width, palette.shaded)])
+        drawn = Drawn([Text(), *shade(lines[: SHOWN_LINES // 2], width, palette.shaded)])
         if len(lines) > SHOWN_LINES // 2:
-            drawn.add([Text(f"  … {count(len(self.text), 'character')}", palette.muted)],
-                      PrintedBlock(Output(self.text), "Your message"))
+            drawn.add(
+                [Text(f"  … {count(len(self.text), 'character')}", palette.muted)],
+                PrintedBlock(Output(self.text), "Your message"),
+            )
         return drawn
 
 
@@ -110,7 +124,7 @@ class PrintedBlock(Block):
         is_search = self.command.startswith("/search")
         shown = output.text.split("\n", self.rows)
         is_cut = is_search or len(shown) > self.rows or any(len(line) > SHOWN_CHARACTERS for line in shown)
-        code = "\n".join(clean(line[:SHOWN_CHARACTERS]).expandtabs(4) for line in shown[:self.rows])
+        code = "\n".join(clean(line[:SHOWN_CHARACTERS]).expandtabs(4) for line in shown[: self.rows])
         edge = table_edge(code, width) if output.style == "table" else None
         for row, line in enumerate(colour(code, output.source.path if output.source else "", palette)):
             line = self.decorated(line, row, palette)
@@ -121,8 +135,8 @@ class PrintedBlock(Block):
             indent = min(12, len(line.plain) - len(line.plain.lstrip(" ")))
             hanging = " " * (3 if output.style == "findings" else 2 if output.places else indent)
             if is_search and indent and (match := min((span.start for span in line.spans), default=0)) > width * 2:
-                line = Text("  … ") + line[line.plain.rfind(" ", 0, match - width) + 1:]
-            lines = wrap(line, width, rest=hanging)[:PASSAGE_ROWS if is_search else self.rows]
+                line = Text("  … ") + line[line.plain.rfind(" ", 0, match - width) + 1 :]
+            lines = wrap(line, width, rest=hanging)[: PASSAGE_ROWS if is_search else self.rows]
             is_heading = is_search and line.plain[:1].strip() != ""
             if row and len(drawn.lines) + len(lines) + PASSAGE_ROWS * is_heading > self.rows + 1:
                 is_cut = True
@@ -131,8 +145,11 @@ class PrintedBlock(Block):
         if output.image:
             drawn.add(preview(output.image, width))
         elif is_cut or output.source:
-            amount = (count(output.text.count("\n\n") + 1, "passage") if is_search
-                      else count(output.text.count("\n") + 1, "line") + " and more" * bool(output.everything))
+            amount = (
+                count(output.text.count("\n\n") + 1, "passage")
+                if is_search
+                else count(output.text.count("\n") + 1, "line") + " and more" * bool(output.everything)
+            )
             more = f"… {amount} · Ctrl+O opens all" if is_cut else "Ctrl+O opens it"
             drawn.add(wrap(Text(more, palette.primary), width), output.source or self)
         return drawn
@@ -147,7 +164,7 @@ class PrintedBlock(Block):
         elif place:
             label = re.match(rf"[\d. ]{{0,5}}?({re.escape(clean(place.path))}( p\.\d+)?(:[\d-]+)?)(:\s*)?", line.plain)
             if label and label[4]:
-                line = Text(f"{line.plain[:label.end(1)]}: {line.plain[label.end():]}")
+                line = Text(f"{line.plain[: label.end(1)]}: {line.plain[label.end() :]}")
             if label:
                 line.stylize(palette.primary, *label.span(1))
             if self.command.startswith("/search") and not label:
@@ -180,6 +197,7 @@ def preview(url: str, width: int) -> list[Text]:
     '▀▀▀▀'
     """
     from PIL import Image
+
     image = Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2])))
     image.thumbnail((min(width, 64), PREVIEW_ROWS * 2))
     data = image.convert("RGB").tobytes()
@@ -187,10 +205,12 @@ def preview(url: str, width: int) -> list[Text]:
     def pixel(x: int, y: int) -> Color:
         """Give a pixel's colour; an odd last row is doubled."""
         at = 3 * (min(y, image.height - 1) * image.width + x)
-        return Color.from_rgb(*data[at:at + 3])
+        return Color.from_rgb(*data[at : at + 3])
 
-    return [Text.assemble(*(("▀", Style(color=pixel(x, y), bgcolor=pixel(x, y + 1))) for x in range(image.width)))
-            for y in range(0, image.height, 2)]
+    return [
+        Text.assemble(*(("▀", Style(color=pixel(x, y), bgcolor=pixel(x, y + 1))) for x in range(image.width)))
+        for y in range(0, image.height, 2)
+    ]
 
 
 @dataclass(eq=False)
@@ -211,8 +231,13 @@ class EachRow(Block):
         file, answer, source = (Text(clean(cell), "bold" if is_heading else "") for cell in self.output.cells)
         if not is_heading:
             file.stylize(palette.primary)
-            answer.stylize(palette.warning if answer.plain.startswith("not read") else
-                           palette.muted if answer.plain.startswith("not found") else "")
+            answer.stylize(
+                palette.warning
+                if answer.plain.startswith("not read")
+                else palette.muted
+                if answer.plain.startswith("not found")
+                else ""
+            )
             source.stylize(palette.error if "✗" in source else palette.success if "✓" in source else palette.muted)
         if width < 60:
             lines = [] if is_heading else [*wrap(file, width), *wrap(Text.assemble(answer, " ", source), width, "  ")]

@@ -76,8 +76,10 @@ class Drawer:
             case "fence" | "code_block":
                 return self._code(node, width)
             case "blockquote":
-                return [Text.assemble(("▎ ", palette.accent), line)
-                        for line in self._blocks(node.children, width - 2, has_gaps=True)]
+                return [
+                    Text.assemble(("▎ ", palette.accent), line)
+                    for line in self._blocks(node.children, width - 2, has_gaps=True)
+                ]
             case "bullet_list" | "ordered_list":
                 return self._list(node, width)
             case "table":
@@ -102,8 +104,10 @@ class Drawer:
         for number, item in enumerate(node.children, first):
             marker = f"{number}. " if node.type == "ordered_list" else "• "
             body = self._blocks(item.children, width - len(marker), has_gaps=False) or [Text()]
-            lines += [Text.assemble(" " * len(marker) if row else (marker, self.palette.primary), line)
-                      for row, line in enumerate(body)]
+            lines += [
+                Text.assemble(" " * len(marker) if row else (marker, self.palette.primary), line)
+                for row, line in enumerate(body)
+            ]
         return lines
 
     def _table(self, node: SyntaxTreeNode, width: int) -> list[Text]:
@@ -114,8 +118,12 @@ class Drawer:
         wanted = [max(1, *(cell.cell_len for cell in column)) for column in zip(*rows)]
         widths = column_widths(wanted, width)
         if len(rows) > 1 and any(got < min(7, want) for got, want in zip(widths, wanted)):
-            return [line for row in rows[1:] for column, (name, cell) in enumerate(zip(rows[0], row))
-                    for line in wrap(Text.assemble(name, ": ", cell), width, "  " if column else "• ")]
+            return [
+                line
+                for row in rows[1:]
+                for column, (name, cell) in enumerate(zip(rows[0], row))
+                for line in wrap(Text.assemble(name, ": ", cell), width, "  " if column else "• ")
+            ]
         to_right = ["right" in str(cell.attrs.get("style")) for cell in node.children[0].children[0].children]
         rule = Text("─" * (sum(widths) + 2 * len(widths) - 2), self.palette.faint)
         heading, *body = (table_row(row, widths, to_right) for row in rows)

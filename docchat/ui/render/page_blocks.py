@@ -60,8 +60,7 @@ class Page:
         except DocchatError:
             return None
         pages = [""] * (number - 1) + [text]
-        return cls(Document(library.workspace.file(path), "pdf", pages, paged=True), number, count,
-                   is_peeked=True)
+        return cls(Document(library.workspace.file(path), "pdf", pages, paged=True), number, count, is_peeked=True)
 
     @property
     def first_marked(self) -> int:
@@ -137,19 +136,23 @@ class Numbered(Block):
             lines = dict(page.lines(self.first, LINES_A_BLOCK))
         except (DocchatError, OSError):
             return Drawn([Text("The file can no longer be read.", palette.error)])
-        skips = {number: max(0, (page.marks.get(number) or [(0, 0)])[0][0] - LONGEST_LINE // 2)
-                 for number, line in lines.items() if len(line) > LONGEST_LINE}
+        skips = {
+            number: max(0, (page.marks.get(number) or [(0, 0)])[0][0] - LONGEST_LINE // 2)
+            for number, line in lines.items()
+            if len(line) > LONGEST_LINE
+        }
         if page.coloured and page.coloured[0] == palette and not skips:
-            texts = [text.copy() for text in page.coloured[1][self.first - 1:self.first - 1 + LINES_A_BLOCK]]
+            texts = [text.copy() for text in page.coloured[1][self.first - 1 : self.first - 1 + LINES_A_BLOCK]]
         else:
-            shown = (line[skips.get(number, 0):][:LONGEST_LINE] for number, line in lines.items())
+            shown = (line[skips.get(number, 0) :][:LONGEST_LINE] for number, line in lines.items())
             language = _LANGUAGES.get(page.document.kind, "") if page.document.kind != "text" else page.document.path
             texts = colour(clean("\n".join(shown)), language, palette)
         columns = cell_widths(lines.values()) if page.document.kind == "sheets" else []
         digits = max(4, len(str(self.first + LINES_A_BLOCK - 1)))
         for number, text in zip(lines, texts):
-            spans = [(start - skips.get(number, 0), end - skips.get(number, 0))
-                     for start, end in page.marks.get(number, ())]
+            spans = [
+                (start - skips.get(number, 0), end - skips.get(number, 0)) for start, end in page.marks.get(number, ())
+            ]
             for found in page.wanted.finditer(text.plain) if page.wanted else ():
                 text.stylize(palette.cursor, *found.span())
             for start, end in spans:
@@ -160,8 +163,14 @@ class Numbered(Block):
                 text = aligned(text, columns, palette)
             bar = ("▌ ", palette.warning) if number in page.marks else "  "
             self.row_of[number] = len(drawn.lines) + (spans[0][0] // max(1, width - digits - 2) if spans else 0)
-            drawn.add(wrap(text, width, Text.assemble((f"{number:{digits}}", palette.muted), bar),
-                           Text.assemble(" " * digits, bar)))
+            drawn.add(
+                wrap(
+                    text,
+                    width,
+                    Text.assemble((f"{number:{digits}}", palette.muted), bar),
+                    Text.assemble(" " * digits, bar),
+                )
+            )
         return drawn
 
 
@@ -193,5 +202,6 @@ def blocks_for(page: Page, first: int, last: int) -> list[Numbered]:
     >>> [block.height for block in blocks_for(None, 101, 250)]
     [100, 50]
     """
-    return [Numbered(page, start, min(LINES_A_BLOCK, last - start + 1))
-            for start in range(first, last + 1, LINES_A_BLOCK)]
+    return [
+        Numbered(page, start, min(LINES_A_BLOCK, last - start + 1)) for start in range(first, last + 1, LINES_A_BLOCK)
+    ]

@@ -46,16 +46,16 @@ class Splitter:
     def source(self, index: int) -> str:
         """Give a piece's text, without its prefix."""
         end = self.pieces[index + 1].start if index + 1 < len(self.pieces) else None
-        return self.text[self.pieces[index].start:end]
+        return self.text[self.pieces[index].start : end]
 
     def feed(self, text: str, is_last: bool = False) -> None:
         """Take more text, and place each line that is now whole."""
         self.text += text
         while (end := self.text.find("\n", self._read)) >= 0:
-            self._place(self.text[self._read:end])
+            self._place(self.text[self._read : end])
             self._read = end + 1
         if is_last and self._read < len(self.text):
-            self._place(self.text[self._read:])
+            self._place(self.text[self._read :])
             self._read = len(self.text)
 
     def _place(self, line: str) -> None:
@@ -63,7 +63,7 @@ class Splitter:
         lines, fence, item = self._lines, _FENCE.match(line), _ITEM.match(line)
         at_margin, after_blank = bool(line) and not line[0].isspace(), bool(lines) and not lines[-1].strip()
         if self._fence:
-            if fence and fence[2].startswith(self._fence) and not line[fence.end():].strip():
+            if fence and fence[2].startswith(self._fence) and not line[fence.end() :].strip():
                 self._fence, self._is_closed = "", bool(self._opener)
             elif self._opener and len(lines) >= (SOME_LINES if at_margin and after_blank else MOST_LINES):
                 self._start(Piece(self._read, self._opener, is_tight=True))

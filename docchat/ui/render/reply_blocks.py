@@ -18,7 +18,7 @@ from docchat.ui.themes import Palette
 from docchat.utils.text import clean, one_line
 
 SPAN_CHARACTERS = 600
-_UNFINISHED_CITATION = re.compile(r'(?<!\S)[\[【][^\]】\n]{0,300}$')
+_UNFINISHED_CITATION = re.compile(r"(?<!\S)[\[【][^\]】\n]{0,300}$")
 
 
 def status_style(citation: Citation, palette: Palette) -> Style:
@@ -81,8 +81,11 @@ class ReplyView:
         found: list[tuple[citations.Mention, Citation | None, int]] = []
         if self.replied:
             start = piece.start
-            found += [(mention._replace(start=mention.start - start, end=mention.end - start), each, number)
-                      for mention, each, number in self.checked if 0 <= mention.start - start < len(source)]
+            found += [
+                (mention._replace(start=mention.start - start, end=mention.end - start), each, number)
+                for mention, each, number in self.checked
+                if 0 <= mention.start - start < len(source)
+            ]
         elif not (piece.prefix or source).startswith(("```", "~~~")):
             source = _UNFINISHED_CITATION.sub("", source) if index == len(self.splitter.pieces) - 1 else source
             found += [(mention, None, 0) for mention in citations.find(source)]
@@ -91,11 +94,13 @@ class ReplyView:
         for mention, citation, number in found:
             mark = Text("[·]", palette.muted)
             if citation:
-                mark = Text(f"[{number}{citations.SYMBOLS[citation.status]}]",
-                            status_style(citation, palette) + link(len(drawn.links)))
+                mark = Text(
+                    f"[{number}{citations.SYMBOLS[citation.status]}]",
+                    status_style(citation, palette) + link(len(drawn.links)),
+                )
                 drawn.links.append(citation)
             quote = f"{clean(mention.place.quote or '')} " * stands_alone(source, mention)
-            parts += [source[at:mention.start], slot(len(inserts))]
+            parts += [source[at : mention.start], slot(len(inserts))]
             inserts.append(Text.assemble(quote, mark))
             at = mention.end
         lines = Drawer(palette, inserts, piece.number).draw("".join(parts) + source[at:], width)
@@ -110,8 +115,8 @@ def stands_alone(text: str, mention: citations.Mention) -> bool:
     >>> stands_alone(text, citations.find(text)[0])
     True
     """
-    before = text[text.rfind("\n", 0, mention.start) + 1:mention.start]
-    return bool(mention.place.quote) and before.strip() == ">" and not text[mention.end:mention.end + 1].strip()
+    before = text[text.rfind("\n", 0, mention.start) + 1 : mention.start]
+    return bool(mention.place.quote) and before.strip() == ">" and not text[mention.end : mention.end + 1].strip()
 
 
 @dataclass(eq=False)
@@ -174,8 +179,11 @@ class Sources(Block):
             style, place = status_style(citation, palette), citation.place
             reason = f": {one_line(citation.reason)}" if citation.reason else ""
             label = Text(f"{citations.SYMBOLS[citation.status]} {number} ", style)
-            lines = wrap(Text.assemble((one_line(str(place), 300), palette.primary), " ",
-                                       (citation.status + reason, style)), width, label)
+            lines = wrap(
+                Text.assemble((one_line(str(place), 300), palette.primary), " ", (citation.status + reason, style)),
+                width,
+                label,
+            )
             if place.quote and citation not in shown_whole:
                 lines += wrap(Text(f"“{one_line(place.quote, 160)}”", palette.muted), width, " " * len(label))
             drawn.add(lines, citation)

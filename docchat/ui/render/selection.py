@@ -28,5 +28,5 @@ def copied(selected: Iterable[tuple[Text, tuple[int, int]]]) -> str:
     for line, (start, end) in selected:
         marks = ((span.start, span.style.meta.get("joint")) for span in line.spans if isinstance(span.style, Style))
         at, (margin, glue) = next(((at, mark) for at, mark in marks if mark), (0, (0, "\n")))
-        parts += [glue, line.plain.rstrip()[max(start, at + margin):None if end < 0 else end]]
+        parts += [glue, line.plain.rstrip()[max(start, at + margin) : None if end < 0 else end]]
     return "".join(parts[1:])

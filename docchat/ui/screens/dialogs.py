@@ -29,8 +29,11 @@ class Modal(ModalScreen[Result]):
 class Ask(Modal[str | None]):
     """Asks a question. An answer's first letter chooses it; the last answer, the safe one, has the focus."""
 
-    BINDINGS = [Binding("escape", "dismiss(None)"), Binding("left", "app.focus_previous"),
-                Binding("right", "app.focus_next")]
+    BINDINGS = [
+        Binding("escape", "dismiss(None)"),
+        Binding("left", "app.focus_previous"),
+        Binding("right", "app.focus_next"),
+    ]
     AUTO_FOCUS = "Button:last-of-type"
 
     def __init__(self, question: str, answers: Sequence[str] = ("Yes", "No")) -> None:
@@ -91,8 +94,14 @@ class Picker(Modal[str | None]):
         rows = {row[0]: row for row in self._rows if typed in " ".join(row).casefold()}
         width = max((len(label) for _, label, _ in rows.values()), default=0)
         self._list.set_options(
-            Option(Text.assemble(one_line(label).ljust(width), (f"  {one_line(remark)}", "dim"), no_wrap=True,
-                                 overflow="ellipsis"), value) for value, label, remark in rows.values())
+            Option(
+                Text.assemble(
+                    one_line(label).ljust(width), (f"  {one_line(remark)}", "dim"), no_wrap=True, overflow="ellipsis"
+                ),
+                value,
+            )
+            for value, label, remark in rows.values()
+        )
         self._list.highlighted = 0 if rows else None
 
     def action_move(self, step: int) -> None:

@@ -44,8 +44,12 @@ class CodeArea(SafeTextArea):
 class Editor(Modal[tuple[int, bool]]):
     """Edits a draft. It ends with the cursor's line, and whether to run the file."""
 
-    BINDINGS = [Binding("escape", "leave", priority=True), Binding("ctrl+s", "save"), Binding("f5", "save(True)"),
-                Binding("f1", "app.help")]
+    BINDINGS = [
+        Binding("escape", "leave", priority=True),
+        Binding("ctrl+s", "save"),
+        Binding("f5", "save(True)"),
+        Binding("f1", "app.help"),
+    ]
 
     def __init__(self, session: Session, draft: Draft, line: int) -> None:
         """Prepare to edit from a line."""
@@ -65,8 +69,14 @@ class Editor(Modal[tuple[int, bool]]):
 
     def on_mount(self) -> None:
         """Go to the line."""
-        self._keys.show([("Esc", "back", "leave"), ("^S", "save", "save"), ("^Z", "undo", "undo"),
-                         *[("F5", "save and run", "save(True)")] * self._draft.path.endswith(".py")])
+        self._keys.show(
+            [
+                ("Esc", "back", "leave"),
+                ("^S", "save", "save"),
+                ("^Z", "undo", "undo"),
+                *[("F5", "save and run", "save(True)")] * self._draft.path.endswith(".py"),
+            ]
+        )
         self.area.move_cursor((self._line - 1, 0))
         self.call_after_refresh(self.area.scroll_cursor_visible, center=True)
         self._entitle()
@@ -86,18 +96,22 @@ class Editor(Modal[tuple[int, bool]]):
 
     def action_save(self, then_run: bool = False) -> None:
         """Save, and perhaps leave to run the script."""
+
         async def save() -> None:
             """Save, asking what must be asked."""
             if await self._save() and then_run and self._draft.path.endswith(".py"):
                 self.dismiss((self.area.cursor_location[0] + 1, True))
+
         self.run_worker(save(), group="editor")
 
     def action_leave(self) -> None:
         """Go back to the viewer, once any changes are saved or given up."""
+
         async def leave() -> None:
             """Leave, asking what must be asked."""
             if await self.may_close():
                 self.dismiss((self.area.cursor_location[0] + 1, False))
+
         self.run_worker(leave(), group="editor")
 
     async def may_close(self) -> bool:
@@ -105,7 +119,8 @@ class Editor(Modal[tuple[int, bool]]):
         if not self.is_unsaved:
             return True
         answer = await self.app.push_screen_wait(
-            Ask(f"{self._draft.path} has unsaved changes.", ("Save", "Discard", "Keep editing")))
+            Ask(f"{self._draft.path} has unsaved changes.", ("Save", "Discard", "Keep editing"))
+        )
         return answer == "Discard" or answer == "Save" and await self._save()
 
     async def _save(self) -> bool:

@@ -21,20 +21,35 @@ LINES_A_BLOCK = 50
 LONGEST_LINE = 4_000
 MOST_CHARACTERS = 20_000_000
 KEYS = {
-    "Chat": (("Enter", "Send; during an answer, queue"), ("Ctrl+J", "New line"), ("↑ ↓", "Earlier entries"),
-             ("Tab", "Complete a /command, path or @file; else the next pane"),
-             ("PgUp PgDn", "Scroll the log; Ctrl+End goes to its end"),
-             ("Esc", "Stop the answer, the run or the speech"),
-             ("Ctrl+O", "Open the last answer's source, or all of the last output"),
-             ("Ctrl+Y", "Copy the last answer"), ("Ctrl+C", "Copy a selection, else stop, else clear, else quit"),
-             ("Ctrl+R", "Start or stop recording"), ("Ctrl+F", "Filter the files"),
-             ("F2 F3", "Show or hide the files, the trace"), ("Ctrl+P", "Menu and themes"), ("Ctrl+Q", "Quit")),
-    "Panes": (("Enter", "Files: add the file to the chat. Log and trace: open the marked line"),
-              ("Ctrl+O", "Files: open in the viewer"), ("← →", "Log: mark the previous or next source or hit")),
-    "Viewer": (("/  n  N", "Find (or go to p.12 or :340), next match, previous match"),
-               ("← →", "Previous or next page"),
-               ("[ ]", "Previous or next source of the answer"), ("e  r", "Edit, run"),
-               ("Ctrl+S  F5", "In the editor: save, save and run"), ("Ctrl+Z  Ctrl+Y", "In the editor: undo, redo")),
+    "Chat": (
+        ("Enter", "Send; during an answer, queue"),
+        ("Ctrl+J", "New line"),
+        ("↑ ↓", "Earlier entries"),
+        ("Tab", "Complete a /command, path or @file; else the next pane"),
+        ("PgUp PgDn", "Scroll the log; Ctrl+End goes to its end"),
+        ("Esc", "Stop the answer, the run or the speech"),
+        ("Ctrl+O", "Open the last answer's source, or all of the last output"),
+        ("Ctrl+Y", "Copy the last answer"),
+        ("Ctrl+C", "Copy a selection, else stop, else clear, else quit"),
+        ("Ctrl+R", "Start or stop recording"),
+        ("Ctrl+F", "Filter the files"),
+        ("F2 F3", "Show or hide the files, the trace"),
+        ("Ctrl+P", "Menu and themes"),
+        ("Ctrl+Q", "Quit"),
+    ),
+    "Panes": (
+        ("Enter", "Files: add the file to the chat. Log and trace: open the marked line"),
+        ("Ctrl+O", "Files: open in the viewer"),
+        ("← →", "Log: mark the previous or next source or hit"),
+    ),
+    "Viewer": (
+        ("/  n  N", "Find (or go to p.12 or :340), next match, previous match"),
+        ("← →", "Previous or next page"),
+        ("[ ]", "Previous or next source of the answer"),
+        ("e  r", "Edit, run"),
+        ("Ctrl+S  F5", "In the editor: save, save and run"),
+        ("Ctrl+Z  Ctrl+Y", "In the editor: undo, redo"),
+    ),
 }
 
 
@@ -61,8 +76,10 @@ class Lines(Block):
         drawn, output = Drawn(), self.whole.output
         for row, line in enumerate(self.lines, self.first):
             text = self.whole.decorated(Text(clean(line).expandtabs(4)), row, palette)
-            drawn.add([text] if output.style == "table" else wrap(text, width, rest="  " * bool(output.places)),
-                      output.places.get(row))
+            drawn.add(
+                [text] if output.style == "table" else wrap(text, width, rest="  " * bool(output.places)),
+                output.places.get(row),
+            )
         return drawn
 
 
@@ -83,8 +100,11 @@ class Section(Block):
         drawn = Drawn([Text(self.title, palette.primary + Style(bold=True))])
         for name, does in self.rows:
             label = Text(name.ljust(column), palette.accent)
-            drawn.add(wrap(Text(does), width, label) if len(name) < column
-                      else [*wrap(label, width), *wrap(Text(does), width, " " * column)])
+            drawn.add(
+                wrap(Text(does), width, label)
+                if len(name) < column
+                else [*wrap(label, width), *wrap(Text(does), width, " " * column)]
+            )
         drawn.add([Text()])
         return drawn
 
@@ -95,8 +115,10 @@ def help_blocks() -> list[Block]:
     >>> [block.title for block in help_blocks()]
     ['Chat', 'Panes', 'Viewer', 'Commands']
     """
-    return [*(Section(title, rows) for title, rows in KEYS.items()),
-            Section("Commands", [describe(name) for name in ALL_NAMES])]
+    return [
+        *(Section(title, rows) for title, rows in KEYS.items()),
+        Section("Commands", [describe(name) for name in ALL_NAMES]),
+    ]
 
 
 def output_blocks(printed: PrintedBlock) -> list[Block]:
@@ -114,9 +136,11 @@ def output_blocks(printed: PrintedBlock) -> list[Block]:
             break
     lines = "".join(pieces).split("\n")
     if not output.places:
-        lines = [line[at:at + LONGEST_LINE] for line in lines for at in range(0, len(line) or 1, LONGEST_LINE)]
-    return [Lines([line[:LONGEST_LINE] for line in lines[at:at + LINES_A_BLOCK]], at, printed)
-            for at in range(0, len(lines), LINES_A_BLOCK)]
+        lines = [line[at : at + LONGEST_LINE] for line in lines for at in range(0, len(line) or 1, LONGEST_LINE)]
+    return [
+        Lines([line[:LONGEST_LINE] for line in lines[at : at + LINES_A_BLOCK]], at, printed)
+        for at in range(0, len(lines), LINES_A_BLOCK)
+    ]
 
 
 class Pager(Modal[None]):

@@ -39,14 +39,19 @@ def place_named(line: str, workspace: Workspace) -> Place:
 async def open_target(app: "DocchatApp", target: Any) -> None:
     """Open a place or citation in the viewer, and anything else in the pager."""
     if isinstance(target, Place | Citation):
-        is_finding = any(isinstance(block, PrintedBlock) and block.output.style == "findings"
-                         and any(place is target for place in block.output.places.values())
-                         for block in app.chat_log.blocks)
+        is_finding = any(
+            isinstance(block, PrintedBlock)
+            and block.output.style == "findings"
+            and any(place is target for place in block.output.places.values())
+            for block in app.chat_log.blocks
+        )
         await app.push_screen(Viewer(app.session, target, app.chat_log.sources, starts_editing=is_finding))
     elif target is None:
         app.notify("There is no source or output to open yet.")
     else:
-        printed = target if isinstance(target, PrintedBlock) else PrintedBlock(Output(target.detail[1]), target.detail[0])
+        printed = (
+            target if isinstance(target, PrintedBlock) else PrintedBlock(Output(target.detail[1]), target.detail[0])
+        )
         await app.push_screen(Pager(printed.command, await in_thread(output_blocks, printed)))
 
 
@@ -72,16 +77,21 @@ async def pick_model(app: "DocchatApp", rest: str = "") -> None:
     finally:
         app.activity.show(app.activity.progress if app.turns.is_busy else None)
     providers = {*PROVIDERS, *app.session.addresses}
-    picker = Picker("Model", [(name, f"provider {name}" if name in providers else name, remark)
-                              for name, remark in rows], problem or "")
+    picker = Picker(
+        "Model",
+        [(name, f"provider {name}" if name in providers else name, remark) for name, remark in rows],
+        problem or "",
+    )
     if name := await app.push_screen_wait(picker):
         app.turns.submit(f"/model {name}")
 
 
 async def pick_theme(app: "DocchatApp", rest: str = "") -> None:
     """Offer the themes, the present one and docchat's own first."""
-    themes = sorted(app.available_themes.values(),
-                    key=lambda theme: (theme.name != app.theme, not theme.name.startswith("docchat"), theme.name))
+    themes = sorted(
+        app.available_themes.values(),
+        key=lambda theme: (theme.name != app.theme, not theme.name.startswith("docchat"), theme.name),
+    )
     rows = [(theme.name, theme.name, "dark" if theme.dark else "light") for theme in themes]
     if name := await app.push_screen_wait(Picker("Theme", rows)):
         app.theme = name
@@ -89,6 +99,7 @@ async def pick_theme(app: "DocchatApp", rest: str = "") -> None:
 
 async def pick_conversation(app: "DocchatApp", rest: str = "") -> None:
     """Offer this folder's saved conversations, and go on with the one chosen."""
+
     def list_rows() -> list[tuple[str, str, str]]:
         """Describe each conversation that can be read."""
         rows = []

@@ -40,13 +40,23 @@ class Viewer(Modal[None]):
     """Shows one page at a time. Files are read off the UI loop, and a long one is shown before it is counted."""
 
     AUTO_FOCUS = "#page"
-    BINDINGS = [Binding("escape,q", "back"), Binding("slash,ctrl+f", "find"), Binding("n", "again(1)"),
-                Binding("N", "again(-1)"), Binding("right,full_stop", "turn(1)"), Binding("left,comma", "turn(-1)"),
-                Binding("right_square_bracket", "source(1)"), Binding("left_square_bracket", "source(-1)"),
-                Binding("e", "edit"), Binding("r,f5", "run"), Binding("f1", "app.help")]
+    BINDINGS = [
+        Binding("escape,q", "back"),
+        Binding("slash,ctrl+f", "find"),
+        Binding("n", "again(1)"),
+        Binding("N", "again(-1)"),
+        Binding("right,full_stop", "turn(1)"),
+        Binding("left,comma", "turn(-1)"),
+        Binding("right_square_bracket", "source(1)"),
+        Binding("left_square_bracket", "source(-1)"),
+        Binding("e", "edit"),
+        Binding("r,f5", "run"),
+        Binding("f1", "app.help"),
+    ]
 
-    def __init__(self, session: Session, target: Place | Citation, sources: Sequence[Citation] = (),
-                 starts_editing: bool = False) -> None:
+    def __init__(
+        self, session: Session, target: Place | Citation, sources: Sequence[Citation] = (), starts_editing: bool = False
+    ) -> None:
         """Prepare to open a place; `sources` are the citations that [ and ] step through."""
         super().__init__()
         self._session, self._target, self._starts_editing = session, target, starts_editing
@@ -139,11 +149,16 @@ class Viewer(Modal[None]):
                 warnings.append(f"This citation failed its check: {target.reason}.")
         self.say(" ".join(warnings))
         is_text = document.kind in ("text", "html")
-        keys = [("Esc", "close", "back", True), ("/", "find", "find", True),
-                ("n", "next match", "again(1)", bool(page.wanted)), ("←", "back", "turn(-1)", page.page_count > 1),
-                ("→", "next page", "turn(1)", page.page_count > 1), ("e", "edit", "edit", is_text),
-                ("r", "run", "run", document.path.endswith(".py")),
-                ("]", "next source", "source(1)", len(self._sources) > 1)]
+        keys = [
+            ("Esc", "close", "back", True),
+            ("/", "find", "find", True),
+            ("n", "next match", "again(1)", bool(page.wanted)),
+            ("←", "back", "turn(-1)", page.page_count > 1),
+            ("→", "next page", "turn(1)", page.page_count > 1),
+            ("e", "edit", "edit", is_text),
+            ("r", "run", "run", document.path.endswith(".py")),
+            ("]", "next source", "source(1)", len(self._sources) > 1),
+        ]
         self._keys.show([(key, does, action) for key, does, action, applies in keys if applies])
 
     def _bring_into_sight(self, page: Page) -> None:
@@ -185,8 +200,9 @@ class Viewer(Modal[None]):
             self.go(Place(self.page.document.path, page, int(to[2]) if to[2] else None))
         elif self.page and event.value.strip():
             self.page.wanted = re.compile(r"\s+".join(map(re.escape, event.value.split())), re.IGNORECASE)
-            self.run_worker(self._find(self.page, min(self.page.marks, default=1) - 1, 1), group="finding",
-                            exclusive=True)
+            self.run_worker(
+                self._find(self.page, min(self.page.marks, default=1) - 1, 1), group="finding", exclusive=True
+            )
 
     def action_again(self, step: int) -> None:
         """Go to the next or previous match."""
@@ -228,5 +244,6 @@ class Viewer(Modal[None]):
         top = next((line for line, at in rows.items() if at >= row), 1)
         is_in_sight = top <= page.first_marked < top + self.view.size.height
         line, wants_run = await self.app.push_screen_wait(
-            Editor(self._session, draft, page.first_marked if is_in_sight else top))
+            Editor(self._session, draft, page.first_marked if is_in_sight else top)
+        )
         self.action_run() if wants_run else self.go(Place(path, line=line))

@@ -116,8 +116,7 @@ class BlockView(ScrollView, can_focus=True):
             index = next((index for index in seen if self.blocks[index] in self._drawn), seen.start)
             top = (index, y - self._tops[index])
         index, offset = top
-        for indexes, needed in ((range(index - 1, -1, -1), -offset),
-                                (range(index, len(self.blocks)), offset + height)):
+        for indexes, needed in ((range(index - 1, -1, -1), -offset), (range(index, len(self.blocks)), offset + height)):
             for each in indexes:
                 if needed <= 0:
                     break
@@ -144,8 +143,9 @@ class BlockView(ScrollView, can_focus=True):
             if growth := len(drawn.lines) - block.height:
                 is_above = self._tops[index + 1] <= self.scroll_y
                 block.height += growth
-                self._tops[index:] = accumulate((each.height for each in self.blocks[index:]),
-                                                initial=self._tops[index])
+                self._tops[index:] = accumulate(
+                    (each.height for each in self.blocks[index:]), initial=self._tops[index]
+                )
                 if is_above:
                     self._place(round(self.scroll_y) + growth)
             if len(self._drawn) > BLOCKS_KEPT:
@@ -194,8 +194,13 @@ class BlockView(ScrollView, can_focus=True):
         if row >= len(drawn.lines):
             return Strip([])
         span = self.text_selection.get_span(y) if self.text_selection else None
-        is_cursor = bool(self.has_focus and self.cursor and self.cursor[0] == index and row in drawn.targets
-                         and drawn.targets[row] is drawn.targets.get(self.cursor[1]))
+        is_cursor = bool(
+            self.has_focus
+            and self.cursor
+            and self.cursor[0] == index
+            and row in drawn.targets
+            and drawn.targets[row] is drawn.targets.get(self.cursor[1])
+        )
         strip = None if span or is_cursor else drawn.strips.get(row)
         if strip is None:
             line = drawn.lines[row].copy()
@@ -228,8 +233,9 @@ class BlockView(ScrollView, can_focus=True):
         """Give the selected text."""
         first = selection.start.y if selection.start else round(self.scroll_y)
         last = selection.end.y if selection.end else round(self.scroll_y) + self.size.height
-        return copied((line, span) for y, line in enumerate(self.lines(first, last), first)
-                      if (span := selection.get_span(y))), "\n"
+        return copied(
+            (line, span) for y, line in enumerate(self.lines(first, last), first) if (span := selection.get_span(y))
+        ), "\n"
 
     def selection_updated(self, selection: Selection | None) -> None:
         """Show the selection."""
@@ -245,7 +251,7 @@ class BlockView(ScrollView, can_focus=True):
             event.prevent_default().stop()
             text = drawn.lines[row].plain if row < len(drawn.lines) else ""
             for word in re.finditer(r"\w+(?:[-./:']\w+)*", text):
-                if cell_len(text[:word.start()]) <= offset.x + self.scroll_x < cell_len(text[:word.end()]):
+                if cell_len(text[: word.start()]) <= offset.x + self.scroll_x < cell_len(text[: word.end()]):
                     self.screen.selections = {self: Selection(Offset(word.start(), y), Offset(word.end(), y))}
         if event.chain > 1 or self.text_selection:
             return
@@ -261,8 +267,12 @@ class BlockView(ScrollView, can_focus=True):
         step = step if self.cursor else -1
         for each in range(index, len(self.blocks) if step > 0 else -1, step):
             targets = self.drawn(each).targets if self.blocks[each].has_targets else {}
-            rows = [at for at in targets if targets[at] is not targets.get(at - 1) and (
-                each != index or (at - row) * step > 0 and targets[at] is not targets.get(row))]
+            rows = [
+                at
+                for at in targets
+                if targets[at] is not targets.get(at - 1)
+                and (each != index or (at - row) * step > 0 and targets[at] is not targets.get(row))
+            ]
             if rows:
                 self.cursor = (each, rows[0 if step > 0 else -1])
                 if not 0 <= self._tops[each] + self.cursor[1] - self.scroll_y < self.size.height - 1:

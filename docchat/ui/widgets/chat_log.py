@@ -95,6 +95,7 @@ class ChatLog(BlockView):
         if not self._unread:
             return
         from docchat.ui.render.reply_blocks import ReplyView
+
         started = time.monotonic()
         reply = self._reply = self._reply or ReplyView()
         fed = len(reply.splitter.text)
@@ -122,6 +123,7 @@ class ChatLog(BlockView):
         for event, following in zip(history, (*history[1:], None)):
             if isinstance(event, Text):
                 from docchat.ui.render.reply_blocks import ReplyView
+
                 replied = following if isinstance(following, Replied) else Replied(event.text)
                 self.add(*ReplyView().restore(replied))
                 self._note(replied)
@@ -152,14 +154,17 @@ class ChatLog(BlockView):
             self.add(EachRow(output, isinstance(last, EachRow) and last.output.style == "row" and not last.is_shaded))
         elif output.style in ("stream", "stderr"):
             lines = output.text.split("\n")
-            if (isinstance(last, PrintedBlock) and last.output.style == output.style
-                    and last.output.text.count("\n") < STREAM_LINES_A_BLOCK):
+            if (
+                isinstance(last, PrintedBlock)
+                and last.output.style == output.style
+                and last.output.text.count("\n") < STREAM_LINES_A_BLOCK
+            ):
                 lines = [*last.output.text.split("\n"), *lines]
-                last.output = replace(output, text="\n".join(lines[:STREAM_LINES_A_BLOCK + 1]))
-                lines = lines[STREAM_LINES_A_BLOCK + 1:]
+                last.output = replace(output, text="\n".join(lines[: STREAM_LINES_A_BLOCK + 1]))
+                lines = lines[STREAM_LINES_A_BLOCK + 1 :]
                 self.changed(last)
             for at in range(0, len(lines), STREAM_LINES_A_BLOCK):
-                part = replace(output, text="\n".join(lines[at:at + STREAM_LINES_A_BLOCK]))
+                part = replace(output, text="\n".join(lines[at : at + STREAM_LINES_A_BLOCK]))
                 self.add(PrintedBlock(part, command, WHOLE_ROWS, has_gap=not at and not isinstance(last, PrintedBlock)))
         elif output.text:
             fitting = max(8, min(40, self.size.height - 5)) if self.size.height else SHOWN_LINES

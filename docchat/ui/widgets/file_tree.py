@@ -42,8 +42,11 @@ class FileTree(Tree[Item]):
     """The folder's files. A long folder is shown a page at a time, and unreadable files are marked."""
 
     ICON_NODE, ICON_NODE_EXPANDED = "▸ ", "▾ "
-    BINDINGS = [Binding("ctrl+o", "view", show=False), Binding("right", "expand", show=False),
-                Binding("left", "collapse", show=False)]
+    BINDINGS = [
+        Binding("ctrl+o", "view", show=False),
+        Binding("right", "expand", show=False),
+        Binding("left", "collapse", show=False),
+    ]
 
     @dataclass
     class Chosen(Message):
@@ -87,8 +90,9 @@ class FileTree(Tree[Item]):
             label.append(f" {reason}", self._palette.warning)
         room = self.size.width - 1 - (0 if self._is_filtered else 2 * path.count("/"))
         label.truncate(max(8, room), overflow="ellipsis")
-        label.stylize(style if node is self.cursor_node and self.has_focus else style.without_color
-                      + Style(meta=style.meta))
+        label.stylize(
+            style if node is self.cursor_node and self.has_focus else style.without_color + Style(meta=style.meta)
+        )
         return label
 
     def get_label_width(self, node: TreeNode[Item]) -> int:
@@ -149,10 +153,15 @@ class FileTree(Tree[Item]):
                 stamp = (os.stat(workspace.root / path).st_mtime_ns, shown)
                 if self._stamps.get(path) != stamp:
                     self._stamps[path], prefix = stamp, f"{path}/" if path else ""
-                    children = sorted((not is_folder, name.startswith("."), name.casefold(), name) for
-                                      name, is_folder in workspace.children(path) if name not in NEVER_WALKED)
-                    changed[path] = [(name, Item(prefix + name, "file" if is_file else "folder"))
-                                     for is_file, _, _, name in children[:shown]]
+                    children = sorted(
+                        (not is_folder, name.startswith("."), name.casefold(), name)
+                        for name, is_folder in workspace.children(path)
+                        if name not in NEVER_WALKED
+                    )
+                    changed[path] = [
+                        (name, Item(prefix + name, "file" if is_file else "folder"))
+                        for is_file, _, _, name in children[:shown]
+                    ]
                     if len(children) > shown:
                         changed[path].append((f"… {len(children) - shown:,} more", Item(f"{prefix}…", "more")))
         return changed
@@ -166,8 +175,12 @@ class FileTree(Tree[Item]):
         for index, (name, item) in enumerate(rows):
             if item not in kept:
                 self._stamps.pop(item.path, None)
-                node.add(Text(one_line(name)), item, allow_expand=item.kind == "folder",
-                         before=index if index < len(node.children) else None)
+                node.add(
+                    Text(one_line(name)),
+                    item,
+                    allow_expand=item.kind == "folder",
+                    before=index if index < len(node.children) else None,
+                )
         if self.cursor_line < 0:
             self.cursor_line = 0
 
@@ -254,7 +267,9 @@ class FilesPane(Vertical):
 
     def on_input_changed(self, event: Input.Changed) -> None:
         """Show the paths that match."""
+
         async def narrow() -> None:
             """Match off the UI loop."""
             self.file_tree.show_only(await self._paths.matching(event.value, PAGE) if event.value else None)
+
         self.run_worker(narrow(), group="filter", exclusive=True)

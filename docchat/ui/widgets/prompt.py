@@ -39,9 +39,12 @@ def candidates(line: str, workspace: Workspace) -> list[Suggestion]:
     >>> candidates("/cat src/c", workspace)
     [Suggestion(text='/cat src/cart.py', label='cart.py', remark='')]
     """
-    return [Suggestion(text, text, describe(text[1:])[1]) if " " not in text
-            else Suggestion(text, text[max(line.rfind("/"), line.find(" ")) + 1:])
-            for text in complete(line, workspace)]
+    return [
+        Suggestion(text, text, describe(text[1:])[1])
+        if " " not in text
+        else Suggestion(text, text[max(line.rfind("/"), line.find(" ")) + 1 :])
+        for text in complete(line, workspace)
+    ]
 
 
 class Suggestions(OptionList, can_focus=False):
@@ -66,9 +69,11 @@ class SafeTextArea(TextArea):
 class Prompt(SafeTextArea):
     """Enter sends, Ctrl+J starts a new line, ↑ recalls and Tab completes."""
 
-    BINDINGS = [Binding("ctrl+j,shift+enter,alt+enter", "new_line", show=False),
-                Binding("pageup", "app.page_log(-1)", show=False),
-                Binding("pagedown", "app.page_log(1)", show=False)]
+    BINDINGS = [
+        Binding("ctrl+j,shift+enter,alt+enter", "new_line", show=False),
+        Binding("pageup", "app.page_log(-1)", show=False),
+        Binding("pagedown", "app.page_log(1)", show=False),
+    ]
 
     @dataclass
     class Submitted(Message):
@@ -78,8 +83,7 @@ class Prompt(SafeTextArea):
 
     def __init__(self, workspace: Workspace, paths: Paths) -> None:
         """Start empty, with no history."""
-        super().__init__(id="prompt", placeholder="Ask a question, or / for commands",
-                         highlight_cursor_line=False)
+        super().__init__(id="prompt", placeholder="Ask a question, or / for commands", highlight_cursor_line=False)
         self.cursor_blink = False
         self.suggestions = Suggestions(id="suggestions", compact=True)
         self.entries: list[str] = []
@@ -146,8 +150,9 @@ class Prompt(SafeTextArea):
         elif step and self._candidates:
             self._has_moved = True
             self.suggestions.highlighted = ((self.suggestions.highlighted or 0) + step) % len(self._candidates)
-        elif step and (self.navigator.is_first_wrapped_line if step < 0
-                       else self.navigator.is_last_wrapped_line)(self.cursor_location):
+        elif step and (self.navigator.is_first_wrapped_line if step < 0 else self.navigator.is_last_wrapped_line)(
+            self.cursor_location
+        ):
             self._recall(step)
         else:
             return
@@ -184,14 +189,18 @@ class Prompt(SafeTextArea):
         """Find the completions off the UI loop, and show them."""
         typed = self._typed
         if not typed.startswith("/") and (at := _MENTION.search(typed)):
-            found = [Suggestion(f"{typed[:at.start()]}{mention(path)} ", path)
-                     for path in await self._paths.matching(at[1])]
+            found = [
+                Suggestion(f"{typed[: at.start()]}{mention(path)} ", path) for path in await self._paths.matching(at[1])
+            ]
         else:
             found = await in_thread(candidates, typed, self._workspace)
         if typed == self._typed:
             self._candidates, self._offered_for, self._has_moved = found, typed, False
             width = max((len(each.label) for each in found if each.remark), default=0)
             self.suggestions.set_options(
-                Text.assemble(one_line(each.label).ljust(width), (f"  {each.remark}", "dim"), no_wrap=True,
-                              overflow="ellipsis") for each in found)
+                Text.assemble(
+                    one_line(each.label).ljust(width), (f"  {each.remark}", "dim"), no_wrap=True, overflow="ellipsis"
+                )
+                for each in found
+            )
             self.suggestions.highlighted, self.suggestions.display = 0 if found else None, bool(found)

@@ -14,9 +14,13 @@ from docchat.utils.text import one_line
 
 SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 LEVELS = "▁▂▃▄▅▆▇█"
-HINTS = (("F1", "help", "app.help"), ("F2", "files", "screen.toggle_pane('files')"),
-         ("F3", "trace", "screen.toggle_pane('trace')"), ("^P", "menu", "app.command_palette"),
-         ("^Q", "quit", "app.quit"))
+HINTS = (
+    ("F1", "help", "app.help"),
+    ("F2", "files", "screen.toggle_pane('files')"),
+    ("F3", "trace", "screen.toggle_pane('trace')"),
+    ("^P", "menu", "app.command_palette"),
+    ("^Q", "quit", "app.quit"),
+)
 
 
 def action(name: str) -> Style:
@@ -80,9 +84,12 @@ class Activity(Bar):
         stop = hint("Esc", "stops" * (self.size.width > 50 or not self.queued), "app.cancel", palette)
         right = Text.assemble((f"{len(self.queued)} queued  " * bool(self.queued), palette.primary), stop)
         # A countdown comes first, so that a narrow pane cuts the reason and not the seconds.
-        doing = (f"{-(-progress.seconds // 1):.0f} s · {progress.text}" if progress.seconds else str(progress))
-        line = Text.assemble((SPINNER[int(time.monotonic() * 10) % len(SPINNER)], palette.accent), " ",
-                             (one_line(doing), palette.warning if progress.seconds else palette.muted))
+        doing = f"{-(-progress.seconds // 1):.0f} s · {progress.text}" if progress.seconds else str(progress)
+        line = Text.assemble(
+            (SPINNER[int(time.monotonic() * 10) % len(SPINNER)], palette.accent),
+            " ",
+            (one_line(doing), palette.warning if progress.seconds else palette.muted),
+        )
         line.truncate(max(8, self.size.width - right.cell_len - 2), overflow="ellipsis")
         return self.join(line, right)
 
@@ -109,13 +116,17 @@ class StatusLine(Bar):
     def render(self) -> Text:
         """Draw the line; an open microphone comes first, so that it is never cut off."""
         palette, session, is_wide = palette_of(self.app), self._session, self.size.width >= 100
-        meter = LEVELS[:1 + round(self.level * (len(LEVELS) - 1))].ljust(len(LEVELS))
+        meter = LEVELS[: 1 + round(self.level * (len(LEVELS) - 1))].ljust(len(LEVELS))
         label = session.provider.label
-        parts = [(self.microphone and f"● MIC {meter} {self.microphone}", palette.error + Style(bold=True)),
-                 (one_line(session.folder.workspace.root.name or "/", 30 if is_wide else 16), Style(bold=True)),
-                 (one_line(label if is_wide else label.rpartition("/")[2], 36), palette.accent),
-                 ("web" * session.web, palette.warning), ("speech" * self.is_speaking, palette.warning),
-                 (f"context {self._used}", palette.muted), (one_line(self.indexing), palette.muted)]
+        parts = [
+            (self.microphone and f"● MIC {meter} {self.microphone}", palette.error + Style(bold=True)),
+            (one_line(session.folder.workspace.root.name or "/", 30 if is_wide else 16), Style(bold=True)),
+            (one_line(label if is_wide else label.rpartition("/")[2], 36), palette.accent),
+            ("web" * session.web, palette.warning),
+            ("speech" * self.is_speaking, palette.warning),
+            (f"context {self._used}", palette.muted),
+            (one_line(self.indexing), palette.muted),
+        ]
         left = Text.assemble((" · ", palette.faint)).join(Text(text, style) for text, style in parts if text)
         hints = [hint(key, does, name, palette) for key, does, name in HINTS]
         return self.join(left, *(Text("  ").join(hints[:kept]) for kept in (5, 3, 1)))
@@ -145,8 +156,9 @@ class KeyBar(Bar):
         palette = palette_of(self.app)
         line = Text("  ").join(hint(key, does, f"screen.{name}", palette) for key, does, name in self.keys)
         if line.cell_len > self.size.width:
-            line = Text("  ").join(Text.assemble((does, palette.primary + action(f"screen.{name}")))
-                                   for _, does, name in self.keys)
+            line = Text("  ").join(
+                Text.assemble((does, palette.primary + action(f"screen.{name}"))) for _, does, name in self.keys
+            )
         return self.join(line, Text(self.remark, palette.muted))
 
 

@@ -39,14 +39,21 @@ class Call(Block):
     def draw(self, width: int, palette: Palette) -> Drawn:
         """Draw the call and its outcome."""
         started, finished, drawn = self.started, self.finished, Drawn()
-        symbol = (Text("● ", palette.warning) if not finished else Text("✗ ", palette.error) if finished.error
-                  else Text("✓ ", palette.success))
+        symbol = (
+            Text("● ", palette.warning)
+            if not finished
+            else Text("✗ ", palette.error)
+            if finished.error
+            else Text("✓ ", palette.success)
+        )
         command = Text(one_line(started.command[1:], 3 * width - 12))
         command.stylize(Style(bold=True), 0, len(started.name))
-        facts = Text("you" if started.by == "user" else self.caller,
-                     palette.primary if started.by == "user" else palette.accent)
-        took = finished and (f"{finished.seconds:.1f} s" if finished.seconds >= 1
-                             else f"{finished.seconds * 1000:.0f} ms")
+        facts = Text(
+            "you" if started.by == "user" else self.caller, palette.primary if started.by == "user" else palette.accent
+        )
+        took = finished and (
+            f"{finished.seconds:.1f} s" if finished.seconds >= 1 else f"{finished.seconds * 1000:.0f} ms"
+        )
         facts.append(f" · {took or 'running'}", palette.muted)
         if finished and not finished.error and width >= 28:
             facts.append(f" · {count(estimate(finished.sent), 'token')}", palette.muted)

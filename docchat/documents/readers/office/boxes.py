@@ -47,8 +47,9 @@ def with_raised_digits(content: bytes) -> bytes:
     '⁶</text:span>'
     """
     styles = {name for name, rest in _STYLE.findall(content) if re.search(rb'text-position="(?:super|[1-9])', rest)}
-    return _SPAN.sub(lambda span: span[1] + raised(span[3].decode()).encode() if span[2] in styles else span[0],
-                     content)
+    return _SPAN.sub(
+        lambda span: span[1] + raised(span[3].decode()).encode() if span[2] in styles else span[0], content
+    )
 
 
 def amend_epub(package: Package) -> bytes:
@@ -63,5 +64,6 @@ def amend_epub(package: Package) -> bytes:
         if name.endswith(("html", ".htm", ".xml")):
             source = _DIVISION.sub(lambda tag: tag[0] + b"<br/>" if tag[1] else b"<br/>" + tag[0], package.read(name))
             changes[name] = _SUPERSCRIPT.sub(
-                lambda run: run[1] + raised(run[2].decode()).encode("ascii", "xmlcharrefreplace"), source)
+                lambda run: run[1] + raised(run[2].decode()).encode("ascii", "xmlcharrefreplace"), source
+            )
     return package.rewritten(changes)

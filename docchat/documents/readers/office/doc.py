@@ -35,8 +35,8 @@ class WordBinary:
             for offset, size, width in self._pieces:
                 for at in range(max(start, offset), min(end, offset + size, len(self._main)), width):
                     # An optional hyphen shows as nothing; marks of paragraphs, cells and fields must stay.
-                    if int.from_bytes(self._main[at:at + width], "little") >= 32:
-                        self._main[at:at + width] = b"\x1f\0"[:width]
+                    if int.from_bytes(self._main[at : at + width], "little") >= 32:
+                        self._main[at : at + width] = b"\x1f\0"[:width]
 
     def amended(self) -> bytes:
         """Return the file with its tracked deletions accepted."""
@@ -46,12 +46,14 @@ class WordBinary:
     def margins(self) -> Iterator[str]:
         """Yield the paragraphs of headers, footers, comments and text boxes."""
         units = b"".join(
-            self._main[at:at + size] if width == 2 else
-            self._main[at:at + size].decode("cp1252", "replace").encode("utf-16-le")
-            for at, size, width in self._pieces)
+            self._main[at : at + size]
+            if width == 2
+            else self._main[at : at + size].decode("cp1252", "replace").encode("utf-16-le")
+            for at, size, width in self._pieces
+        )
         start = 0
         for label, length in zip(_STORIES, struct.unpack_from("<8I", self._main, 0x4C)):
-            story, start = units[start:start + 2 * length], start + 2 * length
+            story, start = units[start : start + 2 * length], start + 2 * length
             text = re.sub("\x13[^\x14\x15]*|\x1f", "", story.decode("utf-16-le", "replace")) if label else ""
             for paragraph in text.split("\r"):
                 if words := re.sub("[\0-\x1f]", " ", paragraph).split():
@@ -60,13 +62,13 @@ class WordBinary:
     def _from_table(self, pointer: int) -> bytes:
         """Return the structure in the table stream whose place and size the FIB gives at `pointer`."""
         start, size = struct.unpack_from("<II", self._main, pointer)
-        return bytes(self._table[start:start + size])
+        return bytes(self._table[start : start + size])
 
     def _read_pieces(self) -> Iterator[tuple[int, int, int]]:
         """Yield each piece's offset, size and bytes a character, from the Clx."""
         clx = self._from_table(0x1A2)
         while clx[0] == 1:
-            clx = clx[3 + int.from_bytes(clx[1:3], "little"):]
+            clx = clx[3 + int.from_bytes(clx[1:3], "little") :]
         count = (len(clx) - 9) // 12
         positions = struct.unpack_from(f"<{count + 1}I", clx, 5)
         for index in range(count):
@@ -79,11 +81,11 @@ class WordBinary:
         index = self._from_table(0xFA)
         count = max(len(index) - 4, 0) // 8
         for number in struct.unpack_from(f"<{count}I", index, 4 * count + 4) if count else ():
-            page = bytes(self._main[number * FKP_SIZE:(number + 1) * FKP_SIZE])
+            page = bytes(self._main[number * FKP_SIZE : (number + 1) * FKP_SIZE])
             runs = page[-1]
             bounds = struct.unpack_from(f"<{runs + 1}I", page)
-            for run, half in enumerate(page[4 * runs + 4:5 * runs + 4]):
-                if half and is_deleted(page[2 * half + 1:2 * half + 1 + page[2 * half]]):
+            for run, half in enumerate(page[4 * runs + 4 : 5 * runs + 4]):
+                if half and is_deleted(page[2 * half + 1 : 2 * half + 1 + page[2 * half]]):
                     yield bounds[run], bounds[run + 1]
 
 
@@ -97,7 +99,7 @@ def is_deleted(properties: bytes) -> bool:
         code = int.from_bytes(properties[:2], "little")
         if code == SPRM_MARKED_DELETED:
             return bool(properties[2] & 1)
-        properties = properties[2 + (_OPERAND_SIZES[code >> 13] or properties[2] + 1):]
+        properties = properties[2 + (_OPERAND_SIZES[code >> 13] or properties[2] + 1) :]
     return False
 
 

@@ -26,14 +26,18 @@ def read_office(data: bytes, container: str, reading: Reading, read: Callable[[b
     if package and (main := package.main_part()).endswith(".xml") and "word" not in main:
         if local(package.xml(main).tag) == "presentation":
             from docchat.documents.readers.office.slides import read_slides
+
             return read_slides(package)
     import anydoc
+
     kind = anydoc.format_from_bytes(data)
     if kind in ("xlsx", "ods"):
         from docchat.documents.readers.office.sheets import read_sheets
+
         return read_sheets(data, package, reading)
     if kind:
         from docchat.documents.readers.office.prose import read_prose
+
         return read_prose(data, kind, package, _embedded(package, read) if package else ())
     if container == "ole" and "EncryptedPackage".encode("utf-16-le") in data:
         raise refusal("password")

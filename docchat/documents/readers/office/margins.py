@@ -33,9 +33,11 @@ def open_margins(package: Package) -> Iterator[str]:
     ['Footer: Draft', 'Comment: Agreed']
     """
     styles, content = package.xml("styles.xml"), package.xml("content.xml")
-    for label, root, tags in (("Header", styles, ("header", "header-first", "header-left")),
-                              ("Footer", styles, ("footer", "footer-first", "footer-left")),
-                              ("Comment", content, ("annotation",))):
+    for label, root, tags in (
+        ("Header", styles, ("header", "header-first", "header-left")),
+        ("Footer", styles, ("footer", "footer-first", "footer-left")),
+        ("Comment", content, ("annotation",)),
+    ):
         for element in (found for tag in tags for found in root.iterfind(f".//{{*}}{tag}")):
             for space in (*element.iterfind(".//{*}s"), *element.iterfind(".//{*}tab")):
                 space.text = " "

@@ -15,8 +15,21 @@ from docchat.documents.readers.office.package import Package
 from docchat.documents.readers.office.rtf import MARGIN_MARK, amend_rtf
 from docchat.documents.readers.office.word import amend_docx
 
-_NUMERALS = (("m", 1000), ("cm", 900), ("d", 500), ("cd", 400), ("c", 100), ("xc", 90), ("l", 50), ("xl", 40),
-             ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))
+_NUMERALS = (
+    ("m", 1000),
+    ("cm", 900),
+    ("d", 500),
+    ("cd", 400),
+    ("c", 100),
+    ("xc", 90),
+    ("l", 50),
+    ("xl", 40),
+    ("x", 10),
+    ("ix", 9),
+    ("v", 5),
+    ("iv", 4),
+    ("i", 1),
+)
 
 
 def read_prose(data: bytes, kind: anydoc.Format, package: Package | None, embedded: Iterable[str] = ()) -> Extracted:
@@ -46,8 +59,7 @@ def read_prose(data: bytes, kind: anydoc.Format, package: Package | None, embedd
         moved = [piece.partition(MARGIN_MARK) for piece in pieces if MARGIN_MARK in piece]
         margins = [f"{label} {words.strip()}" for label, _, words in moved if words.strip()]
         pieces = [piece for piece in pieces if MARGIN_MARK not in piece]
-    pieces += [f"[^{number}]: {' '.join(writer.blocks(note.blocks))}"
-               for number, note in enumerate(document.notes, 1)]
+    pieces += [f"[^{number}]: {' '.join(writer.blocks(note.blocks))}" for number, note in enumerate(document.notes, 1)]
     pieces += dict.fromkeys(margins)
     if not pieces and not is_whole:
         raise refusal("damaged")
@@ -67,6 +79,7 @@ def _prepared(data: bytes, kind: str, package: Package | None) -> tuple[bytes, I
         return data, (), is_whole
     if kind == "doc":
         from docchat.documents.readers.office.doc import amend_doc
+
         return *amend_doc(data), True
     if not package:
         return data, (), True

@@ -9,8 +9,7 @@ from docchat.documents.readers.office.package import Package, attribute, local, 
 
 Remark = tuple[str, int, int, str]
 """A sheet's name, a row and column from 0, and that cell's text or, in square brackets, words to add to it."""
-_MAY_LACK_A_VALUE = re.compile(
-    rb"""t=["']e["']|(?:</(?:\w+:)?f>|<(?:\w+:)?f\b[^>]*/>)(?!\s*<(?:\w+:)?v>[^<])""")
+_MAY_LACK_A_VALUE = re.compile(rb"""t=["']e["']|(?:</(?:\w+:)?f>|<(?:\w+:)?f\b[^>]*/>)(?!\s*<(?:\w+:)?v>[^<])""")
 _CALCULATED = re.compile(rb"</f>(?!<v>0</v>)")
 _CODE_FORMAT = re.compile(r'(?:"[^"0]*"|\\[^0]|[-() ])*00(?:0|\\?[- ])*')
 
@@ -25,6 +24,7 @@ def remarks(data: bytes, package: Package | None) -> Iterable[Remark]:
     if package:
         return excel_remarks(package) if package.main_part() else ods_remarks(package)
     from docchat.documents.readers.office.xls import xls_remarks
+
     return xls_remarks(data)
 
 
@@ -98,8 +98,9 @@ def _code_formats(package: Package) -> dict[str, str]:
     styles = package.xml(next(iter(package.related(package.main_part(), "styles").values()), ""))
     codes = {item.get("numFmtId"): item.get("formatCode", "") for item in styles.iterfind(".//{*}numFmt")}
     formats = (codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
-    return {str(number): re.sub(r'["\\]', "", code) for number, code in enumerate(formats)
-            if _CODE_FORMAT.fullmatch(code)}
+    return {
+        str(number): re.sub(r'["\\]', "", code) for number, code in enumerate(formats) if _CODE_FORMAT.fullmatch(code)
+    }
 
 
 def _codes(source: bytes, formats: dict[str, str]) -> Iterator[tuple[int, int, str]]:

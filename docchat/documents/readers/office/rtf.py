@@ -59,4 +59,4 @@ def _escaped(text: bytes) -> bytes:
         units = re.sub("[\r\n]", "", text.decode()).encode("utf-16-le")
     except UnicodeError:
         return text
-    return rb"{\uc0%s}" % b"".join(rb"\u%d " % unit for unit, in struct.iter_unpack("<h", units))
+    return rb"{\uc0%s}" % b"".join(rb"\u%d " % unit for (unit,) in struct.iter_unpack("<h", units))

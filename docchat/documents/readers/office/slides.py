@@ -20,8 +20,11 @@ def read_slides(package: Package) -> Extracted:
     order = package.xml(main).iterfind("{*}sldIdLst/{*}sldId")
     slides = [parts.get(attribute(slide, "id"), "") for slide in order]
     pages = ["\n".join(_slide_lines(package, part)) for part in slides]
-    gaps = [f"p.{number} has no text" for number, (part, text) in enumerate(zip(slides, pages), 1)
-            if not text and (package.related(part, "image") or not package.read(part))]
+    gaps = [
+        f"p.{number} has no text"
+        for number, (part, text) in enumerate(zip(slides, pages), 1)
+        if not text and (package.related(part, "image") or not package.read(part))
+    ]
     if gaps and not any(pages):
         raise Unreadable("has no text on its slides: export it as a PDF for OCR to read.", "no text")
     return Extracted("slides", pages, True, gaps)
@@ -39,8 +42,11 @@ def _slide_lines(package: Package, part: str) -> Iterator[str]:
         yield from paragraphs(drawing)
         yield from chart_rows(drawing)
     for notes in package.related(part, "notesSlide").values():
-        shapes = [shape for shape in package.xml(notes).iterfind(".//{*}sp")
-                  if all(ph.get("type", "body") == "body" for ph in shape.iterfind(".//{*}ph"))]
+        shapes = [
+            shape
+            for shape in package.xml(notes).iterfind(".//{*}sp")
+            if all(ph.get("type", "body") == "body" for ph in shape.iterfind(".//{*}ph"))
+        ]
         if text := "\n".join(line for shape in shapes for line in paragraphs(shape)):
             yield f"Notes: {text}"
     for comments in map(package.xml, package.related(part, "comments").values()):

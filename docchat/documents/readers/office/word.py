@@ -7,10 +7,15 @@ from docchat.documents.readers.base import raised
 from docchat.documents.readers.office.package import Package
 
 _SYMBOLS = {
-    "symbol": dict(zip("abcdefghiklmnopqrstuwxyzDFGLPQSWY£¥¬®°±³´·¸¹»ÒÓÔ<>=+-%",
-                       "αβχδεφγηικλµνοπθρστυωξψζΔΦΓΛΠΘΣΩΨ≤∞←→°±≥×•÷≠≈®©™<>=+-%")),
+    "symbol": dict(
+        zip(
+            "abcdefghiklmnopqrstuwxyzDFGLPQSWY£¥¬®°±³´·¸¹»ÒÓÔ<>=+-%",
+            "αβχδεφγηικλµνοπθρστυωξψζΔΦΓΛΠΘΣΩΨ≤∞←→°±≥×•÷≠≈®©™<>=+-%",
+        )
+    ),
     "wingdings": dict(zip("oq¨xýþûüàè", "☐☐☐☒☒☑✗✓→→")),
-    "wingdings 2": dict(zip("£RSTOP", "☐☑☒☒✗✓"))}
+    "wingdings 2": dict(zip("£RSTOP", "☐☑☒☒✗✓")),
+}
 _CONTROL = re.compile(r"</?w:sdt(?:Content)?>|<w:(sdtPr|sdtEndPr)>.*?</w:\1>", re.DOTALL)
 _CONTROLLED_CELLS = re.compile(r"</w:t[rc]>\s*</w:sdtContent>")
 _FIELD = re.compile(r"<w:fldChar\b[^>]*>\s*<w:ffData>.*?</w:ffData>", re.DOTALL)
@@ -28,8 +33,10 @@ def amend_docx(package: Package) -> bytes:
     """
     main = package.main_part()
     changes = {}
-    for parts, amend in (([main, *package.related(main, "footnotes", "endnotes").values()], _spelled_out),
-                         (list(package.related(main, "chart").values()), _without_gaps)):
+    for parts, amend in (
+        ([main, *package.related(main, "footnotes", "endnotes").values()], _spelled_out),
+        (list(package.related(main, "chart").values()), _without_gaps),
+    ):
         for part in parts:
             # Bytes that are not UTF-8 pass through unchanged.
             source = package.read(part).decode(errors="surrogateescape")
@@ -85,6 +92,6 @@ def _without_gaps(chart: str) -> str:
     pieces, at, expected = [], 0, 0
     for point in _POINT.finditer(chart):
         index = int(point[1] or -1)
-        pieces += [chart[at:point.start()], *(f'<c:pt idx="{n}"><c:v>-</c:v></c:pt>' for n in range(expected, index))]
+        pieces += [chart[at : point.start()], *(f'<c:pt idx="{n}"><c:v>-</c:v></c:pt>' for n in range(expected, index))]
         at, expected = point.start(), index + 1
     return "".join(pieces) + chart[at:]

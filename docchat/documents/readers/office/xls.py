@@ -19,8 +19,11 @@ def xls_remarks(data: bytes) -> list[tuple[str, int, int, str]]:
     """
     with suppress(OSError, ValueError, IndexError, struct.error):
         stream = olefile.OleFileIO(data).openstream("Workbook").read()
-        sheets = [(_text(body[7:]), int.from_bytes(body[:4], "little"))
-                  for kind, body in _records(stream, 0) if kind == BOUND_SHEET]
+        sheets = [
+            (_text(body[7:]), int.from_bytes(body[:4], "little"))
+            for kind, body in _records(stream, 0)
+            if kind == BOUND_SHEET
+        ]
         return [(name, *remark) for name, start in sheets for remark in _sheet_remarks(stream, start)]
     return []
 
@@ -35,7 +38,7 @@ def _records(stream: bytes, at: int) -> Iterator[tuple[int, bytes]]:
     while at + 4 <= len(stream):
         kind, size = struct.unpack_from("<HH", stream, at)
         at += 4 + size
-        yield kind, stream[at - size:at]
+        yield kind, stream[at - size : at]
         depth += (kind == BOF) - (kind == EOF)
         if depth <= 0:
             return

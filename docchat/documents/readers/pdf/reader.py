@@ -60,9 +60,11 @@ def read_pdf(data: bytes, reading: Reading) -> Extracted:
         cause = "it is blank" if not scans else "OCR found none either" if reading.ocr else cure
         raise Unreadable(f"has no text on {page_list(range(1, len(pages) + 1))}: {cause}.", "no text")
     hint = "" if reading.ocr else f" ({OCR_HINT})"
-    faults = [([n for n in scans if not pages[n - 1]], "no text" + hint),
-              ([n for n in scans if pages[n - 1]], "a picture with almost no text" + hint),
-              (broken, "damage")]
+    faults = [
+        ([n for n in scans if not pages[n - 1]], "no text" + hint),
+        ([n for n in scans if pages[n - 1]], "a picture with almost no text" + hint),
+        (broken, "damage"),
+    ]
     gaps = [f"{page_list(at)} {'has' if len(at) == 1 else 'have'} {fault}" for at, fault in faults if at]
     return Extracted("pdf", pages, True, gaps, wants_ocr=bool(scans))
 
@@ -105,6 +107,7 @@ def _page_text(page: Any, number: int, total: int, reading: Reading) -> tuple[st
     if not reading.ocr:
         return text, True
     from docchat.documents.readers.ocr import recognise
+
     reading.report(number - 1, total, True)
     seen = recognise(page.render(scale=SCAN_PIXELS / max(width, height, 1)).to_pil())
     return max(text, seen, key=len), not (text or seen)
@@ -143,8 +146,9 @@ def _annotations(document: Any, page: Any) -> Iterator[tuple[str, str]]:
             name, value = "Comment", _string(raw.FPDFAnnot_GetStringValue, note, b"Contents")
         elif kind == raw.FPDF_ANNOT_WIDGET and form:
             if raw.FPDFAnnot_GetFormFieldType(form, note) not in _FIELDS_WITHOUT_VALUES:
-                name = (_string(raw.FPDFAnnot_GetFormFieldAlternateName, form, note)
-                        or _string(raw.FPDFAnnot_GetFormFieldName, form, note))
+                name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, note) or _string(
+                    raw.FPDFAnnot_GetFormFieldName, form, note
+                )
                 value = _string(raw.FPDFAnnot_GetFormFieldValue, form, note)
         raw.FPDFPage_CloseAnnot(note)
         if value:

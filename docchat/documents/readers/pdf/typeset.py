@@ -7,8 +7,17 @@ from typing import Any
 import pypdfium2.raw as raw
 
 _COMPOUNDS = {"self", "non", "well", "third", "long", "short", "high", "low", "full", "half", "cross"}
-_TEX_LIGATURES = {"\x0b": "ff", "\x0c": "fi", "\x0e": "ffi", "\x0f": "ffl",
-                  "\x1b": "ff", "\x1c": "fi", "\x1d": "fl", "\x1e": "ffi", "\x1f": "ffl"}
+_TEX_LIGATURES = {
+    "\x0b": "ff",
+    "\x0c": "fi",
+    "\x0e": "ffi",
+    "\x0f": "ffl",
+    "\x1b": "ff",
+    "\x1c": "fi",
+    "\x1d": "fl",
+    "\x1e": "ffi",
+    "\x1f": "ffl",
+}
 _TEX_LIGATURE = re.compile(f"[{''.join(_TEX_LIGATURES)}](?=[a-z])")
 THREE_LETTERS_WIDE = 0.72
 
@@ -37,7 +46,7 @@ def _unnamed(letters: Any, mark: re.Match[str]) -> str:
     if index < 0 or raw.FPDFText_GetUnicode(letters, index) in (2, 0xFFFE):
         return mark[0]
     left, low, right, top = letters.get_charbox(index, loose=True)
-    is_in_word = re.fullmatch("[A-Za-z].[a-z]", mark.string[mark.start() - 1:mark.end() + 1])
+    is_in_word = re.fullmatch("[A-Za-z].[a-z]", mark.string[mark.start() - 1 : mark.end() + 1])
     return "ffi" if is_in_word and right - left > THREE_LETTERS_WIDE * (top - low) else "�"
 
 
@@ -51,7 +60,12 @@ def rejoin(text: str) -> str:
     for piece in rest:
         before, after = re.split(r"[^\w-]", mended[-40:])[-1], re.split(r"[^\w-]", piece[:40])[0]
         is_compound = f"{before}{after}" not in text and (
-            f"{before}-{after}" in text or before.lower() in _COMPOUNDS or "-" in before
-            or before[-1:].isdigit() or after[:1].isdigit() or after[:1].isupper() != before.isupper())
+            f"{before}-{after}" in text
+            or before.lower() in _COMPOUNDS
+            or "-" in before
+            or before[-1:].isdigit()
+            or after[:1].isdigit()
+            or after[:1].isupper() != before.isupper()
+        )
         mended += "-" * (is_compound and len(before) > 0) + piece
     return mended
