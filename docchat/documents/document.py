@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from docchat.documents.structure import Structure
 from docchat.errors import DocchatError
 from docchat.workspace import Entry
 
@@ -62,6 +63,7 @@ class Document:
         paged: bool = False,
         gaps: Sequence[str] = (),
         titles: Sequence[str] = (),
+        structure: Structure = Structure(),
     ) -> None:
         """Hold the pages; `kind` is "text", "html", "pdf", "sheets", "slides" or another format's name.
 
@@ -69,7 +71,12 @@ class Document:
         """
         self.entry, self.kind, self.paged, self.gaps = entry, kind, paged, tuple(gaps)
         self.path, self.titles = entry.path, tuple(titles)
-        self._pages = pages
+        self._pages, self._structure = pages, structure
+
+    @property
+    def structure(self) -> Structure:
+        """The title, sections and tables."""
+        return self._structure
 
     @property
     def page_count(self) -> int:

@@ -10,6 +10,7 @@ from pathlib import Path
 from docchat.documents.cache import Cache, Stored
 from docchat.documents.document import Document, Unreadable
 from docchat.documents.records import Pages, Record
+from docchat.documents.structure import Structure
 from docchat.documents.workers import Workers
 from docchat.utils.job import Job
 from docchat.workspace import Entry
@@ -94,7 +95,8 @@ class Extractor:
             """Replace pages that the cache has lost."""
             return Pages(*self._anew(entry, Job()), remake=tuple)
 
-        return Document(entry, record.kind, Pages(*stored, remake), record.paged, record.gaps, record.titles)
+        structure = Structure.from_json(record.structure)
+        return Document(entry, record.kind, Pages(*stored, remake), record.paged, record.gaps, record.titles, structure)
 
     @contextmanager
     def _turn(self, entry: Entry, job: Job) -> Iterator[None]:

@@ -26,6 +26,7 @@ class Record(NamedTuple):
     is_fluke: bool = False
     sizes: Sequence[int] = ()
     checksums: Sequence[int] = ()
+    structure: Sequence[Any] = ()
 
     def holding(self, pages: Sequence[str]) -> tuple["Record", bytes]:
         """Return the record of these pages, and their body."""

@@ -32,7 +32,7 @@ def extract(file: str, reading: Reading) -> tuple[Record, bytes]:
         wants_ocr = not reading.ocr and error.reason in ("no text", "image")
         return Record(reason=error.reason, message=str(error).strip(), wants_ocr=wants_ocr), b""
     wants_ocr = text.wants_ocr and not reading.ocr
-    record = Record(text.kind, text.paged, text.gaps, text.titles, wants_ocr=wants_ocr)
+    record = Record(text.kind, text.paged, text.gaps, text.titles, wants_ocr=wants_ocr, structure=text.structure)
     return record.holding([tidy(page) for page in text.pages] or [""])
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from docchat.documents.structure import Structure
+
 CELL_BREAK = " | "
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
@@ -32,6 +34,7 @@ class Extracted(NamedTuple):
     gaps: Sequence[str] = ()
     titles: Sequence[str] = ()
     wants_ocr: bool = False
+    structure: Structure = Structure()
 
 
 def table_row(cells: Sequence[str]) -> str:

@@ -164,7 +164,8 @@ class Sources(Block):
     """The list under an answer: each file citation with its status, and web pages apart.
 
     >>> text = '[notes.md:3 "Ana owns"]'
-    >>> ReplyView().restore(Replied(text, tuple(citations.check_all(library, text))))[-1].draw(60, Palette()).lines[1].plain
+    >>> *_, sources = ReplyView().restore(Replied(text, tuple(citations.check_all(library, text))))
+    >>> sources.draw(60, Palette()).lines[1].plain
     '✗ 1 notes.md:3 failed: ...'
     """
 
