@@ -1,10 +1,19 @@
 """The closed set of events that `Chat.stream` yields and every front end draws."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from docchat.places import Citation, Place
+
+Match = Literal["sure", "unsure", "none"]
+"""How well quote mode's citations answer a question; "unsure" ones are only the closest passages."""
+NoticeKind = Literal["info", "coverage", "assumption", "warning"]
+"""A notice is about what was not read ("coverage"), how something was read ("assumption"), something lost or
+not done ("warning"), or none of these."""
+OutputStyle = Literal["text", "table", "row", "heading", "stream", "stderr", "findings"]
+RowOutcome = Literal["answered", "not_found", "unread"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,10 @@ class Replied:
     text: str
     citations: tuple[Citation, ...] = ()
     web: tuple[tuple[str, str], ...] = ()
+    match: Match | None = None
+    """Set for an answer in quote mode."""
+    unsupported: tuple[str, ...] = ()
+    """The figures in a model's answer that no source backs, as written."""
 
 
 @dataclass(frozen=True)
@@ -51,20 +64,25 @@ class Output:
     """
 
     text: str
-    style: Literal["text", "table", "row", "heading", "stream", "stderr", "findings"] = "text"
+    style: OutputStyle = "text"
     places: Mapping[int, Place] = field(default_factory=dict)
     source: Place | None = None
     cells: tuple[str, ...] = ()
     image: str | None = None
     everything: Callable[[], Iterator[str]] | None = None
+    outcome: RowOutcome | None = None
+    """For a "row": what came of its file."""
+    citations: tuple[Citation, ...] = ()
+    """For a "row": the checked citations that its last cell lists."""
 
 
 @dataclass(frozen=True)
 class ToolStarted:
-    """A call began. `command` is the call as a user would type it.
+    """A row of the trace began. `command` is the call as a user would type it, or the title of a step.
 
-    >>> events(chat, "/ls .github")[1]
-    ToolStarted(id='...', name='ls', arguments={'path': '.github'}, by='user', command='/ls .github')
+    >>> started = events(chat, "/ls .github")[1]
+    >>> started.name, started.arguments, started.actor, started.command
+    ('ls', {'path': '.github'}, 'user', '/ls .github')
     """
 
     id: str
@@ -72,6 +90,13 @@ class ToolStarted:
     arguments: Mapping[str, Any]
     by: Literal["user", "model"]
     command: str
+    is_quote_mode: bool = False
+    """Quote mode made this call or step. `by` is then "model", since programs know only its two values."""
+
+    @property
+    def actor(self) -> str:
+        """Who made the call, in the word that the trace shows."""
+        return "docchat" if self.is_quote_mode else self.by
 
 
 @dataclass(frozen=True)
@@ -103,13 +128,14 @@ class Requested:
 
 @dataclass(frozen=True)
 class Notice:
-    """Something that the user should know, though nothing failed.
+    """Something that the user should know, though nothing failed. A screen may fold those of one kind.
 
     >>> events(chat, "/grep launch")[3]
-    Notice(text='searched 5 of 6 files; not read: .env (secret)')
+    Notice(text='searched 5 of 6 files; not read: .env (secret)', kind='coverage')
     """
 
     text: str
+    kind: NoticeKind = "info"
 
 
 @dataclass(frozen=True)
@@ -128,7 +154,7 @@ class Progress:
     def __str__(self) -> str:
         """Word it for a status line."""
         if self.seconds:
-            return f"{self.text}; trying again in {int(-(-self.seconds // 1))} s"
+            return f"{self.text}; trying again in {math.ceil(self.seconds)} s"
         return f"{self.text} {self.done:,}/{self.total:,}" if self.total else self.text
 
 
@@ -145,7 +171,7 @@ class Switched:
 
 @dataclass(frozen=True)
 class TurnEnded:
-    """The last event of every turn. Its first seven fields are the JSON output.
+    """The last event of every turn. Its first nine fields are the JSON output.
 
     >>> ended = events(chat, "/calculate 2+2")[-1]
     >>> ended.text, ended.error, ended.usage
@@ -159,7 +185,11 @@ class TurnEnded:
     tool_calls: tuple[Mapping[str, Any], ...] = ()
     usage: Mapping[str, int] = field(default_factory=lambda: {"requests": 0, "input_tokens": 0, "output_tokens": 0})
     data: Any = None
+    match: Match | None = None
+    unsupported: tuple[str, ...] = ()
     cancelled: bool = False
+    is_error_shown: bool = False
+    """The turn's output has already reported the error, so a screen need not repeat it."""
     everything: Callable[[], Iterator[str]] | None = None
 
 

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from docchat import __version__, citations
 from docchat.folder import Folder
 from docchat.places import Place
-from docchat.tools.base import Argument, require_safe, tool
+from docchat.tools.base import Argument, Result, require_safe, tool
 from docchat.tools.context import Context, current
-from docchat.tools.registry import Tool, declared, model_copy, tool_named
-from docchat.tools.result import Result
+from docchat.tools.registry import NAMES, Tool, declared, model_copy, tool_named
 from docchat.utils.extras import require_extra
 from docchat.utils.job import Job
 from docchat.utils.threads import in_thread
@@ -18,11 +17,10 @@ from docchat.utils.threads import in_thread
 if TYPE_CHECKING:
     from mcp.server import Server
 
-PUBLISHED = ("ls", "cat", "grep", "search", "table", "calculate")
 ROOM = 8_000
 
 
-@tool
+@tool(mcp=True)
 def check_quote(path: Annotated[str, Argument("path")], quote: Annotated[str, Argument("text")]) -> Result:
     """Check that exact words are in a file, and say where.
 
@@ -66,7 +64,8 @@ def make_server(folder: Folder) -> "Server[Any]":
     from mcp import types
     from mcp.server import Server
 
-    tools = {name: tool_named(name) for name in PUBLISHED} | {"check_quote": declared(check_quote)}
+    every_tool = [*map(tool_named, NAMES), declared(check_quote)]
+    tools = {each.name: each for each in every_tool if each.traits.mcp}
     hints = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
     async def on_list(context: object, parameters: object) -> types.ListToolsResult:

@@ -10,7 +10,7 @@ import pytest
 from tests.terminal import CHAT, Terminal
 
 NASTY = "[/bold] \x1b]0;owned\x07 list[int]"
-JSON_KEYS = ["text", "error", "notices", "citations", "tool_calls", "usage", "data"]
+JSON_KEYS = ["text", "error", "notices", "citations", "tool_calls", "usage", "data", "match", "unsupported"]
 
 
 def chat(*arguments, lines="", program=(CHAT,)):

@@ -12,9 +12,9 @@ from docchat.agent.turn import Turn
 from docchat.events import Output, ToolFinished, ToolStarted
 from docchat.providers import messages as history
 from docchat.providers.messages import Message
+from docchat.tools.base import Result
 from docchat.tools.context import Context
 from docchat.tools.registry import NAMES, model_copy, tool_named
-from docchat.tools.result import Result
 from docchat.utils.job import Job
 
 
@@ -52,7 +52,11 @@ async def call(
     """
     session, loop = turn.session, asyncio.get_running_loop()
     identity, started = os.urandom(6).hex(), time.perf_counter()
-    turn.emit(ToolStarted(identity, name, arguments, by, as_command(name, arguments)))
+    turn.emit(
+        ToolStarted(
+            identity, name, arguments, by, as_command(name, arguments), by == "model" and not session.provider.generates
+        )
+    )
     tokens = room or session.provider.budget(session.messages).room
     summaries = []
 
@@ -79,7 +83,7 @@ async def call(
     if name == "web_search":
         turn.web_pages |= {page["href"]: page["title"] for page in result.data or ()}
     for notice in result.notices:
-        turn.notice(notice)
+        turn.notice(notice, tool_named(name).traits.notices)
     return result, sent
 
 
@@ -103,12 +107,12 @@ async def call_for_user(
     if name == "table" and isinstance(result.data, dict) and "rows" in result.data:
         turn.session.keep("table", [result.data["columns"], *result.data["rows"]])
     if is_shown:
-        turn.finish_with(error=result.error, data=result.data)
+        turn.finish_with(error=result.error, data=result.data, is_error_shown=bool(result.error and result.text))
         if result.text or not result.error:
             turn.show(
                 Output(
                     result.text,
-                    "table" if name == "table" else "text",
+                    tool_named(name).traits.style,
                     result.places,
                     result.source,
                     image=result.image,

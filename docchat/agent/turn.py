@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from docchat.agent.session import Session
 from docchat.errors import explain
-from docchat.events import Asked, Event, Notice, Output, Progress, Requested, Switched, Text, TurnEnded
+from docchat.events import Asked, Event, Notice, NoticeKind, Output, Progress, Requested, Switched, Text, TurnEnded
 from docchat.providers import messages as history
 from docchat.providers.messages import Message
 from docchat.utils.job import Job
@@ -75,11 +75,11 @@ class Turn:
         if warning := self.session.record(event):
             self.notice(warning)
 
-    def notice(self, text: str) -> None:
+    def notice(self, text: str, kind: NoticeKind = "info") -> None:
         """Tell the user something, once a turn."""
         if text not in self.notices:
             self.notices.append(text)
-            self.emit(Notice(text))
+            self.emit(Notice(text, kind))
 
     def show(self, output: Output | str) -> None:
         """Show a command's whole output, and make it the turn's text."""
@@ -137,7 +137,11 @@ class Turn:
             self.record()
         if task.cancelled():
             self.finish_with(error="Cancelled.", cancelled=True)
-        self.record(TurnEnded(error=self.outcome.error, cancelled=self.outcome.cancelled))
+        self.record(
+            TurnEnded(
+                error=self.outcome.error, cancelled=self.outcome.cancelled, is_error_shown=self.outcome.is_error_shown
+            )
+        )
         self._events.put_nowait(
             replace(self.outcome, notices=tuple(self.notices), usage=self.usage, tool_calls=tuple(self.tool_calls))
         )

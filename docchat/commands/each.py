@@ -12,7 +12,7 @@ from docchat.agent.turn import Turn
 from docchat.commands.arguments import take_path
 from docchat.commands.each_memory import Answers
 from docchat.errors import DocchatError, explain
-from docchat.events import Output, Progress
+from docchat.events import Output, Progress, RowOutcome
 from docchat.folder import Folder
 from docchat.places import Citation
 from docchat.providers import messages as history
@@ -43,6 +43,13 @@ class Row:
     answer: str | None = None
     citations: tuple[Citation, ...] = ()
     error: str | None = None
+
+    @property
+    def outcome(self) -> RowOutcome:
+        """What came of the file."""
+        if self.answer is None:
+            return "unread"
+        return "not_found" if self.answer.startswith(NOT_FOUND) and not self.citations else "answered"
 
     @property
     def cells(self) -> tuple[str, str, str]:
@@ -79,7 +86,7 @@ async def each(turn: Turn, rest: str) -> None:
             or f"No file matches {pattern}."
         )
     for notice in listing.coverage()[bool(listing.skipped) :]:
-        turn.notice(notice)
+        turn.notice(notice, "coverage")
     await session.provider.prepare()
     answers = Answers(workspace.root, session.provider.label, question)
     if len(files) > MANY_FILES:
@@ -213,7 +220,16 @@ def _show(turn: Turn, cells: tuple[str, str, str], width: int, row: Row | None =
     """
     text = f"{cells[0]:{width}}  {cells[1]}  {cells[2] if row else ''}".rstrip()
     places = {0: row.citations[0].place} if row and row.citations else {}
-    turn.emit(Output(text, "row" if row else "heading", places, cells=(cells[0][shared:], *cells[1:])))
+    turn.emit(
+        Output(
+            text,
+            "row" if row else "heading",
+            places,
+            cells=(cells[0][shared:], *cells[1:]),
+            outcome=row.outcome if row else None,
+            citations=row.citations if row else (),
+        )
+    )
     return text
 
 

@@ -27,7 +27,6 @@ class Printer:
         self.debug, self.as_json = debug, as_json
         self._is_mid_line = False
         self._progress = ""
-        self._last_output = ""
 
     def draw(self, event: Event) -> None:
         """Print one event."""
@@ -42,15 +41,13 @@ class Printer:
                 self.warn(event.text)
             case TurnEnded() if self.as_json:
                 print_json(event)
-            case TurnEnded(error=str(error)) if not self._last_output.startswith('{"error"'):
+            case TurnEnded(error=str(error), is_error_shown=False):
                 self.warn(error if event.cancelled else f"Error: {error}")
             case ToolStarted(by="model") if self.debug:
                 line = f"[tool] {one_line(event.command, 2000)}"
                 self.warn(line) if self.as_json else self._write(line + "\n")
             case _ if self.as_json:
                 pass
-            case Asked():
-                self._last_output = ""
             case Text():
                 self._write(event.text)
             case Replied():
@@ -58,7 +55,6 @@ class Printer:
             case Output(style="stderr"):
                 self.warn(event.text)
             case Output():
-                self._last_output = event.text
                 for piece in event.everything() if event.everything else [event.text]:
                     self._write(piece)
                 self._write("\n" if self._is_mid_line or event.style == "stream" else "")
@@ -109,7 +105,7 @@ def print_json(ended: TurnEnded) -> None:
 
     >>> print_json(TurnEnded("workflows"))
     {"text": "workflows", "error": null, "notices": [], "citations": [], "tool_calls": [],
-     "usage": {"requests": 0, "input_tokens": 0, "output_tokens": 0}, "data": null}
+     "usage": {"requests": 0, "input_tokens": 0, "output_tokens": 0}, "data": null, "match": null, "unsupported": []}
     """
     rest = {
         "error": ended.error,
@@ -118,6 +114,8 @@ def print_json(ended: TurnEnded) -> None:
         "tool_calls": ended.tool_calls,
         "usage": ended.usage,
         "data": ended.data,
+        "match": ended.match,
+        "unsupported": ended.unsupported,
     }
     print('{"text": "', end="")
     try:

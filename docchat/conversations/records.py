@@ -1,4 +1,7 @@
-"""Events as the JSON records of format version 1. Released records must load for ever."""
+"""Events as the JSON records of format version 1. Released records must load for ever.
+
+A field may be added to a record if its event has a default for it, which older records then get.
+"""
 
 from dataclasses import fields
 from typing import Any
@@ -9,12 +12,12 @@ from docchat.places import Citation, Place
 _KINDS: dict[str, tuple[type[Event], tuple[str, ...]]] = {
     "asked": (Asked, ("text",)),
     "text": (Text, ("text",)),
-    "replied": (Replied, ("text", "citations", "web")),
-    "output": (Output, ("text", "style", "places", "source", "cells")),
-    "tool_started": (ToolStarted, ("id", "name", "arguments", "by", "command")),
+    "replied": (Replied, ("text", "citations", "web", "match", "unsupported")),
+    "output": (Output, ("text", "style", "places", "source", "cells", "outcome", "citations")),
+    "tool_started": (ToolStarted, ("id", "name", "arguments", "by", "command", "is_quote_mode")),
     "tool_finished": (ToolFinished, ("id", "sent", "error", "seconds")),
-    "notice": (Notice, ("text",)),
-    "ended": (TurnEnded, ("error", "cancelled")),
+    "notice": (Notice, ("text", "kind")),
+    "ended": (TurnEnded, ("error", "cancelled", "is_error_shown")),
 }
 
 
@@ -49,12 +52,14 @@ def from_record(record: dict[str, Any]) -> Event:
     values: dict[str, Any] = {
         field: tuple(value) if isinstance(value, list) else value for field, value in record.items() if field in saved
     }
-    if kind is Output:
-        values["places"] = {int(row): Place(**place) for row, place in record.get("places", {}).items()}
-        values["source"] = Place(**record["source"]) if record.get("source") else None
-    if kind is Replied:
+    if "places" in values:
+        values["places"] = {int(row): Place(**place) for row, place in values["places"].items()}
+    if values.get("source"):
+        values["source"] = Place(**values["source"])
+    if "citations" in values:
         values["citations"] = tuple(
-            Citation(**each | {"place": Place(**each["place"])}) for each in record.get("citations", ())
+            Citation(**each | {"place": Place(**each["place"])}) for each in values["citations"]
         )
-        values["web"] = tuple(map(tuple, record.get("web", ())))
+    if "web" in values:
+        values["web"] = tuple((title, url) for title, url in values["web"])
     return kind(**values)

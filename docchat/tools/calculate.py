@@ -5,11 +5,10 @@ from typing import Annotated
 
 from docchat.errors import DocchatError
 from docchat.tools.arithmetic import evaluate
-from docchat.tools.base import Argument, tool
-from docchat.tools.result import Result
+from docchat.tools.base import Argument, Result, tool
 
 
-@tool
+@tool(mcp=True)
 def calculate(expression: Annotated[str, Argument("text")]) -> Result:
     """Evaluate arithmetic, e.g. round(1200 * 1.05**3, 2).
 

@@ -4,14 +4,13 @@ from functools import partial
 from typing import Annotated
 
 from docchat.places import Place
-from docchat.tools.base import Argument, require_safe, tool
+from docchat.tools.base import PREVIEW_CHARACTERS, Argument, Result, require_safe, tool
 from docchat.tools.context import current
-from docchat.tools.result import PREVIEW_CHARACTERS, Result
 
 NOTICE_TOKENS = 100
 
 
-@tool
+@tool(mcp=True)
 def cat(
     path: Annotated[str, Argument("path")],
     range: Annotated[str | None, Argument("text", "lines 10-40 or pages p.3-5")] = None,

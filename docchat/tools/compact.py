@@ -1,11 +1,10 @@
 """The compact tool."""
 
-from docchat.tools.base import tool
+from docchat.tools.base import Result, tool
 from docchat.tools.context import current
-from docchat.tools.result import Result
 
 
-@tool
+@tool(mcp=False, can_overlap=False)
 def compact() -> Result:
     """Replace the chat history with a summary.
 

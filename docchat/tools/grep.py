@@ -5,19 +5,20 @@ from functools import partial
 from typing import Annotated
 
 from docchat.places import Place
-from docchat.tools.base import Argument, require_safe, tool
+from docchat.tools.base import PREVIEW_CHARACTERS, Argument, Result, require_safe, tool
 from docchat.tools.context import current
-from docchat.tools.result import PREVIEW_CHARACTERS, Result
 from docchat.utils.job import Job
 from docchat.utils.tokens import estimate
 from docchat.workspace import select
 
 MOST_HITS_KEPT = 5_000
+# What people type from habit. All but -i ask for what this grep does anyway.
+FLAGS = {"i": "(?i)", "r": "", "R": "", "n": "", "E": ""}
 
 
-@tool
+@tool(mcp=True)
 def grep(
-    pattern: Annotated[str, Argument("word", "regex; (?i) ignores case")],
+    pattern: Annotated[str, Argument("word", "regex; (?i) ignores case", FLAGS)],
     path: Annotated[str, Argument("path", "file, folder or glob")] = ".",
 ) -> Result:
     r"""Find matching lines in files of any format.

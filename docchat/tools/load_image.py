@@ -4,12 +4,11 @@ from typing import Annotated
 
 from docchat.documents.images import prepare
 from docchat.places import Place
-from docchat.tools.base import Argument, require_safe, tool
+from docchat.tools.base import Argument, Result, require_safe, tool
 from docchat.tools.context import current
-from docchat.tools.result import Result
 
 
-@tool
+@tool(mcp=False)
 def load_image(path: Annotated[str, Argument("path")]) -> Result:
     """Look at an image.
 

@@ -3,14 +3,13 @@
 from typing import Annotated
 
 from docchat.places import Place
-from docchat.tools.base import Argument, require_safe, tool
+from docchat.tools.base import Argument, Result, require_safe, tool
 from docchat.tools.context import current
-from docchat.tools.result import Result
 from docchat.utils.tokens import head
 from docchat.workspace import is_glob, select
 
 
-@tool
+@tool(mcp=True)
 def ls(path: Annotated[str, Argument("path", "folder or glob")] = ".") -> Result:
     """List a folder.
 

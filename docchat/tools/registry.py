@@ -9,9 +9,8 @@ from importlib import import_module
 from typing import Any
 
 from docchat.errors import DocchatError, explain
-from docchat.tools.base import Argument
+from docchat.tools.base import Argument, Result, Traits
 from docchat.tools.context import ACTIVE, Context
-from docchat.tools.result import Result
 from docchat.utils.tokens import estimate, head
 
 NAMES = ("ls", "cat", "grep", "search", "table", "calculate", "load_image", "compact", "web_search")
@@ -31,7 +30,7 @@ class Tool:
     grep needs pattern. Usage: /grep pattern [path]
     pattern must be a string, not 3.
     grep has no argument file; it takes pattern, path.
-    >>> print(Tool("broken", lambda: 1 / 0, {}, ()).call({}, Context(folder)))
+    >>> print(Tool("broken", lambda: 1 / 0, {}, (), tool.traits).call({}, Context(folder)))
     Unexpected ZeroDivisionError: division by zero
     """
 
@@ -39,6 +38,7 @@ class Tool:
     function: Callable[..., Result]
     parameters: Mapping[str, Argument]
     required: tuple[str, ...]
+    traits: Traits
 
     @property
     def description(self) -> str:
@@ -109,6 +109,7 @@ def declared(function: Callable[..., Result]) -> Tool:
         function,
         {name: each.annotation.__metadata__[0] for name, each in parameters.items()},
         tuple(name for name, each in parameters.items() if each.default is each.empty),
+        vars(function)["traits"],
     )
 
 

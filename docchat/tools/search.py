@@ -3,15 +3,14 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from docchat.tools.base import Argument, require_safe, tool
+from docchat.tools.base import Argument, Result, require_safe, tool
 from docchat.tools.context import DEFAULT_ROOM, current
-from docchat.tools.result import Result
 from docchat.utils.tokens import estimate
 
 SMALL_ROOM = 1_500
 
 
-@tool
+@tool(mcp=True)
 def search(
     query: Annotated[str, Argument("text")], path: Annotated[str | None, Argument("in", "file, folder or glob")] = None
 ) -> Result:

@@ -5,16 +5,15 @@ from typing import Annotated
 from docchat.tables import format as wording
 from docchat.tables.plain_table import draw
 from docchat.tables.records import MOST_ROWS
-from docchat.tools.base import Argument, require_safe, tool
+from docchat.tools.base import PREVIEW_CHARACTERS, Argument, Result, require_safe, tool
 from docchat.tools.context import current
-from docchat.tools.result import PREVIEW_CHARACTERS, Result
 from docchat.utils.text import count
 from docchat.utils.tokens import estimate
 
 MOST_ROWS_FOR_MODEL = 1000
 
 
-@tool
+@tool(mcp=True, style="table", notices="assumption")
 def table(
     path: Annotated[str, Argument("path")],
     sql: Annotated[str | None, Argument("text", "DuckDB SELECT from t; omit to see columns")] = None,

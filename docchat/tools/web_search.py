@@ -2,9 +2,8 @@
 
 from typing import Annotated
 
-from docchat.tools.base import Argument, tool
+from docchat.tools.base import Argument, Result, tool
 from docchat.tools.context import current
-from docchat.tools.result import Result
 from docchat.utils.text import one_line
 from docchat.utils.tokens import head
 
@@ -12,7 +11,7 @@ RESULTS = 5
 LONGEST_QUERY = 400
 
 
-@tool
+@tool(mcp=False)
 def web_search(query: Annotated[str, Argument("text")]) -> Result:
     """Search the web.
 
