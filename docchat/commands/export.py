@@ -14,8 +14,9 @@ from docchat.commands.arguments import take_path
 from docchat.config import require_changes_allowed
 from docchat.errors import DocchatError
 from docchat.events import Asked, Event, Notice, Output, Replied, Text, ToolStarted, TurnEnded
+from docchat.utils.atomic import write_atomically
 from docchat.utils.text import clean
-from docchat.workspace.writer import destination, write_atomically
+from docchat.workspace.writer import destination
 
 
 async def export(turn: Turn, rest: str) -> None:

@@ -9,7 +9,8 @@ from docchat.config import require_changes_allowed
 from docchat.documents import Library
 from docchat.documents.charset import decode
 from docchat.errors import DocchatError
-from docchat.workspace.writer import destination, write_atomically
+from docchat.utils.atomic import write_atomically
+from docchat.workspace.writer import destination
 
 LARGEST = 2_000_000
 # Editors built on str.splitlines would turn these into line ends, so they are edited as private characters.
