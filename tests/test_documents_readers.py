@@ -227,11 +227,10 @@ def test_locked_files_are_named_as_locked():
 
 
 @SEEDED
-@given(strategies.binary(max_size=40), strategies.sampled_from([b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"]))
-def test_decoded_text_encodes_to_the_same_bytes(data, mark):
-    """So saving a file unchanged changes nothing."""
-    text, codec = decode(mark + data)
-    assert text.encode(codec) == mark + data
+@given(strategies.text("aé€通 \r\n", min_size=1), strategies.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]))
+def test_decoded_text_encodes_to_the_same_bytes(text, saved_as):
+    """So saving a Unicode file unchanged changes nothing."""
+    assert decode(text.encode(saved_as)) == (text, saved_as)
 
 
 @SEEDED

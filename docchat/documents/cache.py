@@ -17,7 +17,7 @@ from docchat.documents.records import Record
 from docchat.utils.dirs import home_of, make_private
 from docchat.workspace import Entry
 
-EDITION = 3
+EDITION = 4
 """Raise this when a reader's output changes, so that earlier extractions are made again."""
 Stored = tuple[Record, Callable[[int, int], bytes]]
 

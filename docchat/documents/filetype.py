@@ -3,7 +3,7 @@
 import re
 from unicodedata import normalize
 
-from docchat.documents.charset import unicode_form
+from docchat.documents.charset import encoding_of, is_wide
 from docchat.documents.document import Unreadable
 
 HEAD_BYTES = 1024
@@ -44,7 +44,7 @@ def sniff(data: bytes, name: str) -> str:
     extension = name.rpartition(".")[2].lower()
     kind = _BY_NAME.get(extension)
     if (0 in head or not head.isascii()) and (controls := head.translate(None, _NOT_CONTROLS)):
-        if codec := unicode_form(data)[0]:
+        if is_wide(codec := encoding_of(head)):
             head = head.decode(codec, "ignore").encode()
         elif kind != "pdf" or b"%PDF-" not in head:
             if len(controls) > (len(head) / 40 if 0 in controls else 3 + len(head) / 20):

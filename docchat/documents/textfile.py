@@ -1,16 +1,15 @@
 """Plain text files: small ones are read whole, and large ones are streamed in blocks."""
 
 import bisect
-import re
+import codecs
 from collections.abc import Iterator
 
-from docchat.documents.charset import byte_encoding, is_mostly_utf8, to_text, unicode_form
+from docchat.documents.charset import encoding_of, is_wide, to_text
 from docchat.documents.document import BLOCK_SIZE, Document, Unreadable, cannot_open
 from docchat.workspace import Entry
-from docchat.workspace.secrets import holds_private_key
+from docchat.workspace.secrets import KEY_SIGN, holds_private_key, without_keys
 
 LONGEST_LINE = 32 << 20
-_KEY_LINES = r"(?m)(?:^|(?<=\\n))[ \t]*[A-Za-z0-9+/=]{40,}(?=$|\\)"
 
 
 def whole_text(data: bytes, name: str) -> str:
@@ -22,20 +21,22 @@ def whole_text(data: bytes, name: str) -> str:
     Traceback (most recent call last):
     docchat.documents.document.Unreadable: a.txt holds a private key, so docchat does not read it.
     """
-    codec, mark = unicode_form(data)
-    text = to_text(data[mark:], codec)
-    if "PRIVATE KEY" in text and holds_private_key(text.encode()):
+    text = to_text(data)
+    if KEY_SIGN in text and holds_private_key(text.encode()):
         raise Unreadable(f"{name} holds a private key, so docchat does not read it.", "secret")
-    return text.removesuffix("\n")
+    return without_keys(text).removesuffix("\n")
 
 
-def without_keys(text: str) -> str:
-    r"""Blank the lines of any private key, in a file too long or too mixed to refuse for it.
+def _in_byte_order(codec: str, opening: bytes) -> tuple[str, int]:
+    r"""Give the codec that reads UTF-16 or UTF-32 from the middle of a file, and the length of its byte order mark.
 
-    >>> without_keys("A" * 64 + "\n-----END PRIVATE KEY-----")
-    '[private key withheld]\n-----END PRIVATE KEY-----'
+    >>> _in_byte_order("utf-16", b"\xfe\xff\0a"), _in_byte_order("utf-16-le", b"a\0")
+    (('utf-16-be', 2), ('utf-16-le', 0))
     """
-    return re.sub(_KEY_LINES, "[private key withheld]", text) if "PRIVATE KEY" in text else text
+    if codec.endswith(("-le", "-be")):
+        return codec, 0
+    order = "le" if opening.startswith(codecs.BOM_UTF16_LE) else "be"
+    return f"{codec}-{order}", len("".encode(codec))
 
 
 class StreamedText(Document):
@@ -50,9 +51,11 @@ class StreamedText(Document):
     def __init__(self, entry: Entry, kind: str, opening: bytes) -> None:
         """Take the encoding from the file's opening bytes."""
         super().__init__(entry, kind, [""])
-        self._codec, mark = unicode_form(opening)
-        self._offsets = {1: mark}
-        self._legacy = "utf-8"
+        self._codec: str | None = None
+        """Set for UTF-16 and UTF-32. Other blocks are each judged alone, as a log may change its encoding."""
+        self._offsets = {1: 0}
+        if is_wide(codec := encoding_of(opening)):
+            self._codec, self._offsets[1] = _in_byte_order(codec, opening)
 
     def _pieces(self, page: int, start: int) -> Iterator[tuple[int, str]]:
         """Read on from the last known block that starts at or before line `start`."""
@@ -62,21 +65,11 @@ class StreamedText(Document):
         try:
             for data in self._chunks(offset):
                 self._offsets[line] = offset
-                text = without_keys(to_text(data, self._codec_of(data))).removesuffix("\n")
+                text = without_keys(to_text(data, self._codec)).removesuffix("\n")
                 yield line, text
                 line, offset = line + text.count("\n") + 1, offset + len(data)
         except OSError as error:
             raise cannot_open(self.path, error) from None
-
-    def _codec_of(self, data: bytes) -> str | None:
-        """Choose a block's encoding: a log may turn from UTF-8 to a legacy one, which is slow to detect."""
-        if self._codec or data.isascii():
-            return self._codec
-        if is_mostly_utf8(data):
-            return "utf-8"
-        if self._legacy == "utf-8":
-            self._legacy = byte_encoding(data)
-        return self._legacy
 
     def _chunks(self, offset: int) -> Iterator[bytes]:
         """Yield the bytes from an offset on, cut after line ends."""
@@ -94,10 +87,14 @@ class StreamedText(Document):
     def _cut(self, data: bytes) -> int:
         """Find the offset after the last line end, or a place to break an endless line; else 0."""
         too_long = len(data) >= LONGEST_LINE
-        for character in "\n\r ," if too_long else "\n\r":
+        breaks = "\n\r ," if too_long else "\n\r"
+        for character in breaks:
             mark = character.encode(self._codec or "ascii")
-            # A CR at the very end may be half of a CRLF.
-            at = data.rfind(mark, 0, len(data) - len(mark) * (character == "\r"))
+            end = len(data)
+            if character == "\r":
+                end -= len(mark)  # A CR at the very end may be half of a CRLF.
+            at = data.rfind(mark, 0, end)
+            # In UTF-16 the mark's bytes may also be the halves of two other characters.
             while at > 0 and at % len(mark):
                 at = data.rfind(mark, 0, at + len(mark) - 1)
             if at >= 0:

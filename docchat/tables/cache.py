@@ -13,7 +13,7 @@ from docchat.tables.records import Sheet
 from docchat.utils.dirs import make_private
 from docchat.workspace import Entry
 
-FORMAT = 2
+FORMAT = 3
 """Raise this whenever the same file would be read differently."""
 KEPT_SECONDS = 30 * 86_400
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from docchat.documents.document import Unreadable
 from docchat.tables.infer.header import HEAD_ROWS, Header, find_header
 from docchat.tables.sql import Connection, literal
+from docchat.workspace.secrets import rows_without_keys
 
 LONGEST_ROW = 8_000_000
 MOST_COLUMNS = 2000
@@ -83,7 +84,7 @@ def load_rows(database: Connection, rows: Iterable[Sequence[str]], scratch: Path
     >>> load_rows(database(), [["Prices"], ["item", "cost"], ["tea", "4"]], Path()).fetch("true")
     {0: ['tea', '4']}
     """
-    rows = iter(rows)
+    rows = rows_without_keys(rows)
     if header is None:
         rows = itertools.dropwhile(lambda row: not any(row), rows)
         head = list(itertools.islice(rows, HEAD_ROWS))

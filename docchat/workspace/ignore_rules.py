@@ -4,8 +4,12 @@ import os
 import re
 from collections.abc import Sequence
 
-NEVER_WALKED = {".git", ".hg", ".svn", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".DS_Store"}
+from docchat.workspace.secrets import HISTORIES
+from docchat.workspace.stand_ins import is_placeholder
+
+NEVER_WALKED = HISTORIES | {"__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".DS_Store"}
 INSTALLED = {"node_modules", ".venv", ".tox"}
+LONGEST_RULES = 1 << 20
 
 
 class Rules:
@@ -50,8 +54,10 @@ def rules_in(folder: str, prefix: str) -> list[Rules]:
     path = os.path.join(folder, ".gitignore")
     if not os.path.isfile(path) or os.path.islink(path) or not os.access(path, os.R_OK):
         return []
+    if is_placeholder(os.stat(path)):
+        return []
     with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return [Rules(prefix, file.read(1 << 20).splitlines())]
+        return [Rules(prefix, file.read(LONGEST_RULES).splitlines())]
 
 
 def is_ignored(stack: Sequence[Rules], path: str) -> bool:

@@ -8,7 +8,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docchat.errors import DocchatError
-from docchat.workspace.secrets import SECRET_NAME, is_secret, is_secret_folder
+from docchat.workspace.gate import OWN_FOLDER, SECRET, Gate, is_link
+from docchat.workspace.stand_ins import CLOUD_LINK, LOCK_FILE, NOT_DOWNLOADED, stand_in
+
+MOST_NAMES_COMPARED = 5_000
+LONGEST_NAME = 255
+_REFUSALS = {
+    SECRET: "may hold secrets, so docchat does not read it.",
+    OWN_FOLDER: "is among docchat's own settings, conversations and caches, which it does not read.",
+    LOCK_FILE: "is a lock file, which an editor keeps while a document is open. It holds none of the text.",
+    NOT_DOWNLOADED: "is not downloaded: it is only in your cloud drive. Download it there, and ask again.",
+    CLOUD_LINK: "is a link to a cloud document, whose text is not on this disk. Download it as Word, Excel or PDF.",
+}
 
 
 class PathError(DocchatError):
@@ -22,6 +33,15 @@ class PathError(DocchatError):
         """Keep both the sentence and its short form."""
         super().__init__(message)
         self.reason = reason
+
+
+def _refused(path: str, reason: str) -> PathError:
+    """Word the refusal of a closed path or a stand-in.
+
+    >>> print(_refused("Lease.pdf", NOT_DOWNLOADED))
+    Lease.pdf is not downloaded: it is only in your cloud drive. Download it there, and ask again.
+    """
+    return PathError(f"{path} {_REFUSALS[reason]}", reason)
 
 
 class Entry(NamedTuple):
@@ -91,7 +111,7 @@ class Workspace:
     def __init__(self, root: str | os.PathLike[str] = ".") -> None:
         """Open a folder, which may itself be reached through a link."""
         self.root = Path(os.path.realpath(os.path.expanduser(root)))
-        self._secrets: dict[tuple[str, int], list[str]] = {}
+        self.gate = Gate(self.root)
         if not self.root.is_dir():
             raise PathError(f"{os.fspath(root)} is not a folder.", "not a folder")
 
@@ -104,15 +124,17 @@ class Workspace:
         names: list[str] = []
         real = self.root
         for part in (part for part in path.split("/") if part not in ("", ".")):
-            names.append(part if os.path.lexists(real / part) else self._respell(real, names, part, path))
-            real = Path(os.path.realpath(real / names[-1]))
+            if not os.path.lexists(real / part):
+                part = self._respell(real, names, part, path)
+            names.append(part)
+            real = Path(os.path.realpath(real / part))
             if not real.is_relative_to(self.root):
                 raise PathError(f"{'/'.join(names)} is a link that leads outside the folder.", "outside link")
         spelled = "/".join(names) or "."
         if not os.path.exists(real):
             raise PathError(f"{spelled} is a broken link.", "broken link")
-        if self._guards(spelled, real):
-            raise PathError(f"{spelled} may hold secrets, so docchat does not read it.", "secret")
+        if reason := self.gate.refusal(spelled, real):
+            raise _refused(spelled, reason)
         return spelled, real
 
     def file(self, path: str) -> Entry:
@@ -123,6 +145,8 @@ class Workspace:
             raise PathError(f"{spelled} is a folder, not a file.", "folder")
         if not stat.S_ISREG(status.st_mode):
             raise PathError(f"{spelled} is a pipe, socket or device, not a file.", "not a file")
+        if reason := stand_in(real.name, status):
+            raise _refused(spelled, reason)
         return Entry(spelled, str(real), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
     def exists(self, path: str) -> bool:
@@ -139,7 +163,7 @@ class Workspace:
         found = []
         with os.scandir(real) as items:
             for item in items:
-                if item.is_symlink():
+                if is_link(item):
                     target = Path(os.path.realpath(item.path))
                     if not target.is_relative_to(self.root) or not os.path.exists(target):
                         continue
@@ -147,32 +171,11 @@ class Workspace:
                     found.append((item.name, item.is_dir()))
         return sorted(found)
 
-    def shares_secret(self, real: str | Path, status: os.stat_result) -> bool:
-        """Tell whether a file is a hard link to a secret beside it or in the root."""
-        for folder in {os.path.dirname(real), str(self.root)}:
-            for name in self._secret_names(folder):
-                other = os.path.join(folder, name)
-                if os.path.exists(other) and os.path.samestat(status, os.stat(other)):
-                    return True
-        return False
-
-    def _secret_names(self, folder: str) -> list[str]:
-        """List a folder's secret names, remembered because a backup can be all hard links."""
-        key = (folder, os.stat(folder).st_mtime_ns)
-        if key not in self._secrets:
-            self._secrets[key] = [name for name in os.listdir(folder) if SECRET_NAME.match(name)]
-        return self._secrets[key]
-
-    def _guards(self, spelled: str, real: Path) -> bool:
-        """Tell whether either the given name or the real one is a secret's."""
-        names = (spelled, real.relative_to(self.root).as_posix())
-        status = real.stat()
-        if stat.S_ISDIR(status.st_mode):
-            return any(is_secret_folder(part) for name in names for part in name.split("/"))
-        return any(map(is_secret, names)) or (status.st_nlink > 1 and self.shares_secret(real, status))
-
     def _respell(self, folder: Path, above: list[str], name: str, whole: str) -> str:
         """Find the one name in a folder that differs only in case or Unicode form, else suggest one."""
+        # Neither a respelling nor a suggestion may tell what a closed folder holds.
+        if folder.is_dir() and (reason := self.gate.refusal("/".join(above) or ".", folder)):
+            raise _refused(whole, reason)
         try:
             names = os.listdir(folder)
         except PermissionError:
@@ -183,9 +186,11 @@ class Workspace:
         alike = [other for other in names if loosely(other) == wanted]
         if len(alike) == 1:
             return alike[0]
+        if f".{name}.icloud" in names:
+            raise _refused(whole, NOT_DOWNLOADED)
         import difflib
 
-        offered = [other for other in names[:5000] if not SECRET_NAME.match(other)]
-        nearest = difflib.get_close_matches(name[:255], offered, 1)
+        offered = [other for other in names[:MOST_NAMES_COMPARED] if not self.gate.may_close_file(other)]
+        nearest = difflib.get_close_matches(name[:LONGEST_NAME], offered, 1)
         hint = f" Did you mean {'/'.join([*above, nearest[0]])}?" if nearest else ""
         raise PathError(f"{whole}: no such file or folder.{hint}", "missing")

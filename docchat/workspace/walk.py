@@ -8,9 +8,10 @@ from itertools import compress
 from operator import attrgetter
 
 from docchat.utils.job import Job
+from docchat.workspace.gate import SECRET, is_link
 from docchat.workspace.ignore_rules import INSTALLED, NEVER_WALKED, Rules, is_ignored, rules_in
 from docchat.workspace.paths import Entry, PathError, Workspace, loosely
-from docchat.workspace.secrets import SECRET_NAME, is_secret_folder
+from docchat.workspace.stand_ins import LOCK_FILE, MARKS_PLACEHOLDERS, STAND_IN_NAME, is_placeholder
 
 NAMES_IN_A_NOTICE = 6
 Sieve = Callable[[list[str]], Iterable[bool]]
@@ -30,6 +31,7 @@ class Listing:
     files: list[Entry] = field(default_factory=list)
     skipped: list[tuple[str, str]] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
+    lock_files: list[str] = field(default_factory=list)
     is_one_file: bool = False
     sifted_out: int = 0
     """How many more files a sieve read and had no use for."""
@@ -43,7 +45,9 @@ class Listing:
             notices.append(f"searched {total - len(missed):,} of {total:,} files; not read: {some(missed)}")
         if self.ignored:
             notices.append(f"skipped ignored files: {some(self.ignored)} (name one to search it)")
-        if self.glob and not (self.files or self.skipped or self.sifted_out):
+        if self.lock_files:
+            notices.append(f"passed over lock files: {some(self.lock_files)}")
+        if self.glob and not (self.files or self.skipped or self.sifted_out or self.lock_files):
             notices.append(f"no file matches {self.glob}" + "; **/ looks in subfolders too" * ("**" not in self.glob))
         return notices
 
@@ -141,10 +145,11 @@ class Walk:
         self._pending: list[tuple[str, str, list[Rules]]] = []
         self._entered: list[str] = []
         self._unsifted: list[tuple[str, os.DirEntry[str]]] = []
-        self._secrets: list[str] = []
+        self._has_linked_secret = False
 
     def run(self, real: str, prefix: str, obey_rules: bool = True) -> Listing:
         """Walk from a folder whose path from the root is `prefix`."""
+        self._has_linked_secret = bool(self.workspace.gate.linked_secrets(real))
         self._entered.append(real + os.sep)
         self._pending.append((real, prefix, self._inherited(prefix) if obey_rules else []))
         while self._pending:
@@ -155,7 +160,7 @@ class Walk:
             except OSError:
                 self.listing.skipped.append((prefix or ".", "no permission"))
         kept = self._unsifted
-        if self.sieve and not self._has_linked_secret():
+        if self.sieve and not self._has_linked_secret:
             kept = list(compress(kept, self.sieve([item.path for _, item in kept])))
             self.listing.sifted_out = len(self._unsifted) - len(kept)
         for path, item in kept:
@@ -164,6 +169,7 @@ class Walk:
         self.listing.files.sort(key=attrgetter("path"))
         self.listing.skipped.sort()
         self.listing.ignored.sort()
+        self.listing.lock_files.sort()
         return self.listing
 
     def _inherited(self, prefix: str) -> list[Rules]:
@@ -180,10 +186,9 @@ class Walk:
             for item in items:
                 name = item.name
                 path = prefix + name
-                is_link = item.is_symlink()
-                is_folder = os.path.isdir(item.path) if is_link else item.is_dir()
-                if has_secret_name := SECRET_NAME.match(name):
-                    self._secrets.append(item.path)
+                is_folder = os.path.isdir(item.path) if item.is_symlink() else item.is_dir()
+                if may_be_closed := self.workspace.gate.may_close_file(name):
+                    self._has_linked_secret |= bool(self.workspace.gate.linked_secrets(real))
                 if name in NEVER_WALKED or (wanted and not wanted(path, is_folder)):
                     continue
                 if not name.isascii() and any("\ud800" <= letter <= "\udfff" for letter in name):
@@ -192,7 +197,7 @@ class Walk:
                     self._folder(item, path + "/", stack)
                 elif stack and is_ignored(stack, path):
                     listing.ignored.append(path)
-                elif is_link or not item.is_file() or has_secret_name:
+                elif may_be_closed or not _is_ordinary(item):
                     self._unusual(path)
                 elif self.sieve:
                     self._unsifted.append((path, item))
@@ -202,7 +207,7 @@ class Walk:
     def _folder(self, item: os.DirEntry[str], prefix: str, stack: list[Rules]) -> None:
         """Queue a subfolder, unless it is secret, ignored, outside or already covered."""
         real = item.path
-        if item.is_symlink() or is_secret_folder(item.name):
+        if is_link(item) or self.workspace.gate.may_close_folder(item):
             try:
                 real = str(self.workspace.locate(prefix)[1])
             except PathError as error:
@@ -216,25 +221,14 @@ class Walk:
         else:
             self._pending.append((real, prefix, stack))
 
-    def _has_linked_secret(self) -> bool:
-        """Tell whether a secret here or in the root has a second name, which only a stat of every file would find."""
-        root = str(self.workspace.root)
-        try:
-            names = [] if self._entered[0] == root + os.sep else os.listdir(root)
-            secrets = self._secrets + [os.path.join(root, name) for name in names if SECRET_NAME.match(name)]
-            return any(os.path.isfile(secret) and os.stat(secret).st_nlink > 1 for secret in secrets)
-        except OSError:
-            return True
-
     def _ordinary(self, path: str, item: os.DirEntry[str]) -> None:
-        """List a regular file, unless it is a hard link to a secret."""
+        """List a regular file; one with several names may be a secret's second."""
         try:
             status = item.stat()
-            is_secret = status.st_nlink > 1 and self.workspace.shares_secret(item.path, status)
         except OSError:
             return self._unusual(path)
-        if is_secret:
-            self.listing.skipped.append((path, "secret"))
+        if status.st_nlink > 1 and self.workspace.gate.is_second_name(item.path, status):
+            self.listing.skipped.append((path, SECRET))
         else:
             self.listing.files.append(Entry(path, item.path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
@@ -243,9 +237,24 @@ class Walk:
         try:
             self.listing.files.append(self.workspace.file(path))
         except PathError as error:
-            self.listing.skipped.append((path, error.reason))
+            if error.reason == LOCK_FILE:
+                self.listing.lock_files.append(path)
+            else:
+                self.listing.skipped.append((path, error.reason))
         except OSError:
             self.listing.skipped.append((path, "no permission"))
+
+
+def _is_ordinary(item: os.DirEntry[str]) -> bool:
+    """Tell whether a folder's entry is a regular file whose content is on this disk.
+
+    >>> Path("src/~$Pay.xlsx").touch()
+    >>> [item.name for item in os.scandir("src") if _is_ordinary(item)]
+    ['cart.py']
+    """
+    if not item.is_file(follow_symlinks=False) or STAND_IN_NAME.match(item.name):
+        return False
+    return not (MARKS_PLACEHOLDERS and is_placeholder(item.stat()))
 
 
 def has_file_ending(workspace: Workspace, suffixes: tuple[str, ...]) -> bool:

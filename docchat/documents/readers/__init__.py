@@ -7,7 +7,8 @@ from docchat.documents.document import Unreadable, cannot_open
 from docchat.documents.filetype import refusal, sniff
 from docchat.documents.readers.base import Extracted, Reading
 from docchat.documents.records import Record
-from docchat.documents.textfile import whole_text, without_keys
+from docchat.documents.textfile import whole_text
+from docchat.workspace.secrets import without_keys
 
 # Ligatures, fixed-width spaces, Kangxi radicals and Arabic letter shapes: typesetting that hides a word.
 _TYPESET = re.compile("[\xa0\u2000-\u200a\u202f\u2f00-\u2fd5\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc]+")

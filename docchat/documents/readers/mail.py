@@ -8,7 +8,7 @@ from contextlib import suppress
 from email.message import EmailMessage
 from typing import cast
 
-from docchat.documents.charset import decode, to_text, unicode_form
+from docchat.documents.charset import decode, encoding_of, is_wide, to_text
 from docchat.documents.document import Unreadable
 from docchat.documents.markup import flowed_text
 from docchat.documents.readers.base import Extracted
@@ -57,7 +57,7 @@ def read_mail(data: bytes, read: Callable[[bytes, str], Extracted]) -> Extracted
     attachment tool.exe was not read (binary)
     attachment .env was not read (secret)
     """
-    if unicode_form(data)[0]:
+    if is_wide(encoding_of(data)):
         data = decode(data)[0].encode()
     data = re.sub(rb"(?m)^[ \t]+(?=\r?$)", b"", data)  # A line of spaces would not end the headers.
     pieces, gaps, wants_ocr = [], [], False

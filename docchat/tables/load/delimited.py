@@ -16,7 +16,7 @@ from docchat.tables.infer.header import HEAD_ROWS, Header, find_header, quote_ro
 from docchat.tables.infer.numbers import read_number
 from docchat.tables.sql import Connection
 from docchat.utils.text import count
-from docchat.workspace.secrets import holds_private_key
+from docchat.workspace.secrets import KEY_SIGN, holds_private_key, without_keys
 
 DELIMITERS = "\t;|,"
 NO_DELIMITER = "\x1f"
@@ -113,6 +113,8 @@ def copy_text(real: str, codec: str, start: int, target: Path) -> bool:
             data = text.encode("utf-8", "replace").replace(b"\0", b"").removesuffix(b"\x1a")
             if holds_private_key(before + data):
                 raise Unreadable("holds a private key, so docchat does not read it.", "secret")
+            if KEY_SIGN in text:
+                data = without_keys(data.decode()).encode()
             if b'"' in data and (b'\\"' in data or (b'  "' in data and _INDENTED_QUOTE.search(data))):
                 is_plain = False  # DuckDB would split such a quoted cell without complaint.
             copy.write(data)
