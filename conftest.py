@@ -82,6 +82,16 @@ def keyed(fake, monkeypatch):
 
 
 @pytest.fixture
+def groq_audio(monkeypatch):
+    """The fake of Groq's speech and transcription, with a sound card made of files."""
+    from tests.fake_speech import FakeSpeech, SoundCard
+
+    SoundCard(monkeypatch)
+    with FakeSpeech() as fake:
+        yield fake
+
+
+@pytest.fixture
 def new_chat(folder):
     """Make chats, on the sample folder unless told otherwise, and close them afterwards."""
     made = []
@@ -155,5 +165,14 @@ def doctest_names(request, doctest_namespace, monkeypatch):
         perform=talking.perform,
         typed=lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(lines) + "\n")),
     )
+    if request.node.name.startswith("docchat.voice"):
+        from tests import fake_speech
+
+        doctest_namespace.update(
+            {name: getattr(fake_speech, name) for name in ("QUESTION", "WAKE_PHRASE", "blocks", "silence")},
+            sound_card=lambda **options: fake_speech.SoundCard(monkeypatch, **options),
+        )
+    if "groq_audio" in source:
+        doctest_namespace["groq_audio"] = request.getfixturevalue("groq_audio")
     if "groq" in source:
         doctest_namespace["fake"] = request.getfixturevalue("fake")

@@ -3,7 +3,6 @@
 import email
 import io
 import json
-import math
 import os
 import tempfile
 import threading
@@ -103,7 +102,7 @@ class FakeSpeech:
             raise Refusal(400, None, f"voice must be one of the following voices: {' '.join(VOICES)}")
         if request.get("response_format") != "wav" or not 0 < len(text.strip()) <= len(text) <= 200:
             raise Refusal(400, None, "response_format must be wav, and input 1 to 200 characters")
-        self._charge(math.ceil(len(text.encode()) / 4))
+        self._charge(len(text))
         self.spoken.append(text)
         buffer = io.BytesIO()
         with wave.open(buffer, "wb") as file:

@@ -93,10 +93,10 @@ def test_importing_loads_nothing_heavy():
 
 
 async def test_a_long_answer_is_played_in_order_within_the_limits(speech, waits, monkeypatch):
-    """Chinese meets the limit on tokens before the one on requests; neither is ever refused."""
-    card, answer = SoundCard(monkeypatch), "".join(f"{number}{'书面通知' * 48}。" for number in range(9))
+    """Long sentences meet the limit on characters before the one on requests; none is ever refused."""
+    card, answer = SoundCard(monkeypatch), " ".join(f"Part {number} {'is long ' * 22}too." for number in range(9))
     assert await say(speech.account, answer) == []
-    assert card.played() == speech.spoken and "".join(speech.spoken) == answer
+    assert card.played() == speech.spoken and " ".join(speech.spoken) == answer
     assert (len(speech.spoken), speech.refusals, len(waits)) == (9, [], 1)
 
 

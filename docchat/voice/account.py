@@ -1,5 +1,6 @@
 """What voice needs before it starts, and requests to Groq's audio endpoints with their waits and errors."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     import groq
 
 ATTEMPTS = 3
-TIMEOUT = 60
+DEADLINE_SECONDS = 120
 NO_KEY = "Voice uses Groq, so it needs a key in GROQ_API_KEY."
 Value = TypeVar("Value")
 
@@ -62,28 +63,35 @@ def connect(account: Account) -> "groq.AsyncGroq":
         raise DocchatError("GROQ_API_KEY holds characters that no key has; paste it again.")
     import groq.resources.audio
 
+    from docchat.utils import http
+
     url = (account.base_url or "https://api.groq.com").rstrip("/").removesuffix("/openai/v1")
-    return groq.AsyncGroq(api_key=account.key, base_url=url, max_retries=0, timeout=TIMEOUT)
+    client = http.async_client(url, DEADLINE_SECONDS)
+    return groq.AsyncGroq(api_key=account.key, base_url=url, max_retries=0, http_client=client, timeout=client.timeout)
 
 
 async def request(send: Callable[[], Awaitable[Value]], model: str) -> Value:
     """Send a request, wait out a per-minute limit or a passing fault, and explain any other failure.
 
-    >>> import asyncio
-    >>> from tests.fake_speech import FakeSpeech
-    >>> with FakeSpeech() as fake:
-    ...     asyncio.run(request(connect(fake.account).models.list, "whisper"))
+    >>> run(request(connect(groq_audio.account).models.list, "whisper"))
     Traceback (most recent call last):
     docchat.providers.errors.ProviderError: Groq refused the request: Unknown request URL
     """
     import groq
 
+    from docchat.utils import http
+
     attempt = 0
     while True:
         attempt += 1
         try:
-            return await send()
+            async with asyncio.timeout(DEADLINE_SECONDS):
+                return await send()
+        except TimeoutError:
+            raise DocchatError("Groq stopped responding; try again later.") from None
         except groq.APIConnectionError as error:
+            if reason := http.certificate_problem(error):
+                raise DocchatError(f"Groq's certificate is not trusted ({reason}), so nothing was sent.") from error
             raise DocchatError("Groq cannot be reached; check the connection.") from error
         except ValueError as error:
             raise DocchatError("Groq's reply cannot be read.") from error
@@ -113,5 +121,7 @@ def refusal(status: int, body: Any, model: str, retry_after: str | None = None) 
     problem = classify(status, body, retry_after or "", model=model)
     if "/model" not in str(problem) and "/compact" not in str(problem):
         return problem
-    cure = "; name another under [models] in settings.toml" if "has no model" in str(problem) else ""
-    return ProviderError(f"{str(problem).partition(';')[0]}{cure}.", "stop")
+    cause = str(problem).partition(";")[0]
+    if "has no model" in cause:
+        return ProviderError(f"{cause}; name another under [models] in settings.toml.", "stop")
+    return ProviderError(f"{cause}.", "stop")

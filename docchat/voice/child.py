@@ -69,8 +69,7 @@ def expect_ok(line: bytes) -> None:
 def check(role: str) -> None:
     """Raise unless the device for "record" or "play" is there; nothing is recorded or played.
 
-    >>> from tests.fake_speech import SoundCard
-    >>> card = SoundCard(getfixture("monkeypatch"), missing="input")
+    >>> card = sound_card(missing="input")
     >>> check("record")
     Traceback (most recent call last):
     docchat.errors.DocchatError: No microphone was found; connect one and make it the system's default.
@@ -86,8 +85,7 @@ def check(role: str) -> None:
 class Device:
     """The pipes to a running device process. Each read has a deadline, since a sound server can hang.
 
-    >>> from tests.fake_speech import SoundCard
-    >>> card = SoundCard(getfixture("monkeypatch"), hears=b"abcd")
+    >>> card = sound_card(hears=b"abcd")
     >>> async def first_bytes():
     ...     async with opened("record") as device:
     ...         await device.confirm()

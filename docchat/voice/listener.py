@@ -66,8 +66,7 @@ async def listen(
     """Yield the WAV of each question that follows the wake phrase, until closed or cancelled.
 
     >>> from contextlib import aclosing
-    >>> from tests.fake_speech import QUESTION, WAKE_PHRASE, SoundCard
-    >>> card = SoundCard(getfixture("monkeypatch"), hears=WAKE_PHRASE + QUESTION)
+    >>> card = sound_card(hears=WAKE_PHRASE + QUESTION)
     >>> async def first(phrase):
     ...     async with aclosing(listen(phrase, lambda: False, print, lambda level: None)) as questions:
     ...         return await anext(questions)

@@ -38,8 +38,7 @@ def metered(on_level: Callable[[float], None]) -> Callable[[bytes], None]:
 async def record(stop: asyncio.Event, on_level: Callable[[float], None]) -> bytes:
     """Record a WAV until `stop` is set, or for five minutes, which is well inside Groq's upload limit.
 
-    >>> from tests.fake_speech import QUESTION, SoundCard
-    >>> card = SoundCard(getfixture("monkeypatch"), hears=QUESTION)
+    >>> card = sound_card(hears=QUESTION)
     >>> stop = asyncio.Event()
     >>> read_wav(asyncio.run(record(stop, lambda level: stop.set()))).seconds
     0.09
@@ -57,11 +56,9 @@ async def record(stop: asyncio.Event, on_level: Callable[[float], None]) -> byte
 async def transcribe(account: Account, wav: bytes) -> str:
     """Have Groq write down a recording; silence is refused here, since the model invents words for it.
 
-    >>> from tests.fake_speech import QUESTION, FakeSpeech, silence
-    >>> with FakeSpeech(transcript=" Who owns the budget?") as fake:
-    ...     asyncio.run(transcribe(fake.account, Sound(QUESTION).wav()))
+    >>> asyncio.run(transcribe(groq_audio.account, Sound(QUESTION).wav()))
     'Who owns the budget?'
-    >>> asyncio.run(transcribe(fake.account, Sound(silence(2)).wav()))
+    >>> asyncio.run(transcribe(groq_audio.account, Sound(silence(2)).wav()))
     Traceback (most recent call last):
     docchat.errors.DocchatError: No speech was heard; check that the microphone is on and allowed.
     """

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from docchat.errors import explain
 from docchat.utils import clock
 from docchat.utils.threads import in_thread
-from docchat.utils.tokens import estimate
 from docchat.voice import child
 from docchat.voice.account import Account, connect, request
 from docchat.voice.script import Script
@@ -20,8 +19,8 @@ if TYPE_CHECKING:
     import groq
 
 REQUESTS_A_MINUTE = 10
-TOKENS_A_MINUTE = 1_200
-_MINUTE = 60.5
+CHARACTERS_A_MINUTE = 1_200  # Groq calls them tokens, but counts one for each character.
+_MINUTE = 60.5  # A little over, since the two clocks differ.
 
 
 class Pace:
@@ -29,8 +28,8 @@ class Pace:
 
     >>> pace = Pace()
     >>> for second in range(10):
-    ...     pace.count(second, tokens=50)
-    >>> pace.delay(20, tokens=50), pace.delay(20, tokens=790), pace.delay(70, tokens=50)
+    ...     pace.count(second, characters=50)
+    >>> pace.delay(20, characters=50), pace.delay(20, characters=790), pace.delay(70, characters=50)
     (40.5, 41.5, 0)
     """
 
@@ -38,15 +37,17 @@ class Pace:
         """Start with a full allowance."""
         self._sent: deque[tuple[float, int]] = deque(maxlen=REQUESTS_A_MINUTE)
 
-    def count(self, now: float, tokens: int) -> None:
+    def count(self, now: float, characters: int) -> None:
         """Note a request."""
-        self._sent.append((now, tokens))
+        self._sent.append((now, characters))
 
-    def delay(self, now: float, tokens: int) -> float:
+    def delay(self, now: float, characters: int) -> float:
         """Give the seconds until a request of this size fits."""
-        for requests, (when, spent) in enumerate(reversed(self._sent), 2):
-            tokens += spent
-            if requests > REQUESTS_A_MINUTE or tokens > TOKENS_A_MINUTE:
+        requests = 1
+        for when, spent in reversed(self._sent):
+            requests += 1
+            characters += spent
+            if requests > REQUESTS_A_MINUTE or characters > CHARACTERS_A_MINUTE:
                 return max(0, when + _MINUTE - now)
         return 0
 
@@ -56,8 +57,6 @@ class Speaker:
 
     A failure is reported once and drops the rest of that answer; it is never raised.
 
-    >>> from tests.fake_speech import FakeSpeech, SoundCard
-    >>> card = SoundCard(getfixture("monkeypatch"))
     >>> async def say(account, *deltas):
     ...     speaker = Speaker(account, print)
     ...     for delta in deltas:
@@ -65,12 +64,11 @@ class Speaker:
     ...     speaker.finish()
     ...     await speaker.wait()
     ...     await speaker.close()
-    >>> with FakeSpeech() as fake:
-    ...     asyncio.run(say(fake.account, "**Maria** does [notes.", "md:3]. She", " has since May. Ask her."))
-    ...     fake.terms_accepted = False
-    ...     asyncio.run(say(fake.account, "One. Two", ". Three."))
+    >>> run(say(groq_audio.account, "**Maria** does [notes.", "md:3]. She", " has since May. Ask her."))
+    >>> groq_audio.terms_accepted = False
+    >>> run(say(groq_audio.account, "One. Two", ". Three."))
     Speech stopped. Accept the terms of canopylabs/orpheus-v1-english in Groq's console first: https://...
-    >>> fake.spoken
+    >>> groq_audio.spoken
     ['Maria does.', 'She has since May. Ask her.']
     """
 
@@ -117,8 +115,11 @@ class Speaker:
 
     def _queue(self, pieces: list[str]) -> None:
         """Start a task for each piece; the locks, being fair, keep them in order."""
-        for piece in [] if self._script.is_abandoned else pieces:
-            self._pieces.append(task := asyncio.create_task(self._say(piece, self._script)))
+        if self._script.is_abandoned:
+            return
+        for piece in pieces:
+            task = asyncio.create_task(self._say(piece, self._script))
+            self._pieces.append(task)
             task.add_done_callback(self._pieces.remove)
 
     def _drop(self, tasks: list[asyncio.Task[None]]) -> None:
@@ -133,11 +134,11 @@ class Speaker:
             try:
                 fetching = await turn.enter_async_context(AsyncExitStack())
                 await fetching.enter_async_context(self._fetching)
-                await clock.sleep(self._pace.delay(clock.now(), estimate(piece)))
+                await clock.sleep(self._pace.delay(clock.now(), len(piece)))
                 async with child.opened("play") as player:
                     sound = await self._fetch(piece)
                     await turn.enter_async_context(self._playing)
-                    await fetching.aclose()
+                    await fetching.aclose()  # The next piece may be fetched while this one plays.
                     player.write(f"{sound.rate} {sound.channels} {len(sound.samples)}\n".encode())
                     player.write(sound.samples)
                     await player.confirm(sound.seconds)
@@ -147,7 +148,8 @@ class Speaker:
     async def _fetch(self, piece: str) -> Sound:
         """Have Groq speak one piece."""
         account = self._account
-        client = self._client = self._client or await in_thread(connect, account)
+        client = self._client or await in_thread(connect, account)
+        self._client = client
         reply = await request(
             lambda: client.audio.speech.create(
                 model=account.speech_model,
@@ -157,12 +159,13 @@ class Speaker:
             ),
             account.speech_model,
         )
-        self._pace.count(clock.now(), estimate(piece))
+        self._pace.count(clock.now(), len(piece))
         return read_wav(await reply.read())
 
     def _fail(self, error: Exception, script: Script) -> None:
         """Drop every later piece, and the rest of the answer if it is still coming; say why once."""
-        self._drop(list(takewhile(lambda task: task is not asyncio.current_task(), reversed(self._pieces))))
+        later = takewhile(lambda task: task is not asyncio.current_task(), reversed(self._pieces))
+        self._drop(list(later))
         if not script.is_abandoned:
             script.is_abandoned = True
             self._on_problem(f"Speech stopped. {explain(error)}")

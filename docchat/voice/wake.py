@@ -72,7 +72,6 @@ class Detector:
     Only speech reaches the decoder, so a quiet room costs little and does not skew its idea of a voice.
 
     >>> from itertools import groupby
-    >>> from tests.fake_speech import WAKE_PHRASE, blocks, silence
     >>> labels = map(Detector("okay librarian").hear, blocks(silence(1) + WAKE_PHRASE + silence(1)))
     >>> [label for label, _ in groupby(labels)]
     [b'q', b's', ... b'w', ...b'q']
