@@ -1,8 +1,11 @@
 """What Groq refuses, and how it counts tokens: the strict half of the fake server."""
 
 import json
+import re
 
 MODELS = ["openai/gpt-oss-120b", "openai/gpt-oss-20b", "qwen/qwen3.8-27b", "whisper-large-v3-turbo"]
+# Up to three digits are a token, and so is the space or mark that comes before a digit.
+FIGURE_TOKEN = re.compile(r"[0-9]{1,3}|[ ,.$(/:-](?=[0-9])")
 FIELDS = {
     "system": {"role", "content"},
     "user": {"role", "content"},
@@ -34,10 +37,13 @@ def images_in(body):
 
 
 def count_tokens(body):
-    """Count four bytes of UTF-8 as a token, and 2,000 for an image."""
+    """Count a request's tokens: 2,000 for an image, figures as real tokenizers cut them, and else four bytes."""
     text = json.dumps([body["messages"], body.get("tools", [])], ensure_ascii=False, separators=(",", ":"))
     images = images_in(body)
-    return (len(text.encode()) - sum(len(part["image_url"]["url"]) for part in images)) // 4 + 2000 * len(images)
+    for part in images:
+        text = text.replace(part["image_url"]["url"], "")
+    rest, figure_tokens = FIGURE_TOKEN.subn("", text)
+    return figure_tokens + len(rest.encode()) // 4 + 2000 * len(images)
 
 
 def history_fault(messages):

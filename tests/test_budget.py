@@ -98,6 +98,13 @@ def test_a_long_paste_or_file_never_wedges_the_conversation(groq, fake, text):
     assert chat.send_message("And then?") == "Noted." and not too_large(fake)
 
 
+def test_a_table_of_numbers_is_never_too_large_for_a_free_key(groq, fake):
+    """Figures cost far more tokens than prose of the same length."""
+    fake.limit()
+    rows = "\n".join(f"2025-03-{day % 28 + 1:02},{day * 37},{day * 1.25}" for day in range(1, 2000))
+    assert groq("Noted.").send_message(f"{rows}\nWhat is the total?") == "Noted." and not fake.refusals
+
+
 def test_a_paid_key_gets_its_larger_context(groq, fake):
     """The first response's headers are enough."""
     fake.limit(tokens=250_000)

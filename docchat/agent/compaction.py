@@ -22,7 +22,7 @@ def pieces(messages: Sequence[Message], tokens: int) -> Iterator[str]:
     """Write messages out as text, in pieces of at most `tokens`; tools' output is cut short.
 
     >>> list(pieces([{"role": "user", "content": "Hi there"}, {"role": "assistant", "content": "Hello"}], 5))
-    ['user: Hi there\\nass', 'istant: Hello']
+    ['user: Hi there\\n', 'assistant: Hello']
     """
 
     def line(message: Message) -> str:

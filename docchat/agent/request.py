@@ -26,7 +26,7 @@ def overhead(request: Request) -> int:
     """Estimate what a request costs beside its messages.
 
     >>> overhead(Request("Be brief.", []))
-    64
+    65
     """
     return estimate(request.system) + estimate(json.dumps(request.tools)) + NUDGE_TOKENS
 

@@ -122,7 +122,7 @@ def model_copy(rows: list[tuple[Place, str]], room: int, bare: bool, is_all: boo
     """Fit hits, already written for the model, into `room` tokens, and say where the rest are.
 
     >>> rows = [(Place(path, line=line), f"{path}:{line}:fee") for path in "ab" for line in (1, 2)]
-    >>> print(model_copy(rows, 126, False, True))
+    >>> print(model_copy(rows, 130, False, True))
     a:1:fee
     a:2:fee
     (2 of 4 matching lines shown; narrow the pattern, or grep one of: b (2))

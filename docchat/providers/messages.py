@@ -111,7 +111,7 @@ def drop_output(message: Message) -> int:
 
     >>> message = {"role": "tool", "content": "word " * 99, "again": "/cat a.txt"}
     >>> drop_output(message), message["content"]
-    (122, '[Output removed. To see it again: /cat a.txt]')
+    (121, '[Output removed. To see it again: /cat a.txt]')
     """
     before = size([message])
     if has_image(message):
