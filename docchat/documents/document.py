@@ -9,6 +9,8 @@ from docchat.errors import DocchatError
 from docchat.workspace import Entry
 
 BLOCK_SIZE = 1 << 18
+# How far into a text file its sections are looked for, in characters.
+STRUCTURE_LIMIT = 4 << 20
 
 
 class Unreadable(DocchatError):
@@ -63,11 +65,11 @@ class Document:
         paged: bool = False,
         gaps: Sequence[str] = (),
         titles: Sequence[str] = (),
-        structure: Structure = Structure(),
+        structure: Structure | None = None,
     ) -> None:
         """Hold the pages; `kind` is "text", "html", "pdf", "sheets", "slides" or another format's name.
 
-        `titles` names the pages, where they are sheets.
+        `titles` names the pages, where they are sheets. A text file's `structure` is found when it is first asked for.
         """
         self.entry, self.kind, self.paged, self.gaps = entry, kind, paged, tuple(gaps)
         self.path, self.titles = entry.path, tuple(titles)
@@ -75,7 +77,13 @@ class Document:
 
     @property
     def structure(self) -> Structure:
-        """The title, sections and tables."""
+        """The title, sections and tables.
+
+        >>> library.open("notes.md").structure.title, library.open("src/cart.py").structure.sections[0].title
+        ('Notes', 'def shipping')
+        """
+        if self._structure is None:
+            self._structure = self._plain_structure()
         return self._structure
 
     @property
@@ -102,6 +110,23 @@ class Document:
         """Count one page's lines."""
         pieces = self._pieces(page or 1, sys.maxsize)
         return max((line + text.count("\n") for line, text in pieces), default=0)
+
+    def _plain_structure(self) -> Structure:
+        """Find a text file's structure, reading no more than STRUCTURE_LIMIT of it."""
+        from docchat.documents.outlines.plain import plain_structure, syntax_of
+
+        syntax = syntax_of(self.path, self.kind)
+        if syntax is None or self.paged:
+            return Structure()
+        pieces, size, last_line = [], 0, 0
+        for block in self.blocks():
+            pieces.append(block.text)
+            size += len(block.text)
+            last_line = block.first_line + block.text.count("\n")
+            if size > STRUCTURE_LIMIT:
+                last_line = self.entry.size  # Its lines are not counted, but it has no more lines than bytes.
+                break
+        return plain_structure("\n".join(pieces), syntax, last_line)
 
     def _pieces(self, page: int, start: int) -> Iterator[tuple[int, str]]:
         """Yield a page's pieces with their first lines' numbers, beginning no later than line `start`."""
