@@ -139,6 +139,7 @@ async def test_the_official_mcp_client_lists_and_calls_every_tool(folder):
     calls = {
         "ls": ({"path": "src"}, "cart.py"),
         "cat": ({"path": "notes.md"}, "Maria"),
+        "outline": ({"path": "notes.md"}, "Notes"),
         "grep": ({"pattern": "ninety"}, "Acme MSA.txt"),
         "search": ({"query": "budget"}, "Maria"),
         "table": ({"path": "sales.csv", "sql": "select sum(cost) from t"}, "14.75"),

@@ -74,6 +74,7 @@ class Document:
         self.entry, self.kind, self.paged, self.gaps = entry, kind, paged, tuple(gaps)
         self.path, self.titles = entry.path, tuple(titles)
         self._pages, self._structure = pages, structure
+        self.is_outlined_in_part = False
 
     @property
     def structure(self) -> Structure:
@@ -125,6 +126,7 @@ class Document:
             last_line = block.first_line + block.text.count("\n")
             if size > STRUCTURE_LIMIT:
                 last_line = self.entry.size  # Its lines are not counted, but it has no more lines than bytes.
+                self.is_outlined_in_part = True
                 break
         return plain_structure("\n".join(pieces), syntax, last_line)
 

@@ -13,7 +13,7 @@ from docchat.tools.base import Argument, Result, Traits
 from docchat.tools.context import ACTIVE, Context
 from docchat.utils.tokens import estimate, head
 
-NAMES = ("ls", "cat", "grep", "search", "table", "calculate", "load_image", "compact", "web_search")
+NAMES = ("ls", "cat", "outline", "grep", "search", "table", "calculate", "load_image", "compact", "web_search")
 
 
 @dataclass(frozen=True)

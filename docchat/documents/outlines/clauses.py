@@ -69,7 +69,8 @@ def clause_sections(text: str, title: str = "") -> list[Section]:
     [('RECITALS', 1, 1), ('ARTICLE I General Terms', 1, 6), ('(4) Governing Law', 2, 9)]
     """
     lines = [line.strip() for line in text.split("\n")]
-    titled, untitled, lone = [], [], []
+    titled: list[tuple[str, int, int]] = []
+    untitled, lone = [], []
     last_heading = -1
     for index, line in enumerate(lines):
         if not line or index <= last_heading:
