@@ -38,12 +38,12 @@ class Task(Job):
         self._reply(["message", message])
 
 
-def perform(function: str, arguments: list[Any], task: Task) -> list[Any]:
+def run_task(function: str, arguments: list[Any], task: Task) -> list[Any]:
     """Run a function named as `module:name`, and give the last reply to its request.
 
-    >>> perform("docchat.utils.task:echo", ["hello"], Task(print))
+    >>> run_task("docchat.utils.task:echo", ["hello"], Task(print))
     ['value', 'hello']
-    >>> perform("docchat.utils.task:echo", [], Task(print))
+    >>> run_task("docchat.utils.task:echo", [], Task(print))
     ['error', "Unexpected TypeError: echo() missing 1 required positional argument: 'value'"]
     """
     try:
@@ -111,7 +111,7 @@ def main() -> None:  # pragma: no cover (it runs in the child, which tests/test_
     try:
         while True:
             function, arguments = requests.get()
-            outcome = perform(function, arguments, Task(reply))
+            outcome = run_task(function, arguments, Task(reply))
             try:
                 reply(outcome)
             except TypeError as error:
