@@ -5,11 +5,11 @@ from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
+from docchat.tables.connection import connect
 from docchat.tables.infer.shapes import census
 from docchat.tables.infer.typed_table import clean, read_columns
 from docchat.tables.load.delimited import read_delimited
 from docchat.tables.records import Answer, Rows, Sheet
-from docchat.tables.sql import connect
 
 SALES = Answer(
     [Sheet("t", "", {"region": "VARCHAR", "cost": "DECIMAL(38,2)"}, 2, [])],

@@ -12,8 +12,9 @@ from typing import Any
 import duckdb
 
 from docchat.errors import DocchatError
+from docchat.tables.connection import GIGABYTES, connect
 from docchat.tables.records import Answer, Rows, Sheet
-from docchat.tables.sql import GIGABYTES, connect, identifier, literal
+from docchat.tables.sql import identifier, literal
 from docchat.utils.text import one_line
 
 MOST_CHARACTERS = 20_000_000

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from docchat.documents.document import Unreadable
+from docchat.tables.connection import Connection
 from docchat.tables.infer.header import HEAD_ROWS, Header, find_header
-from docchat.tables.sql import Connection, literal
+from docchat.tables.sql import literal
 from docchat.workspace.secrets import rows_without_keys
 
 LONGEST_ROW = 8_000_000

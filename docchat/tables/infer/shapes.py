@@ -8,9 +8,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from docchat.tables.connection import Connection
 from docchat.tables.infer.dates import Date, read_date
 from docchat.tables.infer.numbers import BLANKS, WIDE, Number, read_number
-from docchat.tables.sql import Connection, matching
+from docchat.tables.sql import matching
 
 SAMPLE_ROWS = 2000
 MOST_SHAPES = 2000

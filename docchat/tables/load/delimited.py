@@ -11,10 +11,10 @@ from pathlib import Path
 import duckdb
 
 from docchat.documents.document import Unreadable
-from docchat.tables.grid import LONGEST_ROW, Grid, load_file, load_rows
+from docchat.tables.connection import Connection
+from docchat.tables.grid import LONGEST_ROW, MOST_COLUMNS, Grid, load_file, load_rows
 from docchat.tables.infer.header import HEAD_ROWS, Header, find_header, quote_rows
 from docchat.tables.infer.numbers import read_number
-from docchat.tables.sql import Connection
 from docchat.utils.text import count
 from docchat.workspace.secrets import KEY_SIGN, holds_private_key, without_keys
 
@@ -140,8 +140,8 @@ def _load_quickly(
         try:
             return load_file(database, body, header, width, delimiter, parallel)
         except duckdb.Error as error:
-            if "Expected Number of Columns" in str(error):
-                width += SPARE_COLUMNS
+            if "Expected Number of Columns" in str(error) and width < MOST_COLUMNS:
+                width = min(width + SPARE_COLUMNS, MOST_COLUMNS)
             elif parallel and "parallel scanner" in str(error):
                 parallel = False
             else:
@@ -168,7 +168,9 @@ def read_delimited(database: Connection, real: str, codec: str, scratch: Path) -
     header = find_header([row for row, _ in head])
     body = scratch / "body.csv"
     if copy_text(real, codec, start + (head[header.size - 1][1] if header.size else 0), body):
-        width = max((len(row) for row, _ in head), default=0) + 1
+        width = max((len(row) for row, _ in head), default=0)
+        if width < MOST_COLUMNS:
+            width += 1  # The spare column catches a later row with one cell too many.
         if grid := _load_quickly(database, body, header, width, delimiter):
             return grid
     with open(body, encoding="utf-8") as source:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from docchat.documents.document import Unreadable
+from docchat.tables.connection import Connection
 from docchat.tables.grid import MOST_COLUMNS, Grid, load_rows
 from docchat.tables.infer.header import Header, quote_rows
 from docchat.tables.infer.numbers import stored
-from docchat.tables.sql import Connection
 from docchat.utils.text import count, one_line
 
 Keys = tuple[str, ...]

@@ -9,12 +9,12 @@ from docchat.documents.charset import sniff_encoding
 from docchat.documents.document import Unreadable
 from docchat.documents.filetype import HEAD_BYTES, refusal, sniff
 from docchat.errors import DocchatError, explain
+from docchat.tables.connection import Connection, connect
 from docchat.tables.grid import Grid
 from docchat.tables.infer.typed_table import clean
 from docchat.tables.load.delimited import NO_DELIMITER, copy_text, read_delimited
 from docchat.tables.load.json_rows import read_json
 from docchat.tables.records import TABLE_SUFFIXES, Sheet
-from docchat.tables.sql import Connection, connect
 from docchat.utils.text import one_line
 from docchat.workspace import Entry
 

@@ -12,9 +12,9 @@ from docchat.documents.filetype import refusal
 from docchat.documents.readers.office.package import Package, attribute
 from docchat.documents.readers.office.remarks import ods_cells, remarks
 from docchat.documents.readers.office.sheets import cell_text
+from docchat.tables.connection import Connection
 from docchat.tables.grid import Grid, load_rows
 from docchat.tables.infer.numbers import read_number, stored
-from docchat.tables.sql import Connection
 from docchat.utils.text import count
 
 Cells = dict[int, dict[int, str]]
