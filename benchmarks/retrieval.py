@@ -15,7 +15,7 @@ from pathlib import Path
 
 from docchat.documents import Document
 from docchat.folder import Folder
-from docchat.search import Hit, background
+from docchat.search import background
 from docchat.search.passages import passages
 from docchat.utils.job import Job
 from docchat.workspace import select
@@ -52,10 +52,10 @@ def covers(library, hit, evidence):
 def plain_search(library):
     """Make the baseline: FTS5's Porter stemmer and BM25, with every word of the question."""
     hits = [
-        Hit(entry.path, page, line, line + text.count("\n"), text)
+        passage.as_hit(entry.path)
         for entry, read in library.read_all(select(library.workspace).files)
         if isinstance(read, Document)
-        for page, line, text, _ in passages(read)
+        for passage in passages(read)
     ]
     database = sqlite3.connect(":memory:")
     database.execute("CREATE VIRTUAL TABLE plain USING fts5(name, body, tokenize='porter unicode61')")

@@ -30,7 +30,7 @@ def excerpt(query: Query, hit: Hit, size: int) -> Hit:
 
     >>> hit = Hit("a.md", None, 1, 3, "We like tea.\nRent is due.\nPay by card.")
     >>> excerpt(Query("rent", lambda match: 1, 9), hit, 30)
-    Hit(path='a.md', page=None, line=2, end_line=3, text='Rent is due.\nPay by card.')
+    Hit(path='a.md', page=None, line=2, end_line=3, text='Rent is due.\nPay by card.', ...)
     """
     if len(hit.text) <= size:
         return hit

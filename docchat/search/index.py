@@ -75,7 +75,7 @@ class Index:
         self._builder: Builder | None = None
         self._meanings = Meanings(self._root)
         self._latest: dict[str, tuple[object, Scope]] = {}
-        self._titles: dict[Hit, str] = {}
+        self._hits: dict[Place, Hit] = {}
         self._jobs: list[Job] = []
         self._is_closed = False
         self._lock = threading.Lock()
@@ -131,8 +131,8 @@ class Index:
             ask = partial(self._meanings.passages, asked.text, scope.clause, may_embed=scope.passages > CANDIDATES)
             may_ask = by_meaning and store.home and asked.language == "english" and scope.passages > 1
             best = best_passages(scope, asked, limit, ask if may_ask else None)
-            self._titles = dict([*self._titles.items(), *best][-MOST_REMEMBERED * max(limit, 10) :])
-            return Found([hit for hit, _ in best], scope.notices(), asked)
+            self._hits = {hit.place: hit for hit in best}
+            return Found(best, scope.notices(), asked)
 
         return self._surely(work, task)
 
@@ -149,7 +149,7 @@ class Index:
             return []
         asked = self._surely(work, job)
         by_meaning = limit > 1 and suits_model(question) and all(suits_model(hit.text) for hit in hits[:3])
-        titled = [(hit, self._titles.get(hit, os.path.splitext(hit.path)[0])) for hit in hits]
+        titled = [(hit, self._hits.get(hit.place, hit).labels) for hit in hits]
         return best_sentences(
             asked, titled, limit, partial(self._meanings.sentences, asked.text) if by_meaning else None
         )

@@ -79,25 +79,25 @@ def best_passages(
     query: Query,
     limit: int,
     similarities: Similarities | None = None,
-) -> list[tuple[Hit, str]]:
-    """Give the best passages with their titles. Meaning decides most where the keywords match least.
+) -> list[Hit]:
+    """Give the best passages. Meaning decides most where the keywords match least.
 
     >>> from tests.searching import scope_of
     >>> scope = scope_of(library)
     >>> query = scope.query("launch budget shipping")
-    >>> [hit.path for hit, _ in best_passages(scope, query, 5)]
+    >>> [hit.path for hit in best_passages(scope, query, 5)]
     ['notes.md', 'src/cart.py']
-    >>> [hit.path for hit, _ in best_passages(scope, query, 5, lambda keys: {keys[0]: 0.0, keys[1]: 1.0})]
+    >>> [hit.path for hit in best_passages(scope, query, 5, lambda keys: {keys[0]: 0.0, keys[1]: 1.0})]
     ['src/cart.py', 'notes.md']
     """
     found = scope.store.passages(candidates(scope, query, max(CANDIDATES, limit)))
-    scores = {key: keyword_score(query, hit.text, title) for key, (hit, title) in found.items()}
+    scores = {key: keyword_score(query, hit.text, hit.labels) for key, hit in found.items()}
     if similarities and (near := similarities(sorted(scores, key=scores.__getitem__, reverse=True))):
         # A passage with no vector, such as one in another language, is taken to be as near as its rivals.
         rivals = [near[key] for key in sorted(scores, key=scores.__getitem__)[-5:] if key in near]
         unknown = sum(rivals) / len(rivals) if rivals else max(near.values())
-        for key, (hit, title) in scope.store.passages(near.keys() - found.keys()).items():
-            found[key], scores[key] = (hit, title), keyword_score(query, hit.text, title)
+        for key, hit in scope.store.passages(near.keys() - found.keys()).items():
+            found[key], scores[key] = hit, keyword_score(query, hit.text, hit.labels)
         scores = {key: score + MEANING * near.get(key, unknown) for key, score in scores.items()}
-    order = sorted(scores, key=lambda key: (-scores[key], found[key][0].path, key))
+    order = sorted(scores, key=lambda key: (-scores[key], found[key].path, key))
     return [found[key] for key in order[:limit]]

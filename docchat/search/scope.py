@@ -75,7 +75,7 @@ class Scope:
         """The language that most of the files are in, judged from a few."""
         sampled = self._numbers[:: len(self._numbers) // SAMPLED_FILES + 1]
         found = self.store.passages((number << FILE_SHIFT) + step for number in sampled for step in (0, 2))
-        votes = Counter(language_of(words(hit.text[:800])) for hit, _ in found.values())
+        votes = Counter(language_of(words(hit.text[:800])) for hit in found.values())
         return max(votes, key=lambda language: (votes[language], language == "english"), default="english")
 
     def query(self, text: str) -> Query:

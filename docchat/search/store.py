@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from docchat.documents.cache import EDITION
-from docchat.search.passages import Hit
+from docchat.search.passages import Hit, Passage
 from docchat.utils.dirs import make_private
 from docchat.utils.job import Job
 
 # Rename the file when passages or words are made differently: FTS5 forgets a row only given the same words.
-FILE_NAME = f"index-1.{EDITION}.sqlite"  # When the readers' text changes, so must its index.
+FILE_NAME = f"index-2.{EDITION}.sqlite"  # When the readers' text changes, so must its index.
 # A passage's key is its file's number followed by this many bits, so a file is a range of keys.
 FILE_SHIFT = 24
 _SETTINGS = """PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
@@ -24,10 +24,10 @@ _SETTINGS = """PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synch
 _SCHEMA = """BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS files (number INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE,
                                       version TEXT, refusal TEXT, gaps TEXT, passages INT);
-    CREATE TABLE IF NOT EXISTS passages (key INTEGER PRIMARY KEY, page INT, line INT, title TEXT, text TEXT);
+    CREATE TABLE IF NOT EXISTS passages (key INTEGER PRIMARY KEY, page INT, line INT, labels TEXT, text TEXT);
     CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, pieces BLOB);
     CREATE VIRTUAL TABLE IF NOT EXISTS keywords
-        USING fts5(title, body, content='', tokenize='porter unicode61 remove_diacritics 0');
+        USING fts5(labels, body, content='', tokenize='porter unicode61 remove_diacritics 0');
     INSERT INTO keywords (keywords, rank) VALUES ('hashsize', 8000000), ('automerge', 8);
     PRAGMA user_version = 1; COMMIT;"""
 Value = TypeVar("Value")
@@ -73,14 +73,14 @@ def when_free(statement: Callable[[], Value], job: Job | None = None) -> Value:
 
 
 class Store:
-    """A connection to a folder's index, which threads and processes may share. Only its owner can read it.
+    r"""A connection to a folder's index, which threads and processes may share. Only its owner can read it.
 
     >>> store = Store(None)
     >>> with store.writing(Job()):
     ...     store.insert("INSERT INTO files (path) VALUES (?)", [(b"a.md",)])
-    ...     store.insert("INSERT INTO passages VALUES (?, 2, 5, 'a', 'Rent')", [(1 << FILE_SHIFT,)])
-    >>> store.passages([1 << FILE_SHIFT, 7])
-    {16777216: (Hit(path='a.md', page=2, line=5, end_line=5, text='Rent'), 'a')}
+    ...     store.insert("INSERT INTO passages VALUES (?, 2, 5, ?, 'Rent')", [(1 << FILE_SHIFT, "a\n\n\n")])
+    >>> {key: str(hit.place) for key, hit in store.passages([1 << FILE_SHIFT, 7]).items()}
+    {16777216: 'a.md p.2:5'}
     >>> store.files(["number", "CAST(path AS TEXT)"], "number < ?", 9)
     [[1], ['a.md']]
     """
@@ -125,17 +125,14 @@ class Store:
             with self._db:
                 yield
 
-    def passages(self, keys: Iterable[int]) -> dict[int, tuple[Hit, str]]:
-        """Fetch those of some passages that exist, each with its title: the file's name and the heading."""
+    def passages(self, keys: Iterable[int]) -> dict[int, Hit]:
+        """Fetch those of some passages that exist."""
         found = self.rows(
-            "SELECT passages.key, files.path, page, line, text, title FROM json_each(?) "
+            "SELECT passages.key, files.path, page, line, labels, text FROM json_each(?) "
             f"JOIN passages ON passages.key = value JOIN files ON number = value >> {FILE_SHIFT}",
             json.dumps(list(keys)),
         )
-        return {
-            key: (Hit(os.fsdecode(path), page, line, line + text.count("\n"), text), title)
-            for key, path, page, line, text, title in found
-        }
+        return {key: Passage(*passage).as_hit(os.fsdecode(path)) for key, path, *passage in found}
 
     def close(self) -> None:
         """Let go of the database."""

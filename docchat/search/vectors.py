@@ -47,9 +47,9 @@ def embed_passages(store: Store, keys: Sequence[int], model: Callable[[], Model]
 
     rows = []
     lacking = [key for key in keys if not store.rows("SELECT 1 FROM vectors WHERE key = ?", key)]
-    for key, (hit, title) in store.passages(lacking).items():
+    for key, hit in store.passages(lacking).items():
         job.check()
-        vectors = [model().embed(piece) for piece in pieces(hit.text, title)] if is_english(hit.text) else []
+        vectors = [model().embed(piece) for piece in pieces(hit.text, hit.labels)] if is_english(hit.text) else []
         if len(vectors) > 1:
             vectors.insert(0, sum(vectors) / numpy.linalg.norm(sum(vectors)))
         rows.append(((numpy.array(vectors) * SCALE).round().clip(-127, 127).astype("int8").tobytes(), key))

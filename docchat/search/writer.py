@@ -53,12 +53,12 @@ def forget(store: Store, number: int, job: Job) -> None:
     """
     low, high = keys_of(number, number)
     while rows := store.rows(
-        "SELECT key, title, text FROM passages WHERE key BETWEEN ? AND ? ORDER BY key LIMIT ?", low, high, ROWS_AT_ONCE
+        "SELECT key, labels, text FROM passages WHERE key BETWEEN ? AND ? ORDER BY key LIMIT ?", low, high, ROWS_AT_ONCE
     ):
         job.check()
         store.insert(
-            "INSERT INTO keywords (keywords, rowid, title, body) VALUES ('delete', ?, ?, ?)",
-            [(key, spell_out(title), spell_out(text)) for key, title, text in rows],
+            "INSERT INTO keywords (keywords, rowid, labels, body) VALUES ('delete', ?, ?, ?)",
+            [(key, spell_out(labels), spell_out(text)) for key, labels, text in rows],
         )
         store.rows("DELETE FROM passages WHERE key BETWEEN ? AND ?", low, rows[-1][0])
     store.rows("DELETE FROM vectors WHERE key BETWEEN ? AND ?", low, high)
@@ -108,7 +108,7 @@ class Writer:
                 forget(self._store, old[0], self._job)
             self._number += 1
             try:
-                count = self._add(read, path) if isinstance(read, Document) else 0
+                count = self._add(read) if isinstance(read, Document) else 0
             except (DocchatError, OSError) as error:
                 self._flush()
                 forget(self._store, self._number, self._job)
@@ -117,16 +117,16 @@ class Writer:
         self._flush()
         self._store.insert("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", files)
 
-    def _add(self, document: Document, path: bytes) -> int:
+    def _add(self, document: Document) -> int:
         """Add a document's passages as they stream by, and count them."""
-        name, count = os.path.splitext(path.decode(errors="replace"))[0], 0
-        for page, line, text, heading in islice(passages(document), 1 << FILE_SHIFT):
-            self._waiting.append(((self._number << FILE_SHIFT) + count, page, line, f"{name} {heading}", text))
+        count = 0
+        for passage in islice(passages(document), 1 << FILE_SHIFT):
+            self._waiting.append(((self._number << FILE_SHIFT) + count, *passage))
             count += 1
             if len(self._waiting) == ROWS_AT_ONCE:
                 self._flush()
             if not count % 5_000:
-                self._job.progress(f"indexing {document.path}, line {line:,}")
+                self._job.progress(f"indexing {document.path}, line {passage.line:,}")
         return count
 
     def _flush(self) -> None:
@@ -135,6 +135,6 @@ class Writer:
         rows, self._waiting = self._waiting, []
         self._store.insert("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", rows)
         self._store.insert(
-            "INSERT INTO keywords (rowid, title, body) VALUES (?, ?, ?)",
-            [(key, spell_out(title), spell_out(text)) for key, _, _, title, text in rows],
+            "INSERT INTO keywords (rowid, labels, body) VALUES (?, ?, ?)",
+            [(key, spell_out(labels), spell_out(text)) for key, _, _, labels, text in rows],
         )

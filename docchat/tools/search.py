@@ -1,6 +1,5 @@
 """The search tool."""
 
-from dataclasses import asdict
 from typing import Annotated
 
 from docchat.tools.base import Argument, Result, require_safe, tool
@@ -8,6 +7,7 @@ from docchat.tools.context import DEFAULT_ROOM, current
 from docchat.utils.tokens import estimate
 
 SMALL_ROOM = 1_500
+PUBLIC_KEYS = ("path", "page", "line", "end_line", "text")
 
 
 @tool(mcp=True)
@@ -38,6 +38,6 @@ def search(
         text,
         for_model(asked, hits, room - 100 - estimate("\n".join(notices))),
         notices=tuple(notices),
-        data=[asdict(hit) for hit in hits],
+        data=[{key: getattr(hit, key) for key in PUBLIC_KEYS} for hit in hits],
         places=places,
     )
