@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from docchat.cache.upkeep import tidy
 from docchat.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from docchat.tables import Tables
 
 Service = TypeVar("Service")
+TIDYING_SECONDS = 0.2
 
 
 class Folder:
@@ -52,9 +54,10 @@ class Folder:
         return self._service("tables", lambda: Tables(self.library))
 
     def close(self) -> None:
-        """Stop background work and release whatever was opened."""
+        """Stop background work, release whatever was opened, and spend a moment on the cache's upkeep."""
         while self._services:
             self._services.popitem()[1].close()
+        tidy(self.workspace.root, TIDYING_SECONDS)
 
     def _service(self, name: str, make: Callable[[], Service]) -> Service:
         """Make a service once, though threads ask together."""

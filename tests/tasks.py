@@ -45,3 +45,8 @@ def abort(task):
 def refuse(task):
     """Fail with a sentence."""
     raise DocchatError("No such sheet.")
+
+
+def stall(task, *arguments):
+    """Do nothing for a long time."""
+    time.sleep(600)

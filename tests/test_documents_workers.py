@@ -1,18 +1,19 @@
 """Worker processes and the cache, through the library."""
 
 import os
-import select
 import signal
-import subprocess
-import sys
+import struct
+import zlib
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from docchat.documents import Library, Unreadable, extractor, workers
-from docchat.documents.cache import Cache
-from docchat.errors import Cancelled
+from docchat.errors import Cancelled, DocchatError
+from docchat.utils.child import Child
+from docchat.utils.dirs import home_of
 from docchat.utils.job import Job
 from tests import samples
 
@@ -34,7 +35,7 @@ def asked(monkeypatch):
 
         signals = []
 
-    def ask(worker, *arguments, real=workers.Worker.ask):
+    def ask(worker, *arguments, real=Child.send):
         """Note the worker, and carry on."""
         record.append(worker)
         if record.signals:
@@ -42,7 +43,7 @@ def asked(monkeypatch):
         return real(worker, *arguments)
 
     record = Asked()
-    monkeypatch.setattr(workers.Worker, "ask", ask)
+    monkeypatch.setattr(Child, "send", ask)
     return record
 
 
@@ -57,20 +58,20 @@ def test_one_extraction_serves_all_threads_and_later_sessions(library, asked):
         assert [texts(each) for each in threads.map(library.open, ["a.pdf"] * 4)] == [["one", "two"]] * 4
     assert Library(library.workspace).peek("a.pdf", 2) == (2, "two")
     assert len(asked) == 1
-    cache = Cache(library.workspace.root).folder
+    cache = home_of(library.workspace.root, "cache") / "text"
     assert [path.stat().st_mode & 0o077 for path in (cache, *cache.iterdir())] == [0, 0]
 
 
 def test_text_needs_no_worker_and_no_cache(library, asked):
     """Only documents cost a process."""
     assert library.open("notes.md").kind == "text"
-    assert not asked and not Cache(library.workspace.root).folder.exists()
+    assert not asked and not (home_of(library.workspace.root, "cache") / "text").exists()
 
 
 def test_a_damaged_cache_is_rebuilt(library, asked):
     """Whether its header or its text is hit."""
     library.open("a.pdf")
-    [file] = Cache(library.workspace.root).folder.iterdir()
+    [file] = (home_of(library.workspace.root, "cache") / "text").iterdir()
     whole = file.read_bytes()
     for damaged in (b"", whole[:30], whole[:-2], whole.replace(b"true", b"null"), bytes(len(whole))):
         file.write_bytes(damaged)
@@ -95,9 +96,9 @@ def test_failures_are_known_to_a_later_session_until_the_file_changes(library):
     assert library.unreadable() == {}
 
 
-@pytest.mark.parametrize("fault, reason", [(signal.SIGKILL, "damaged"), (signal.SIGSTOP, "timed out")])
+@pytest.mark.parametrize("fault, reason", [(signal.SIGSEGV, "damaged"), (signal.SIGSTOP, "timed out")])
 def test_a_crash_or_a_hang_costs_one_file(library, asked, monkeypatch, fault, reason):
-    """Searches pass over the file from then on, and naming it tries again."""
+    """Searches pass over the file for the rest of the run, and naming it tries again."""
     entry = library.workspace.file("a.pdf")
     asked.signals.append(fault)
     with monkeypatch.context() as patch:
@@ -122,30 +123,49 @@ def test_an_idle_worker_exits(library, asked, monkeypatch):
     assert asked[0].process.wait(60) != 0
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_a_worker_gets_no_key_and_no_code_from_the_folder_and_dies_with_its_parent(library):
-    """The parent is an unguarded script, run from a folder that holds a module of a reader's name."""
-    Path("pypdfium2.py").write_text("raise SystemExit")
-    script = (
-        "from docchat.tools.cat import cat; from docchat.tools.context import current\n"
-        "text = cat('a.pdf p.2')\n"
-        "[worker] = current().folder.library._extractor.workers._idle\n"
-        "print(text, worker.process.pid, flush=True); input()"
-    )
-    env = {**os.environ, "GROQ_API_KEY": "sample-key", "PYTHONPATH": os.getcwd()}
-    with subprocess.Popen([sys.executable, "-c", script], env=env, stdin=-1, stdout=-1, text=True) as parent:
-        text, pid = parent.stdout.readline().split()
-        environment = Path(f"/proc/{pid}/environ").read_text()
-        with open(os.pidfd_open(int(pid)), "rb", buffering=0) as ended:
-            parent.kill()
-            assert select.select([ended], [], [], 60)[0]
-    assert text == "two" and "sample-key" not in environment
+def outcomes(library, *names):
+    """Read files as a search in a new run would, and give each one's kind or the reason why it was not read."""
+    with closing(Library(library.workspace)) as later:
+        read = later.read_all(map(library.workspace.file, names))
+        return [getattr(outcome, "reason", None) or outcome.kind for _, outcome in read]
 
 
-def test_many_images_are_left_to_be_named(library, asked, monkeypatch):
+def test_a_reader_killed_from_outside_is_tried_again(library, asked):
+    """At once, and however often it happens the file is not blamed in a later run."""
+    asked.signals += [signal.SIGKILL, signal.SIGTERM] * 2 + [signal.SIGKILL]
+    assert [outcomes(library, "a.pdf") for _ in range(2)] == [["interrupted"]] * 2
+    assert library.unreadable() == {} and outcomes(library, "a.pdf") == ["pdf"]
+
+
+def test_a_crash_is_tried_again_in_one_later_run(library, asked):
+    """A file that crashes its reader in two runs is left alone."""
+    Path("b.pdf").write_bytes(samples.pdf("three"))
+    asked.signals += [signal.SIGSEGV] * 3
+    assert [outcomes(library, "b.pdf") for _ in range(3)] == [["damaged"]] * 3 and len(asked) == 2
+    assert [outcomes(library, "a.pdf") for _ in range(2)] == [["damaged"], ["pdf"]]
+
+
+def test_a_small_file_cannot_take_the_whole_budget(library, monkeypatch):
+    """The reader is stopped at its share, and the file is called too large."""
+    monkeypatch.setattr(workers, "BASE_BYTES", 1_000_000)
+    monkeypatch.setattr(Child, "send", lambda child, request, real=Child.send: real(child, ["tests.tasks:stall", []]))
+    assert outcomes(library, "a.pdf") == ["too large"]
+
+
+def test_a_vast_picture_is_refused_without_being_decoded(library):
+    """Its header is enough to tell."""
+    header = b"IHDR" + struct.pack(">IIBBBBB", 13_000, 13_000, 1, 0, 0, 0, 0)
+    chunk = struct.pack(">I", 13) + header + struct.pack(">I", zlib.crc32(header))
+    Path("vast.png").write_bytes(b"\x89PNG\r\n\x1a\n" + chunk + b"\0\0\0\0IDAT")
+    with pytest.raises(DocchatError, match="too many pixels"):
+        library.picture(library.workspace.file("vast.png"), Job())
+
+
+@pytest.mark.parametrize("ending", [".jpg", ".jfif", ""])
+def test_many_images_are_left_to_be_named(library, asked, monkeypatch, ending):
     """With OCR installed, a search of a folder of photos starts no worker."""
     monkeypatch.setattr(extractor, "has_ocr", lambda: True)
-    names = [f"{number}.jpg" for number in range(21)]
+    names = [f"{number}{ending}" for number in range(21)]
     for name in names:
         Path(name).write_bytes(samples.picture(size=(8, 8), form="JPEG"))
     assert {error.reason for _, error in library.read_all(map(library.workspace.file, names))} == {"image"}

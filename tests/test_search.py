@@ -14,12 +14,11 @@ from hypothesis import HealthCheck, given, settings, strategies
 
 from docchat.documents import Document
 from docchat.errors import Cancelled
-from docchat.search import Index, background
+from docchat.search import Index, builder
 from docchat.search.passages import passages
 from docchat.search.store import FILE_NAME
 from docchat.tools.context import ACTIVE, Context
 from docchat.tools.search import search
-from docchat.utils import children
 from docchat.utils.dirs import home_of
 from docchat.utils.job import Job
 from docchat.utils.tokens import estimate
@@ -162,14 +161,8 @@ def test_processes_and_threads_share_one_folder(folder):
 
 def test_answers_from_what_is_there_during_a_long_build(folder, monkeypatch):
     """A notice names what is missing, and a file named alone is indexed at once."""
-    monkeypatch.setattr(background, "PATIENCE_FOR_KEYWORDS", 0)
-    monkeypatch.setattr(
-        children,
-        "start",
-        lambda *arguments, **settings: subprocess.Popen(
-            [sys.executable, "-c", "input()"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        ),
-    )
+    monkeypatch.setattr(builder, "PATIENCE_FOR_KEYWORDS", 0)
+    monkeypatch.setattr(builder, "TASK", "tests.tasks:stall")
     folder.index.update(Job())
     write({"new.txt": "launch"})
     folder.index.start(print, print)
@@ -188,12 +181,6 @@ def test_an_unguarded_script_builds_without_importing_from_the_folder(folder):
     )
     done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, timeout=120)
     assert "indexing 7/7" in done.stdout and not Path("ran").exists()
-
-
-def test_the_child_ends_when_its_parent_does(folder):
-    """A parent's death closes the pipe, and that is all the child needs."""
-    script = "import time, docchat.search.process as serving; serving.incoming(); time.sleep(600)"
-    assert subprocess.run([sys.executable, "-c", script], input=b"", timeout=120).returncode == 0
 
 
 def test_a_cancelled_search_leaves_a_sound_index(folder):

@@ -10,14 +10,14 @@ from pathlib import Path
 import pytest
 
 from docchat.errors import Cancelled, DocchatError
-from docchat.tables import Tables, service
+from docchat.tables import Tables, process, service
 from docchat.tables.database import Database
 from docchat.tables.load import loader
-from docchat.tables.process import Server
 from docchat.tables.records import TableRequest
 from docchat.tools.context import ACTIVE, Context
 from docchat.tools.table import table
 from docchat.utils.job import Job
+from docchat.utils.task import Task
 from docchat.utils.tokens import estimate
 from tests import samples
 
@@ -96,8 +96,8 @@ def test_a_slow_cancelled_or_crashed_query_costs_only_itself(folder, monkeypatch
         folder.tables.ask("sales.csv", ENDLESS)
     with pytest.raises(Cancelled):
         folder.tables.ask("sales.csv", ENDLESS, job := during_query(lambda: job.cancel()))
-    with pytest.raises(DocchatError, match="crashed"):
-        folder.tables.ask("sales.csv", ENDLESS, during_query(lambda: folder.tables._child.process.kill()))
+    with pytest.raises(DocchatError, match="stopped from outside"):
+        folder.tables.ask("sales.csv", ENDLESS, during_query(lambda: os.kill(folder.tables._worker.pid, 9)))
     assert not list(scratch.glob("docchat-tables-*"))
     assert folder.tables.ask("sales.csv").sheets[0].row_count == 2
 
@@ -110,9 +110,7 @@ def test_two_apps_share_a_private_cache_and_give_memory_back(folder, monkeypatch
     (kept,) = Path(os.environ["XDG_CACHE_HOME"]).rglob("tables/*")
     assert (kept.stat().st_mode & 0o777, kept.parent.stat().st_mode & 0o777) == (0o600, 0o700)
     for each in both:
-        process = each._child.process
-        each._retire()
-        assert process.poll() is not None
+        assert each._worker.pid and each._worker.stop_if_idle() and not each._worker.pid
 
 
 def test_the_cache_spares_a_second_reading_and_is_never_needed(folder, monkeypatch):
@@ -121,15 +119,21 @@ def test_the_cache_spares_a_second_reading_and_is_never_needed(folder, monkeypat
     monkeypatch.setattr(loader, "convert", lambda *given: readings.append(1) or convert(*given))
     Path("a.csv").write_text("item,n\na,1\nTotal,1\n")
 
-    def ask(cache):
-        """Ask a server that has nothing in memory."""
-        return list(Server(Path.cwd()).replies(TableRequest(folder.workspace.file("a.csv"), cache)))
+    def ask():
+        """Ask with nothing in memory."""
+        process._loaded.clear()
+        root = str(folder.workspace.root)
+        return process.answer(Task(len), root, root, 20, TableRequest(folder.workspace.file("a.csv")))
 
-    first = ask("cache")
-    assert first[1].sheets[0].notices and ask("cache") == first and len(readings) == 1
-    (kept,) = Path("cache").iterdir()
-    kept.write_bytes(kept.read_bytes()[:100])
-    assert ask("cache") == ask("notes.md/cache") == first and len(readings) == 3
+    first = ask()
+    assert first.sheets[0].notices and ask() == first and len(readings) == 1
+    (kept,) = Path(os.environ["XDG_CACHE_HOME"]).rglob("tables/*")
+    whole = kept.read_bytes()
+    for damaged in (whole[:100], whole[:-100], whole.replace(b"PAR1", b"PAR2")):
+        kept.write_bytes(damaged)
+        assert ask() == first
+    monkeypatch.setenv("XDG_CACHE_HOME", str(Path("notes.md").resolve()))
+    assert ask() == first and len(readings) == 5
 
 
 def test_a_file_over_the_limit_is_refused(active):

@@ -71,11 +71,11 @@ def test_a_worker_gets_no_key_and_no_code_from_the_folder(new_worker, monkeypatc
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals")
 def test_each_loss_has_its_cause_and_costs_one_call(new_worker):
     """The next call starts another process."""
-    worker = new_worker(most_bytes=100 << 20)
+    worker = new_worker()
     assert cause(worker, "spin", seconds=0.1) == "timed out"
     assert cause(worker, "abort") == "crashed"
     assert cause(worker, "spin", on_message=lambda pid: os.kill(pid, signal.SIGKILL)) == "killed"
-    assert cause(worker, "hold", 120, 60) == "too large"
+    assert cause(worker, "hold", 120, 60, most_bytes=100 << 20) == "too large"
     assert worker.call(ECHO, 1, seconds=60) == 1
 
 
@@ -91,7 +91,7 @@ def test_cancelling_or_stopping_ends_the_process(new_worker):
 
 def test_workers_share_one_budget(new_worker, monkeypatch):
     """An idle worker gives way first, and then the largest busy one."""
-    monkeypatch.setenv("DOCCHAT_MEMORY_MB", "200")
+    monkeypatch.setenv("DOCCHAT_MEMORY_MB", "210")
     idle, small, large, holding = new_worker(), new_worker(), new_worker(), threading.Event()
     idle.call("tests.tasks:hold", 80, seconds=60)
     with ThreadPoolExecutor() as pool:

@@ -1,13 +1,11 @@
 """What the model has already said for /each, so that a run which goes on does not pay twice."""
 
-import hashlib
-import json
-from contextlib import suppress
 from pathlib import Path
 
-from docchat.conversations.journal import read_records
-from docchat.utils.dirs import home_of, make_private
+from docchat.cache.store import DiskStore
 from docchat.workspace import Entry
+
+EDITION = 1
 
 
 class Answers:
@@ -19,22 +17,16 @@ class Answers:
     """
 
     def __init__(self, root: Path, model: str, question: str) -> None:
-        """Load the replies so far."""
-        name = hashlib.sha256(json.dumps([model, question]).encode()).hexdigest()[:24]
-        self._path = home_of(root, "cache") / "each" / f"{name}.jsonl"
-        self._said: dict[str, str] = {}
-        with suppress(OSError):
-            for record in read_records(self._path):
-                self._said |= record
+        """Name the replies' place."""
+        self._store = DiskStore(root, "each", EDITION)
+        self._key = f"{model}\n{question}"
 
     def get(self, entry: Entry) -> str:
         """Give the reply for this version of a file, or nothing."""
-        return str(self._said.get(f"{entry.version} {entry.path}", ""))
+        if item := self._store.get(entry, self._key):
+            return str(item.facts)
+        return ""
 
     def add(self, entry: Entry, said: str) -> None:
         """Keep a reply."""
-        with suppress(OSError):
-            make_private(self._path.parent)
-            self._path.touch(0o600)
-            with open(self._path, "a", encoding="ascii") as file:
-                file.write("\n" + json.dumps({f"{entry.version} {entry.path}": said}))
+        self._store.put(entry, said, key=self._key)

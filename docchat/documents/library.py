@@ -3,15 +3,18 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from docchat.cache.store import is_current
 from docchat.documents.document import BLOCK_SIZE, Document, Unreadable, cannot_open
-from docchat.documents.filetype import refusal, sniff
+from docchat.documents.filetype import HEAD_BYTES, refusal, sniff
 from docchat.documents.textfile import StreamedText, whole_text
 from docchat.errors import DocchatError
+from docchat.utils.deadline import TICK_SECONDS
 from docchat.utils.job import Job
 from docchat.utils.text import count
 from docchat.workspace import Entry, Workspace
@@ -23,9 +26,12 @@ LARGEST_DOCUMENT = 200_000_000
 MOST_IMAGES_UNASKED = 20
 READ_AHEAD = 64
 WORKERS = min(os.cpu_count() or 1, 4)
-_IMAGE_NAMES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".webp", ".heic", ".avif")
+FILES_BETWEEN_REPORTS = 256
+# The start of a streamed file, from which its encoding is taken.
+SAMPLE_BYTES = 4_096
 # O_NONBLOCK keeps a file that has just become a pipe from hanging the open.
 READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+Outcome = Document | Unreadable
 
 
 class Library:
@@ -33,8 +39,7 @@ class Library:
 
     >>> next(library.open("notes.md").lines()), library.peek("sales.csv")[0]
     ((1, '# Notes'), 1)
-    >>> import tests.samples
-    >>> _ = Path("a.pdf").write_bytes(tests.samples.pdf("one", "two"))
+    >>> _ = Path("a.pdf").write_bytes(samples.pdf("one", "two"))
     >>> _ = Path("b.pdf").write_bytes(b"%PDF-1.4"), Path("c.bin").write_bytes(b"\0\1")
     >>> library.peek("a.pdf", 2)
     (2, 'two')
@@ -62,8 +67,9 @@ class Library:
 
     def read(self, entry: Entry, job: Job | None = None, retry: bool = False) -> Document:
         """Read a listed file, or raise Unreadable."""
-        found = self._at_hand(entry, retry)
-        outcome = self._extract(entry, job or Job(), retry) if isinstance(found, str) else found
+        outcome = self._at_hand(entry, retry)
+        if isinstance(outcome, str):
+            outcome = self._extract(entry, job or Job(), retry)
         if isinstance(outcome, Unreadable):
             raise outcome
         return outcome
@@ -75,53 +81,52 @@ class Library:
             pages, text = self._extraction().one_page(entry, page, job or Job())
         else:
             document = self.read(entry, job, retry=True)
-            pages = document.page_count
-            text = "\n".join(block.text for block in document.blocks(page)) if 1 <= page <= pages else ""
+            pages, text = document.page_count, ""
+            if 1 <= page <= pages:
+                text = "\n".join(block.text for block in document.blocks(page))
         if not 1 <= page <= pages:
             raise DocchatError(f"{entry.path} has {count(pages, 'page')}, so there is no p.{page}.")
         return pages, text
+
+    def picture(self, entry: Entry, job: Job) -> tuple[str, list[int]]:
+        """Give an image as a data URL that is fit for a model, with its new width and height."""
+        url, size = self._extraction().workers.run("docchat.documents.images:prepare", entry, job)
+        return url, size
 
     def read_all(
         self,
         entries: Iterable[Entry],
         job: Job | None = None,
-    ) -> Iterator[tuple[Entry, Document | Unreadable]]:
+    ) -> Iterator[tuple[Entry, Outcome]]:
         """Read many files, in the order given, with each failure in its file's place.
 
         Several are extracted at once. Where there are many images, OCR leaves them alone.
         """
         files, job = list(entries), job or Job()
-        few_images: Callable[[], bool] = cache(
-            lambda: sum(each.path.lower().endswith(_IMAGE_NAMES) for each in files) <= MOST_IMAGES_UNASKED
-        )
-        ahead: deque[tuple[Entry, Document | Unreadable | Future[Document | Unreadable]]] = deque()
+        has_many_images = cache(lambda: _has_many_images(files, job))
+        ahead: deque[tuple[Entry, Outcome | Future[Outcome]]] = deque()
         extractions, turns = Job(job.progress), threading.Semaphore(WORKERS)
         try:
             for done, entry in enumerate(files, 1):
-                if not done % 256:
+                if not done % FILES_BETWEEN_REPORTS:
                     job.progress("reading files", done, len(files))
                 found = self._at_hand(entry)
-                if found == "image" and not few_images():
+                if found == "image" and has_many_images():
                     found = Unreadable(f"{entry.path} is one of many images: name it to read it.", "image")
                 if isinstance(found, str):
                     ahead.append((entry, self._extract_soon(entry, extractions, turns)))
-                elif ahead:
-                    ahead.append((entry, found))
                 else:
-                    yield entry, found
-                while ahead and (len(ahead) > READ_AHEAD or done == len(files) or not isinstance(ahead[0][1], Future)):
-                    first, outcome = ahead.popleft()
-                    while isinstance(outcome, Future):
-                        job.check()
-                        outcome = outcome.result() if wait([outcome], 0.05).done else outcome
-                    yield first, outcome
+                    ahead.append((entry, found))
+                # Hand over what is at hand, and wait for an extraction only when far enough ahead of it.
+                while ahead and (len(ahead) > READ_AHEAD or not isinstance(ahead[0][1], Future)):
+                    yield _settled(*ahead.popleft(), job)
+            while ahead:
+                yield _settled(*ahead.popleft(), job)
         finally:
             extractions.cancel()
 
     def unreadable(self) -> dict[str, str]:
         """Map each path known to be unreadable to its short reason, without reading any of the files."""
-        from docchat.documents.cache import is_current
-
         refused = self._refused.copy().values()
         return self._extraction().failures() | {
             entry.path: reason for entry, reason in refused if is_current(entry.real, entry.version)
@@ -132,7 +137,7 @@ class Library:
         if self._extractor:
             self._extractor.workers.close()
 
-    def _at_hand(self, entry: Entry, retry: bool = False) -> Document | Unreadable | str:
+    def _at_hand(self, entry: Entry, retry: bool = False) -> Outcome | str:
         """Give a file's document or failure if that takes no worker, and else the name of its container."""
         try:
             opening = _opening(entry)
@@ -140,7 +145,7 @@ class Library:
             if kind == "text" or kind == "html":
                 text = whole_text(opening, entry.path)
                 if len(opening) > BLOCK_SIZE:
-                    return self._streamed(entry, kind, opening[:4096])
+                    return self._streamed(entry, kind, opening[:SAMPLE_BYTES])
                 return Document(entry, kind, [text])
             from docchat.documents.extractor import has_ocr
 
@@ -154,7 +159,7 @@ class Library:
         except Unreadable as error:
             return self._noted(entry, error)
 
-    def _extract(self, entry: Entry, job: Job, retry: bool = False) -> Document | Unreadable:
+    def _extract(self, entry: Entry, job: Job, retry: bool = False) -> Outcome:
         """Have a file extracted."""
         self._refused.pop(entry.path, None)
         try:
@@ -167,9 +172,9 @@ class Library:
         entry: Entry,
         job: Job,
         turns: threading.Semaphore,
-    ) -> Future[Document | Unreadable]:
+    ) -> Future[Outcome]:
         """Extract a file in a daemon thread; a pool's threads would keep Python from exiting meanwhile."""
-        future: Future[Document | Unreadable] = Future()
+        future: Future[Outcome] = Future()
 
         def run() -> None:
             """Wait for a turn, and pass the outcome on."""
@@ -194,6 +199,33 @@ class Library:
         with self._lock:
             self._extractor = self._extractor or Extractor(self.workspace.root)
             return self._extractor
+
+
+def _settled(entry: Entry, outcome: Outcome | Future[Outcome], job: Job) -> tuple[Entry, Outcome]:
+    """Wait for a file's extraction, if it has one, unless the job is cancelled."""
+    if not isinstance(outcome, Future):
+        return entry, outcome
+    while not wait([outcome], TICK_SECONDS).done:
+        job.check()
+    return entry, outcome.result()
+
+
+def _has_many_images(files: Sequence[Entry], job: Job) -> bool:
+    r"""Tell whether there are too many images to give to OCR unasked. Their content counts, not their names.
+
+    >>> _ = Path("photo").write_bytes(b"\x89PNG")
+    >>> _has_many_images([workspace.file("photo")] * 21, Job()), _has_many_images([workspace.file("photo")], Job())
+    (True, False)
+    """
+    images = 0
+    for entry in files:
+        job.check()
+        with suppress(OSError), open(os.open(entry.real, READ_ONLY), "rb", buffering=0) as file:
+            if sniff(file.read(HEAD_BYTES), entry.path) == "image":
+                images += 1
+        if images > MOST_IMAGES_UNASKED:
+            return True
+    return False
 
 
 def _opening(entry: Entry) -> bytes:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 class Record(NamedTuple):
     """Describes a body of UTF-8 pages laid end to end, or with `reason` and `message` says why there is none.
 
-    `wants_ocr` marks an outcome that the ocr extra would improve, and `is_fluke` one worth another try.
+    `wants_ocr` marks an outcome that the ocr extra would improve. `strikes` counts the runs in which the file's
+    reader crashed, hung or outgrew its memory, any of which may have been a fluke.
 
     >>> record, body = Record("pdf", paged=True).holding(["one", "twö"])
     >>> record.sizes, body.decode()
@@ -23,7 +24,7 @@ class Record(NamedTuple):
     reason: str = ""
     message: str = ""
     wants_ocr: bool = False
-    is_fluke: bool = False
+    strikes: int = 0
     sizes: Sequence[int] = ()
     checksums: Sequence[int] = ()
     structure: Sequence[Any] = ()

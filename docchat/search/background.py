@@ -11,9 +11,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from docchat.utils import children
-from docchat.utils.job import Job
 
-PATIENCE_FOR_KEYWORDS = 3.0
 PATIENCE_FOR_VECTORS = 0.9
 # The child makes missing vectors only for this share of that time.
 SHARE_FOR_EMBEDDING = 0.5
@@ -23,9 +21,7 @@ class Child:
     """A process that does one of serving.py's tasks. It imports nothing from the opened folder.
 
     >>> messages = queue.SimpleQueue()
-    >>> child = Child("build", workspace.root, messages.put)
-    >>> list(iter(messages.get, None))[-1]
-    {'searchable': True}
+    >>> child = Child("answer", workspace.root, messages.put)
     >>> child.stop()
     """
 
@@ -58,61 +54,6 @@ class Child:
         finally:
             self.stop()
             on_message(None)
-
-
-class Builder:
-    """Runs the background build and relays what it says. Each notice is given once.
-
-    >>> statuses = queue.SimpleQueue()
-    >>> builder = Builder(workspace.root, statuses.put, print)
-    >>> builder.run(); list(iter(statuses.get, "")), builder.wait(Job())
-    (['indexing 0/5', 'indexing 5/5'], True)
-    >>> builder.stop()
-    """
-
-    def __init__(self, root: Path, on_status: Callable[[str], None], on_notice: Callable[[str], None]) -> None:
-        """Remember whom to tell."""
-        self._root, self._on_status, self._on_notice = root, on_status, on_notice
-        self._child: Child | None = None
-        self._said: set[str] = set()
-        self._stopped = False
-        self.searchable = threading.Event()
-        self.searchable.set()
-
-    def run(self) -> None:
-        """Start a build, unless one is running."""
-        if self._child and self._child.process.poll() is None:
-            return
-        self.searchable.clear()
-        try:
-            self._child = Child("build", self._root, self._relay)
-        except OSError:
-            self._relay(None)
-
-    def wait(self, job: Job) -> bool:
-        """Wait a few seconds at most for the keywords, and tell whether they are done."""
-        deadline = time.monotonic() + PATIENCE_FOR_KEYWORDS
-        while not self.searchable.wait(0.05) and time.monotonic() < deadline:
-            job.progress("waiting for the index")
-        return self.searchable.is_set()
-
-    def stop(self) -> None:
-        """End the build, and say no more."""
-        self._stopped = True
-        if self._child:
-            self._child.stop()
-
-    def _relay(self, message: dict[str, Any] | None) -> None:
-        """Act on one message from the child."""
-        if message is None or "searchable" in message:
-            self.searchable.set()
-        if self._stopped:
-            return
-        if message is None or "status" in message:
-            self._on_status(message["status"] if message else "")
-        elif (notice := message.get("notice")) and notice not in self._said:
-            self._said.add(notice)
-            self._on_notice(notice)
 
 
 class Meanings:

@@ -11,7 +11,8 @@ from docchat.documents import Library
 from docchat.errors import Cancelled, DocchatError
 from docchat.models import embedder as model
 from docchat.places import Place
-from docchat.search.background import Builder, Meanings
+from docchat.search.background import Meanings
+from docchat.search.builder import Builder
 from docchat.search.language.stop_words import is_english
 from docchat.search.passages import Hit
 from docchat.search.query import Query

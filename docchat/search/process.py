@@ -1,4 +1,4 @@
-"""What runs in search's child processes: the background build, and the model that answers queries."""
+"""What runs in search's child processes: the model that answers queries."""
 
 import json
 import os
@@ -9,40 +9,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
-from docchat.documents import Library
-from docchat.errors import DocchatError
-from docchat.models.embedder import Model, is_wanted
-from docchat.search.scope import Scope
+from docchat.models.embedder import Model
 from docchat.search.store import Store
-from docchat.search.vectors import embed_all, similarities
+from docchat.search.vectors import similarities
 from docchat.utils.dirs import home_of
-from docchat.utils.job import Job
-from docchat.workspace import Workspace, select
+from docchat.workspace import Workspace
 
 IDLE_SECONDS = 60
-# Beyond this many passages, vectors are made when a search finds a passage, or by `chat --index`.
-MOST_EMBEDDED_UNASKED = 20_000
 Send = Callable[[dict[str, Any]], object]
-
-
-def build(workspace: Workspace, send: Send) -> None:
-    """Bring a folder's keywords and then its vectors up to date, reporting each step.
-
-    >>> build(workspace, print)
-    {'status': 'indexing 0/5'}
-    {'status': 'indexing 5/5'}
-    {'searchable': True}
-    """
-    job = Job(lambda text, done, total: send({"status": f"{text} {done:,}/{total:,}" if total else text}))
-    with closing(Store(home_of(workspace.root, "cache"))) as store:
-        with closing(Library(workspace)) as library:
-            Scope(store, select(workspace)).refreshed(library, job, retry_all=True).forget_the_rest(job)
-        send({"searchable": True})
-        if is_wanted():
-            try:
-                embed_all(store, job, lambda text: send({"notice": text}), 1, MOST_EMBEDDED_UNASKED)
-            except DocchatError as error:
-                send({"notice": str(error)})
 
 
 def answer(workspace: Workspace, requests: Iterable[dict[str, Any]], send: Send) -> None:
@@ -87,11 +61,6 @@ def main(task: str, root: str) -> None:
 
     requests = incoming()
     try:
-        if task == "build":
-            if hasattr(os, "nice"):
-                os.nice(10)
-            build(Workspace(root), send)
-        else:
-            answer(Workspace(root), requests, send)
+        answer(Workspace(root), requests, send)
     finally:
         os._exit(0)

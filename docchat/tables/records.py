@@ -9,16 +9,21 @@ MOST_ROWS = 100_000
 
 
 class TableRequest(NamedTuple):
-    """A query on a file, and the folder in which its typed tables are kept. Without SQL it asks for samples.
+    """A query on a file. Without SQL it asks for samples.
 
-    >>> TableRequest(workspace.file("sales.csv"), "cache").sql is None
-    True
+    >>> TableRequest.from_fields([list(workspace.file("sales.csv")), "from t", 10]).entry.path
+    'sales.csv'
     """
 
     entry: Entry
-    cache: str
     sql: str | None = None
     most_rows: int = MOST_ROWS
+
+    @classmethod
+    def from_fields(cls, fields: list[Any]) -> "TableRequest":
+        """Rebuild a request from the plain lists in which it reaches the worker."""
+        entry, *others = fields
+        return cls(Entry(*entry), *others)
 
 
 class Sheet(NamedTuple):
@@ -55,9 +60,15 @@ class Rows(NamedTuple):
 class Answer(NamedTuple):
     """The sheets that were read. With them come a query's one result, or else a sample of each sheet.
 
-    >>> Answer([], [Rows(["n"], [[2]])]).results[0].rows
-    [[2]]
+    >>> Answer.from_fields([[], [[["n"], [[2]], False]]])
+    Answer(sheets=[], results=[Rows(columns=['n'], rows=[[2]], is_cut=False)])
     """
 
     sheets: list[Sheet]
     results: list[Rows]
+
+    @classmethod
+    def from_fields(cls, fields: list[Any]) -> "Answer":
+        """Rebuild an answer from the plain lists in which it leaves the worker."""
+        sheets, results = fields
+        return cls([Sheet(*sheet) for sheet in sheets], [Rows(*result) for result in results])

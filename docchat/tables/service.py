@@ -1,25 +1,20 @@
 """Tables: asks questions of a folder's tables, within limits of size and time."""
 
-import threading
-from typing import TYPE_CHECKING
+import tempfile
 
+from docchat.documents import Library
 from docchat.errors import DocchatError
 from docchat.tables.records import MOST_ROWS, Answer, TableRequest
-from docchat.utils.dirs import home_of
 from docchat.utils.job import Job
-
-if TYPE_CHECKING:
-    from docchat.documents import Library
-    from docchat.tables.child import TableProcess
+from docchat.utils.worker import Worker, WorkerLost
 
 LARGEST_FILE = 200_000_000
 READING_SECONDS = 120
 QUERY_SECONDS = 20
-IDLE_SECONDS = 60.0
 
 
 class Tables:
-    """Runs SQL on files in a child process, which ends when it has been idle. Threads take turns.
+    """Runs SQL on files in a worker. Ending the worker is how a query is stopped and its memory given back.
 
     >>> tables = Tables(library)
     >>> tables.ask("sales.csv", "select region from t where cost > 5").results[0].rows
@@ -27,12 +22,10 @@ class Tables:
     >>> tables.close()
     """
 
-    def __init__(self, library: "Library") -> None:
+    def __init__(self, library: Library) -> None:
         """Serve one folder, with no process yet."""
         self._workspace = library.workspace
-        self._child: TableProcess | None = None
-        self._idle: threading.Timer | None = None
-        self._turn = threading.Lock()
+        self._worker = Worker(self._workspace.root)
 
     def ask(
         self,
@@ -42,65 +35,61 @@ class Tables:
         most_rows: int = MOST_ROWS,
     ) -> Answer:
         """Run a query on a file, or describe and sample its sheets; raise DocchatError if that fails."""
-        entry, job = self._workspace.file(path), job or Job()
+        entry = self._workspace.file(path)
         if entry.size > LARGEST_FILE:
             raise DocchatError(f"{entry.path} is larger than the limit of 200 MB for a table.")
         if sql and "\0" in sql:
             raise DocchatError("SQL cannot hold a NUL character.")
-        request = TableRequest(entry, str(home_of(self._workspace.root, "cache") / "tables"), sql, most_rows)
-        while not self._turn.acquire(timeout=0.05):
-            job.check()
-        try:
-            reply = self._exchange(request, job)
-        except BaseException:
-            self.close()
-            raise
-        finally:
-            self._turn.release()
-        if isinstance(reply, Answer):
-            return reply
-        raise DocchatError(reply)
+        return self._exchange(TableRequest(entry, sql, most_rows), job or Job())
 
     def close(self) -> None:
-        """Stop the process; a later question starts another."""
-        child, self._child = self._child, None
-        if self._idle:
-            self._idle.cancel()
-        if child:
-            child.stop()
+        """Stop the worker; a later question starts another."""
+        self._worker.stop()
 
-    def _exchange(self, request: TableRequest, job: Job) -> Answer | str | None:
+    def _exchange(self, request: TableRequest, job: Job) -> Answer:
         """Send a request, and wait first for its file to load and then for its query to run."""
-        from docchat.tables.child import TableProcess
-
         path = request.entry.path
-        job.progress(f"reading {path}")
-        if self._idle:
-            self._idle.cancel()
-        if self._child and self._child.process.poll() is not None:
-            self.close()
-        child = self._child = self._child or TableProcess(self._workspace.root)
-        child.send(request)
-        late = f"{path} took over {READING_SECONDS} s to read, so docchat gave up."
-        crashed = f"{path} crashed its reader: it is damaged, or too large for memory."
-        try:
-            reply = child.receive(READING_SECONDS, job)
-            if reply is None:
-                late = f"The query was stopped at the time limit of {QUERY_SECONDS} s."
-                crashed = "The query crashed, perhaps for lack of memory."
-                job.progress(f"querying {path}")
-                reply = child.receive(QUERY_SECONDS, job)
-        except (TimeoutError, EOFError) as error:
-            raise DocchatError(late if isinstance(error, TimeoutError) else crashed) from None
-        self._idle = threading.Timer(IDLE_SECONDS, self._retire)
-        self._idle.daemon = True
-        self._idle.start()
-        return reply
+        is_loaded = False
 
-    def _retire(self) -> None:
-        """Stop the process unless it is in use again."""
-        if self._turn.acquire(blocking=False):
+        def on_loaded(message: object) -> None:
+            """Note that whatever goes wrong from here on is the query's doing."""
+            nonlocal is_loaded
+            is_loaded = True
+            job.progress(f"querying {path}")
+
+        job.progress(f"reading {path}")
+        with tempfile.TemporaryDirectory(prefix="docchat-tables-", ignore_cleanup_errors=True) as scratch:
+            task = ("docchat.tables.process:answer", str(self._workspace.root), scratch, QUERY_SECONDS, request)
             try:
-                self.close()
-            finally:
-                self._turn.release()
+                fields = self._worker.call(*task, seconds=READING_SECONDS, job=job, on_message=on_loaded)
+            except WorkerLost as lost:
+                raise DocchatError(_query_failure(lost) if is_loaded else _reading_failure(lost, path)) from None
+        return Answer.from_fields(fields)
+
+
+def _reading_failure(lost: WorkerLost, path: str) -> str:
+    """Word the loss of the worker while it read a file.
+
+    >>> _reading_failure(WorkerLost("too large"), "pay.xlsx")
+    'pay.xlsx is too large to read in the memory that docchat allows itself.'
+    """
+    sentences = {
+        "timed out": f"{path} took over {READING_SECONDS} s to read, so docchat gave up.",
+        "too large": f"{path} is too large to read in the memory that docchat allows itself.",
+        "crashed": f"{path} crashed its reader: it is damaged, or too large for memory.",
+    }
+    return sentences.get(lost.cause, str(lost))
+
+
+def _query_failure(lost: WorkerLost) -> str:
+    """Word the loss of the worker while it ran a query.
+
+    >>> _query_failure(WorkerLost("timed out"))
+    'The query was stopped at the time limit of 20 s.'
+    """
+    sentences = {
+        "timed out": f"The query was stopped at the time limit of {QUERY_SECONDS} s.",
+        "too large": "The query needs more memory than docchat allows itself.",
+        "crashed": "The query crashed, perhaps for lack of memory.",
+    }
+    return sentences.get(lost.cause, str(lost))

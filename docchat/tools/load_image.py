@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from docchat.documents.images import prepare
 from docchat.places import Place
 from docchat.tools.base import Argument, Result, require_safe, tool
 from docchat.tools.context import current
@@ -21,5 +20,5 @@ def load_image(path: Annotated[str, Argument("path")]) -> Result:
     """
     require_safe(path)
     entry = current().folder.workspace.file(path)
-    url, (width, height) = prepare(entry)
+    url, (width, height) = current().folder.library.picture(entry, current().job)
     return Result(f"Loaded {entry.path} ({width}×{height}).", image=url, source=Place(entry.path))

@@ -1,9 +1,11 @@
 """The link between slow work in a thread and whoever waits for it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from docchat.errors import Cancelled
+from docchat.utils.deadline import TICK_SECONDS
 
 
 class Job:
@@ -37,3 +39,21 @@ class Job:
         self.check()
         if self._on_progress:
             self._on_progress(text, done, total)
+
+
+@contextmanager
+def holding(lock: threading.Lock, job: Job) -> Iterator[None]:
+    """Hold a lock for a block, but stop waiting for it if the job is cancelled. Its holders must have deadlines.
+
+    >>> lock, job = threading.Lock(), Job()
+    >>> with holding(lock, job):
+    ...     lock.locked()
+    True
+    """
+    job.check()
+    while not lock.acquire(timeout=TICK_SECONDS):
+        job.check()
+    try:
+        yield
+    finally:
+        lock.release()

@@ -25,7 +25,7 @@ class Task(Job):
     >>> task = Task(print)
     >>> task.progress("reading", 1, 4); task.send({"notice": "Page 2 is a scan."})
     ['progress', ['reading', 1, 4]]
-    ['message', {'notice': 'Page 2 is a scan.'}]
+    ['message', {'notice': 'Page 2 is a scan.'}, None]
     """
 
     def __init__(self, reply: Callable[[list[Any]], object]) -> None:
@@ -33,9 +33,9 @@ class Task(Job):
         super().__init__(lambda *step: reply(["progress", list(step)]))
         self._reply = reply
 
-    def send(self, message: object = None) -> None:
-        """Give the caller's `on_message` a value. That shows that the task is alive, so its time limit starts anew."""
-        self._reply(["message", message])
+    def send(self, message: object = None, seconds: float | None = None) -> None:
+        """Give the caller's `on_message` a value. The task's time limit starts anew, or else becomes `seconds`."""
+        self._reply(["message", message, seconds])
 
 
 def run_task(function: str, arguments: list[Any], task: Task) -> list[Any]:

@@ -38,10 +38,10 @@ def wait_for(work: Coroutine[Any, Any, Value]) -> Value:
     32
     """
     try:
-        is_nested = bool(asyncio.get_running_loop())
+        asyncio.get_running_loop()
     except RuntimeError:
-        is_nested = False
-    if not is_nested:
-        return asyncio.run(work)
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(asyncio.run, work).result()
+        pass  # Run the work outside this handler, so that its errors are not chained to this one.
+    else:
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(asyncio.run, work).result()
+    return asyncio.run(work)

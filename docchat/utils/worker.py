@@ -4,6 +4,7 @@ A task is a plain function whose first argument is a `Task` (see task.py). Its o
 data (see wire.py). What it keeps in its module, such as a loaded model, lasts until the worker stops.
 """
 
+import math
 import queue
 import signal
 import threading
@@ -16,7 +17,8 @@ from typing import Any, Literal
 from docchat.errors import Cancelled, DocchatError
 from docchat.utils.child import Child
 from docchat.utils.deadline import TICK_SECONDS, Deadline
-from docchat.utils.job import Job
+from docchat.utils.job import Job, holding
+from docchat.utils.limits import memory_budget
 
 IDLE_SECONDS = 60.0
 Cause = Literal["timed out", "too large", "crowded out", "crashed", "killed"]
@@ -63,18 +65,10 @@ class Worker:
     None
     """
 
-    def __init__(
-        self,
-        root: Path,
-        *,
-        idle_seconds: float = IDLE_SECONDS,
-        most_bytes: int | None = None,
-        variables: tuple[str, ...] = (),
-    ) -> None:
-        """Start nothing yet. `most_bytes` is a limit below the shared budget, and `variables` are passed on too."""
+    def __init__(self, root: Path, *, idle_seconds: float = IDLE_SECONDS, variables: tuple[str, ...] = ()) -> None:
+        """Start nothing yet. The environment variables whose names start with one of `variables` are passed on too."""
         self._root = root
         self._idle_seconds = idle_seconds
-        self._most_bytes = most_bytes
         self._variables = variables
         self._child: Child | None = None
         self._idle_timer: threading.Timer | None = None
@@ -95,29 +89,26 @@ class Worker:
         function: str,
         *arguments: object,
         seconds: float,
+        most_bytes: float = math.inf,
         job: Job | None = None,
         on_message: Callable[[Any], object] | None = None,
     ) -> Any:
         """Run the function named as `module:name`, and return its value.
 
         An error in it is raised here as a DocchatError with the same sentence. The process is ended if the job is
-        cancelled (Cancelled), or if it is over its memory or sends no message for `seconds` (WorkerLost).
+        cancelled (Cancelled), or if it sends no message for `seconds` or holds more than `most_bytes` or than the
+        workers' shared budget allows (WorkerLost).
         """
         job = job or Job()
-        while not self._turn.acquire(timeout=TICK_SECONDS):  # The call before this one has a deadline of its own.
-            job.check()
-        try:
-            job.check()
-            child = self._running()
-            child.send([function, arguments])
-            kind, content = self._outcome(child, seconds, job, on_message)
-        except BaseException:
-            self.stop()
-            raise
-        else:
-            self._rest()
-        finally:
-            self._turn.release()
+        with holding(self._turn, job):
+            try:
+                child = self._running()
+                child.send([function, arguments])
+                kind, content = self._outcome(child, seconds, most_bytes, job, on_message)
+            except BaseException:
+                self.stop()
+                raise
+        self._rest()
         if kind == "error":
             raise DocchatError(content)
         return content
@@ -159,13 +150,15 @@ class Worker:
         self._idle_timer.daemon = True
         self._idle_timer.start()
 
-    def _outcome(self, child: Child, seconds: float, job: Job, on_message: Callable[[Any], object] | None) -> list[Any]:
+    def _outcome(
+        self, child: Child, seconds: float, most_bytes: float, job: Job, on_message: Callable[[Any], object] | None
+    ) -> list[Any]:
         """Pass on progress and messages until the task's value or error comes."""
         deadline, next_weighing = Deadline(seconds), Deadline(TICK_SECONDS)
         while not deadline.has_passed():
             job.check()
             if next_weighing.has_passed():
-                self._keep_to_budget(child.process.pid)
+                self._keep_to_budget(child.process.pid, most_bytes)
                 next_weighing = Deadline(TICK_SECONDS)
             with suppress(queue.Empty):
                 match child.replies.get(timeout=TICK_SECONDS):
@@ -175,8 +168,8 @@ class Worker:
                         raise WorkerLost(_cause_of(child.process.returncode))
                     case ["progress", step]:
                         job.progress(*step)
-                    case ["message", message]:
-                        deadline = Deadline(seconds)
+                    case ["message", message, next_seconds]:
+                        deadline = Deadline(next_seconds or seconds)
                         if on_message:
                             on_message(message)
                     case ["memory", _]:
@@ -185,17 +178,17 @@ class Worker:
                         return outcome
         raise WorkerLost("timed out")
 
-    def _keep_to_budget(self, own_pid: int) -> None:
+    def _keep_to_budget(self, own_pid: int, most_bytes: float) -> None:
         """When the workers hold too much, end the idle ones, and if there are none then the largest."""
-        from docchat.utils.memory import CENSUS, budget  # Quick calls need not wait for psutil to load.
+        from docchat.utils.census import CENSUS  # Quick calls need not wait for psutil to load.
 
         with _registry:
             workers = {pid: worker for worker in _all_workers if (pid := worker.pid)}
         sizes = CENSUS.sizes(list(workers))
         own_size = sizes.get(own_pid, 0)
-        if own_size > (self._most_bytes or budget()):
+        if own_size > min(most_bytes, memory_budget()):
             raise WorkerLost("too large")
-        if sum(sizes.values()) <= budget():
+        if sum(sizes.values()) <= memory_budget():
             return
         stopped = [worker for worker in workers.values() if worker.stop_if_idle()]
         # Each busy worker's caller comes here, so it is enough that each judges its own.

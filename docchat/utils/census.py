@@ -1,4 +1,4 @@
-"""The memory budget that all the workers of one docchat share, and who must give way when it is spent."""
+"""Measuring the memory that the workers of one docchat hold."""
 
 import os
 import sys
@@ -9,24 +9,8 @@ import psutil
 
 from docchat.utils.child import FAMILY, START
 
-MEGABYTE = 1 << 20
-DEFAULT_BUDGET_MEGABYTES = 2_048
 # Listing the processes costs far more than measuring those already known.
 LISTING_SECONDS = 0.5
-
-
-def budget() -> int:
-    """Give the bytes that all workers together may hold, which DOCCHAT_MEMORY_MB can change.
-
-    >>> from unittest.mock import patch
-    >>> with patch.dict(os.environ, DOCCHAT_MEMORY_MB="4096"):
-    ...     budget() // MEGABYTE
-    4096
-    """
-    chosen = os.environ.get("DOCCHAT_MEMORY_MB", "")
-    if chosen.isdecimal() and int(chosen):
-        return int(chosen) * MEGABYTE
-    return DEFAULT_BUDGET_MEGABYTES * MEGABYTE
 
 
 class Census:
@@ -34,7 +18,7 @@ class Census:
 
     >>> from docchat.utils.worker import Worker
     >>> worker = Worker(workspace.root); _ = worker.call("docchat.utils.task:echo", None, seconds=60)
-    >>> 1 < Census().sizes([worker.pid])[worker.pid] // MEGABYTE < 100
+    >>> 1 < Census().sizes([worker.pid])[worker.pid] // 1_000_000 < 100
     True
     >>> worker.stop()
     """

@@ -1,0 +1,1 @@
+"""What docchat keeps on disk only to save time, and the upkeep that bounds it."""
