@@ -1,0 +1,1 @@
+"""Quote mode's steps, which answer a question with no language model."""
