@@ -1,18 +1,57 @@
 """Text from pictures, by the RapidOCR models that come with the ocr extra."""
 
 import io
+import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from statistics import fmean, median
+from typing import Any, NamedTuple
 
 from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from docchat.documents.document import Unreadable
 from docchat.documents.readers.base import Extracted, Reading
+from docchat.documents.readers.pdf.layout import POOR_OCR, lay_out, text_of
+from docchat.documents.readers.pdf.parts import tables_in
+from docchat.documents.readers.pdf.pieces import Piece, in_rows
+from docchat.documents.structure import Structure
 from docchat.utils.extras import turn_off_telemetry
 
 SMALLEST_SIDE = 16
+# The models score each strip from 0 to 1.
+_LEGIBLE, _SURE = 0.5, 0.9
+# Of a picture's writing, less than this share read surely makes OCR try it upside down, or call it poor.
+_UPRIGHT_SHARE, _GOOD_SHARE = 0.6, 0.75
+_FEWEST_LETTERS = 0.6
+"""For each square of a strip. Chinese has about one, and English two or three."""
+_TYPE_SHARE = 0.8
+_SAME_TYPE = 1.4
+
+
+class Strip(NamedTuple):
+    """A line of writing as the models give it. Its corners go clockwise from the top left, with y downwards."""
+
+    corners: Sequence[Sequence[float]]
+    text: str
+    score: float = 1
+
+    @property
+    def width(self) -> float:
+        """The length of its top edge."""
+        return math.dist(self.corners[0], self.corners[1])
+
+    @property
+    def height(self) -> float:
+        """The length of its left edge."""
+        return max(math.dist(self.corners[0], self.corners[3]), 1)
+
+
+class Seen(NamedTuple):
+    """What OCR read in a picture, and whether much of the writing there defeated it."""
+
+    pieces: list[Piece]
+    is_poor: bool
 
 
 def read_image(data: bytes, reading: Reading) -> Extracted:
@@ -23,7 +62,7 @@ def read_image(data: bytes, reading: Reading) -> Extracted:
     Traceback (most recent call last):
     docchat.documents.document.Unreadable: is an image where OCR found no text: /load_image shows it ...
     """
-    pages: list[str] = []
+    pages: list[Seen] = []
     try:
         image = Image.open(io.BytesIO(data))
     except UnidentifiedImageError:
@@ -33,20 +72,84 @@ def read_image(data: bytes, reading: Reading) -> Extracted:
         reading.report(len(pages), getattr(image, "n_frames", 1) if is_tiff else 1, True)
         upright = ImageOps.exif_transpose(frame).convert("RGBA")
         on_paper = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
-        pages.append(recognise(on_paper) if min(upright.size) >= SMALLEST_SIDE else "")
-    if not any(pages):
+        pages.append(recognise(on_paper) if min(upright.size) >= SMALLEST_SIDE else Seen([], False))
+    if not any(page.pieces for page in pages):
         raise Unreadable("is an image where OCR found no text: /load_image shows it to the model.", "image")
-    return Extracted("image", pages, paged=len(pages) > 1)
+    lines = [lay_out(page.pieces) for page in pages]
+    is_paged = len(pages) > 1
+    gaps = [
+        f"p.{number} has {POOR_OCR}" if is_paged else f"has {POOR_OCR}"
+        for number, page in enumerate(pages, 1)
+        if page.is_poor
+    ]
+    tables = [table if is_paged else table._replace(page=None) for table in tables_in(lines)]
+    structure = Structure(tables=tables, ocr_pages=list(range(1, len(pages) + 1)))
+    return Extracted("image", list(map(text_of, lines)), is_paged, gaps, structure=structure)
 
 
-def recognise(image: Image.Image) -> str:  # pragma: no cover (it needs the extra, so tests/ runs it)
-    """Run OCR on a picture."""
-    found = _engine()(image.convert("RGB"))
-    return in_lines(zip(found.boxes, found.txts)) if getattr(found, "txts", None) else ""
+def recognise(image: Image.Image) -> Seen:
+    """Run OCR on a picture, and again on it turned if it seems to lie on its side or upside down."""
+    image = image.convert("RGB")
+    found = _strips(image)
+    if _is_sideways(found):
+        image = image.transpose(Image.Transpose.ROTATE_90)
+        found = _strips(image)
+    if _sure_share(found) < _UPRIGHT_SHARE:
+        found = max(found, _strips(image.transpose(Image.Transpose.ROTATE_180)), key=_sure_share)
+    legible = [strip for strip in found if strip.score >= _LEGIBLE and strip.text.strip()]
+    return Seen(in_pieces(legible), is_poor=_sure_share(found) < _GOOD_SHARE)
+
+
+def in_pieces(strips: Sequence[Strip]) -> list[Piece]:
+    """Place strips on a level page whose origin is the picture's top left corner, row by row."""
+    if not strips:
+        return []
+    longest = sorted(strips, key=lambda strip: strip.width)[len(strips) // 2 :]
+    slope = median(
+        (right[1] - left[1]) / max(right[0] - left[0], 1) for left, right, *_ in (each.corners for each in longest)
+    )
+    usual_height = median(strip.height for strip in strips)
+    pieces = []
+    for strip in strips:
+        x, y = (fmean(values) for values in zip(*strip.corners))
+        x, y = x + slope * y, y - slope * x
+        # A strip's height varies with its letters, so only a great difference means another size of type.
+        is_usual = 1 / _SAME_TYPE < strip.height / usual_height < _SAME_TYPE
+        size = _TYPE_SHARE * (usual_height if is_usual else strip.height)
+        reach = max(strip.width - size / 2, size) / 2  # A strip has a margin.
+        pieces.append(Piece(strip.text.strip(), x - reach, x + reach, -y - size / 3, size))
+    pieces = [piece for row in in_rows(pieces) for piece in row]
+    for number, piece in enumerate(pieces):
+        piece.start, piece.end, piece.spaced = number, number + 1, True
+    return pieces
+
+
+def _is_sideways(strips: Sequence[Strip]) -> bool:
+    """Tell whether most strips run up or down."""
+    return sum(strip.height > 2 * strip.width for strip in strips) > len(strips) / 2
+
+
+def _sure_share(strips: Sequence[Strip]) -> float:
+    """Measure how much of the writing was read surely. A strip with few letters for its length has lost some."""
+    lengths = [max(strip.width, strip.height) / max(min(strip.width, strip.height), 1) for strip in strips]
+    sure = [
+        length
+        for strip, length in zip(strips, lengths)
+        if strip.score >= _SURE and len(strip.text) >= _FEWEST_LETTERS * length
+    ]
+    return sum(sure) / sum(lengths) if strips else 1
+
+
+def _strips(image: Image.Image) -> list[Strip]:
+    """Find and read each line of writing."""
+    found = _engine()(image)
+    if not getattr(found, "txts", None):
+        return []
+    return [Strip(*each) for each in zip(found.boxes.tolist(), found.txts, found.scores)]
 
 
 @cache
-def _engine() -> Any:  # pragma: no cover (as above)
+def _engine() -> Any:
     """Load the models, once in a worker's life."""
     turn_off_telemetry()
     from rapidocr import RapidOCR
@@ -54,26 +157,11 @@ def _engine() -> Any:  # pragma: no cover (as above)
     return RapidOCR(
         params={
             "Global.log_level": "critical",
+            "Global.use_cls": False,  # It turns single lines over, often wrongly, and leaves them in the wrong order.
+            "Global.text_score": 0,
             "Rec.rec_batch_num": 1,  # A batch pads each line to its longest.
             "Det.limit_type": "max",
             "Det.limit_side_len": 1600,  # By default a narrow picture is blown up.
             "EngineConfig.onnxruntime.intra_op_num_threads": max(1, (os.cpu_count() or 1) // 2),
         }
     )
-
-
-def in_lines(found: Iterable[tuple[Sequence[Sequence[float]], str]]) -> str:
-    r"""Join pieces of text that stand side by side; each comes with its box's corners, from the top left.
-
-    >>> box = lambda x, y: [(x, y), (x + 40, y), (x + 40, y + 10), (x, y + 10)]
-    >>> in_lines([(box(90, 0), "$40"), (box(0, 2), "Total"), (box(0, 20), "Paid")])
-    'Total $40\nPaid'
-    """
-    lines: list[list[tuple[float, str]]] = []
-    floor = float("-inf")
-    for box, text in found:
-        if (box[0][1] + box[3][1]) / 2 > floor:
-            lines.append([])
-            floor = box[3][1]
-        lines[-1].append((box[0][0], text))
-    return "\n".join(" ".join(text for _, text in sorted(line)) for line in lines)

@@ -1,71 +1,68 @@
-"""Undoing what typesetting does to the words of a PDF page: line-end hyphens and nameless ligatures."""
+"""Undoing what typesetting does to words: line-end hyphens, nameless ligatures, and right-to-left order."""
 
 import re
-from contextlib import closing
-from typing import Any
 
-import pypdfium2.raw as raw
-
+NAMELESS = "\ufffe"
+"""What PDFium gives for a glyph that has no name."""
+ACCENTS = dict(
+    zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328")
+)
+"""Each accent that can stand alone, with its combining form."""
 _COMPOUNDS = {"self", "non", "well", "third", "long", "short", "high", "low", "full", "half", "cross"}
-_TEX_LIGATURES = {
-    "\x0b": "ff",
-    "\x0c": "fi",
-    "\x0e": "ffi",
-    "\x0f": "ffl",
-    "\x1b": "ff",
-    "\x1c": "fi",
-    "\x1d": "fl",
-    "\x1e": "ffi",
-    "\x1f": "ffl",
-}
-_TEX_LIGATURE = re.compile(f"[{''.join(_TEX_LIGATURES)}](?=[a-z])")
-THREE_LETTERS_WIDE = 0.72
+_TEX_LIGATURES = dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ff fi ffi ffl ff fi fl ffi ffl".split()))
+_TEX_LIGATURE = re.compile(f"[{''.join(_TEX_LIGATURES)}](?=[a-z])|(?<=[a-z])[\x0b\x1b]")
+_SYMBOL_BULLETS = re.compile("[\uf0b7\uf0a7\uf0d8\uf076\uf0fc\uf06e\uf0a8]")
+_BREAKS = re.compile("[\\s\0-\x1f]+")
+_RTL = "\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+RIGHT_TO_LEFT = re.compile(f"[{_RTL}]")
+_LTR_LETTER = re.compile(f"[^\\W\\d_{_RTL}]")
+_LTR_RUN = re.compile(f"[$€£]?[^\\W{_RTL}](?:(?:[^\\W{_RTL}]|[.,:/@%-]|(?<=[A-Za-z]) (?=[A-Za-z0-9]))*[^\\W{_RTL}])?%?")
+_RTL_RUN = re.compile(f"[{_RTL}](?:[{_RTL} ]*[{_RTL}])?")
+_WORD_START = re.compile(r"[\w-]*")
 
 
-def written_text(page: Any) -> str:
-    r"""Return the text that a page's fonts draw.
-
-    >>> import pypdfium2, tests.samples
-    >>> written_text(pypdfium2.PdfDocument(tests.samples.pdf("con\ufb01dential termi-\nnation"))[0])
-    'confidential termination'
-    """
-    with closing(page.get_textpage()) as letters:
-        text = re.sub("\ufffe", lambda mark: _unnamed(letters, mark), letters.get_text_range())
-    return rejoin(_TEX_LIGATURE.sub(lambda code: _TEX_LIGATURES[code[0]], text.replace("\r\n", "\n"))).strip()
+def spelled_out(text: str) -> str:
+    """Name TeX's ligatures and Word's bullets, pair surrogates, and make each other control code a space."""
+    text = _TEX_LIGATURE.sub(lambda code: _TEX_LIGATURES[code[0]], text)
+    text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return _BREAKS.sub(" ", _SYMBOL_BULLETS.sub("•", text)).strip()
 
 
-def _unnamed(letters: Any, mark: re.Match[str]) -> str:
-    r"""Keep a U+FFFE that is a hyphen; PDFium also gives it for a glyph with no name, most often "ffi".
-
-    >>> import pypdfium2, tests.samples
-    >>> letters = pypdfium2.PdfDocument(tests.samples.pdf("oWce oice"))[0].get_textpage()
-    >>> [_unnamed(letters, mark) for mark in re.finditer("[Wi]", "oWce oice")]
-    ['ffi', '�']
-    """
-    index = raw.FPDFText_GetCharIndexFromTextIndex(letters, mark.start())
-    if index < 0 or raw.FPDFText_GetUnicode(letters, index) in (2, 0xFFFE):
-        return mark[0]
-    left, low, right, top = letters.get_charbox(index, loose=True)
-    is_in_word = re.fullmatch("[A-Za-z].[a-z]", mark.string[mark.start() - 1 : mark.end() + 1])
-    return "ffi" if is_in_word and right - left > THREE_LETTERS_WIDE * (top - low) else "�"
+def reads_leftwards(text: str) -> bool:
+    """Tell whether most of a text's letters are of a right-to-left script."""
+    if text.isascii() or not RIGHT_TO_LEFT.search(text):
+        return False
+    return len(RIGHT_TO_LEFT.findall(text)) >= len(_LTR_LETTER.findall(text))
 
 
-def rejoin(text: str) -> str:
-    r"""Mend words broken at a line end, which PDFium marks with U+FFFE; a compound keeps its hyphen.
+def in_reading_order(seen: str) -> str:
+    """Turn a line's characters, as they stand from left to right, into the order in which they are read."""
+    if seen.isascii():
+        return seen
+    if reads_leftwards(seen):
+        return _LTR_RUN.sub(lambda run: run[0][::-1], seen)[::-1]
+    return _RTL_RUN.sub(lambda run: run[0][::-1], seen)
 
-    >>> rejoin("termi\ufffenation by a third\ufffeparty, Anglo\ufffeFrench, co\ufffeop or co-op")
-    'termination by a third-party, Anglo-French, co-op or co-op'
-    """
-    mended, *rest = text.split("\ufffe")
-    for piece in rest:
-        before, after = re.split(r"[^\w-]", mended[-40:])[-1], re.split(r"[^\w-]", piece[:40])[0]
-        is_compound = f"{before}{after}" not in text and (
-            f"{before}-{after}" in text
-            or before.lower() in _COMPOUNDS
-            or "-" in before
-            or before[-1:].isdigit()
-            or after[:1].isdigit()
-            or after[:1].isupper() != before.isupper()
-        )
-        mended += "-" * (is_compound and len(before) > 0) + piece
-    return mended
+
+def is_broken(line: str) -> bool:
+    """Tell whether a line ends in the middle of a word."""
+    return line.endswith(("-", "\xad", "\u2010")) and line[-2:-1].isalnum()
+
+
+def mended(line: str, following: str, page: str) -> str:
+    """Join a line that ends in a hyphen to what follows. A compound keeps its hyphen; the page's text helps to tell."""
+    before = _WORD_START.findall(line[-2::-1])[0][::-1]
+    after = _WORD_START.findall(following)[0]
+    if after in ("and", "or", "und", "oder"):  # As in "short- and long-term".
+        return f"{line} {following}"
+    is_compound = before + after not in page and (
+        f"{before}-{after}" in page
+        or before.lower() in _COMPOUNDS
+        or "-" in before
+        or before[-1:].isdigit()
+        or after[:1].isdigit()
+        or after[:1].isupper() != before.isupper()
+    )
+    if is_compound:
+        return f"{line[:-1]}-{following}"
+    return line[:-1] + following

@@ -1,0 +1,137 @@
+"""Tables that are drawn with a grid of lines."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import NamedTuple
+
+from docchat.documents.readers.pdf.cells import Cells, Table, from_bands, in_columns, is_figure, with_signs
+from docchat.documents.readers.pdf.drawing import TOUCHING, Rule
+from docchat.documents.readers.pdf.pieces import Box, Piece, Row, in_rows, phrases, whole
+
+_SHORTEST_UPRIGHT = 7
+_MOST_RULES = 600
+"""A page with more upright lines than this holds a drawing."""
+_MOST_LINES_IN_A_CELL = 30
+
+
+class Frame(NamedTuple):
+    """Lines that meet one another, and the box round them."""
+
+    box: Box
+    level: list[Rule]
+    upright: list[Rule]
+
+
+@dataclass(slots=True)
+class FramedTable(Piece):
+    """A finished table, which takes its place in the reading order as one tall piece."""
+
+    table: Table = Table([], 0, 0)
+    foot: float = 0
+
+    @property
+    def low(self) -> float:
+        """The height of its last line."""
+        return self.foot
+
+
+def with_framed_tables(pieces: list[Piece], level: Sequence[Rule], upright: Sequence[Rule]) -> list[Piece]:
+    """Join pieces into phrases, but put one FramedTable in place of those inside each grid."""
+    tables: list[Piece] = []
+    for frame in sorted(_frames(level, upright), key=lambda frame: frame.box.area):
+        inside = [piece for piece in pieces if frame.box.holds(piece.middle, piece.base + piece.size / 3)]
+        if len(inside) >= 4 and (table := _table(frame, inside)):
+            taken = set(map(id, inside))
+            pieces = [piece for piece in pieces if id(piece) not in taken]
+            left, low, right, top = frame.box
+            first = inside[0]
+            tables.append(
+                FramedTable("", left, right, top - first.size, first.size, start=first.start, table=table, foot=low)
+            )
+    return phrases(pieces) + tables
+
+
+def _frames(level: Sequence[Rule], upright: Sequence[Rule]) -> Iterator[Frame]:
+    """Yield each group of lines that meet."""
+    upright = [rule for rule in upright if rule.end - rule.start > _SHORTEST_UPRIGHT]
+    if len(upright) > _MOST_RULES:
+        return
+    groups: list[tuple[set[Rule], list[Rule]]] = []
+    for post in upright:
+        met = {
+            rule
+            for rule in level
+            if post.start - TOUCHING < rule.at < post.end + TOUCHING
+            and rule.start - TOUCHING < post.at < rule.end + TOUCHING
+        }
+        posts = [post]
+        for group in [group for group in groups if not met.isdisjoint(group[0])]:
+            groups.remove(group)
+            met, posts = met | group[0], posts + group[1]
+        if met:
+            groups.append((met, posts))
+    for rails, posts in groups:
+        if len(rails) > 1:
+            left, right = min(rule.start for rule in rails), max(rule.end for rule in rails)
+            low, top = min(rule.start for rule in posts), max(rule.end for rule in posts)
+            yield Frame(Box(left, low, right, top), sorted(rails), sorted(posts))
+
+
+def _table(frame: Frame, pieces: list[Piece]) -> Table | None:
+    """Read the text in a frame as a table, unless it is a chart, a box round some prose, or a page's border."""
+    boxed: dict[tuple[float, float, float], list[Piece]] = {}
+    for piece in pieces:
+        boxed.setdefault(_compartment(frame, piece), []).append(piece)
+    contents = {place: [with_signs(phrases(row)) for row in in_rows(phrases(held))] for place, held in boxed.items()}
+    roofs = [roof for roof, _, _ in contents]
+    if len(roofs) - len(set(roofs)) < 2:
+        return None
+    if any(_is_prose(lines) for lines in contents.values()):
+        return None
+    divided = _divided_columns(contents)
+    by_roof: dict[float, list[Piece]] = {}
+    for (roof, left, right), lines in contents.items():
+        for line in lines:
+            if (left, right) in divided:
+                by_roof.setdefault(roof, []).extend(line)
+            else:  # As wide as its compartment, it overlaps all of its column however it is aligned.
+                by_roof.setdefault(roof, []).append(replace(whole(line), left=left + 1.5, right=right - 1.5))
+    bands = [in_rows(by_roof[roof]) for roof in sorted(by_roof, reverse=True)]
+    placed, width = in_columns([line for band in bands for line in band])
+    lines_left = iter(placed)
+    cells: list[list[Cells]] = [[next(lines_left) for _ in band] for band in bands]
+    return from_bands(cells, width, is_framed=True)
+
+
+def _compartment(frame: Frame, piece: Piece) -> tuple[float, float, float]:
+    """Find the lines above, to the left of and to the right of a piece."""
+    x, y = piece.middle, piece.base + piece.size / 3
+    left, _, right, roof = frame.box
+    for rule in frame.level:
+        if rule.at > y and rule.start < x < rule.end:
+            roof = rule.at
+            break
+    for rule in frame.upright:
+        if rule.start < y < rule.end:
+            if rule.at > x:
+                right = rule.at
+                break
+            left = rule.at
+    return roof, left, right
+
+
+def _is_prose(lines: Sequence[Row]) -> bool:
+    """Tell whether a compartment holds so much running text that it is a column of the page."""
+    return sum(len(line[0].text) > 40 for line in lines) > _MOST_LINES_IN_A_CELL
+
+
+def _divided_columns(contents: dict[tuple[float, float, float], list[Row]]) -> set[tuple[float, float]]:
+    """Find the pairs of upright lines between which stand several columns of figures."""
+    divided = set()
+    for sides, places in groupby(sorted(contents, key=lambda place: place[1:]), lambda place: place[1:]):
+        lines = [line for place in places for line in contents[place]]
+        parted = sum(len(line) > 1 and is_figure(line[-1].text) for line in lines)
+        if parted > 1 and parted > 0.4 * len(lines):
+            divided.add(sides)
+    return divided

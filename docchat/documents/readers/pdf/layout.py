@@ -1,0 +1,153 @@
+"""A page's pieces of text as lines: in reading order, a table's row to a line, and a blank line between paragraphs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from statistics import median_low
+
+from docchat.documents.readers.base import table_row
+from docchat.documents.readers.pdf import columns, typeset
+from docchat.documents.readers.pdf.cells import Table
+from docchat.documents.readers.pdf.drawing import Rule
+from docchat.documents.readers.pdf.frames import FramedTable, with_framed_tables
+from docchat.documents.readers.pdf.pieces import Box, Piece, Row, bounds, in_rows, whole
+from docchat.documents.readers.pdf.tables import LIST_MARK, as_cells, find_tables
+
+PROSE, HEADER, ROW = "prose", "header", "row"
+POOR_OCR = "text that OCR could not make out"
+_SENTENCE_ENDS = tuple('.!?:;。”")')
+_WIDEST_LEADING = 2.5
+"""Even double-spaced lines are no further apart than this, in ems."""
+
+
+@dataclass(slots=True)
+class Line:
+    """A line of a page's text, with its place and type. A blank line has no text, and an empty box."""
+
+    text: str = ""
+    box: Box = Box(0, 0, 0, 0)
+    size: float = 0
+    bold: bool = False
+    role: str = PROSE
+
+
+def lay_out(pieces: list[Piece], level: Sequence[Rule] = (), upright: Sequence[Rule] = ()) -> list[Line]:
+    """Make lines of a page's pieces, given in the order of drawing, with the help of its ruled lines."""
+    page = " ".join([piece.text for piece in pieces])
+    lines: list[Line] = []
+    for region in columns.in_reading_order(with_framed_tables(pieces, level, upright)):
+        for block in _blocks(region, level, page):
+            if lines and not _runs_on(lines[-1], block[0]):
+                lines.append(Line())
+            lines += block
+    lines = _with_whole_words(lines, page)
+    for line in lines:
+        line.text = line.text.replace("~~ ~~", " ").replace("~~~~", "")
+    return lines
+
+
+def text_of(lines: Sequence[Line]) -> str:
+    """Give the text of a page's lines."""
+    return "\n".join([line.text for line in lines])
+
+
+def line_of(piece: Piece) -> Line:
+    """Make a piece a line of prose."""
+    box = Box(piece.left, piece.low, piece.right, piece.top)
+    return Line(typeset.in_reading_order(piece.text), box, piece.size, piece.bold)
+
+
+def _blocks(region: list[Piece], rules: Sequence[Rule], page: str) -> Iterator[list[Line]]:
+    """Yield the paragraphs and tables of one column, from the top down."""
+    region.sort(key=lambda piece: -piece.base)
+    for is_framed, run in groupby(region, lambda piece: isinstance(piece, FramedTable)):
+        pieces = list(run)
+        if is_framed:
+            yield from (_table_lines(each.table, page) for each in pieces if isinstance(each, FramedTable))
+            continue
+        rows = [as_cells(row) for row in in_rows(pieces)]
+        done = 0
+        for start, end, table in find_tables(rows, rules):
+            yield from _paragraphs(rows[done:start])
+            yield _table_lines(table, page)
+            done = end
+        yield from _paragraphs(rows[done:])
+
+
+def _table_lines(table: Table, page: str) -> list[Line]:
+    """Write each row of a table as a line."""
+    order = range(table.width)
+    if typeset.reads_leftwards("".join([cell[0].text for row in table.rows for cell in row.values()])):
+        order = order[::-1]
+    lines = []
+    for number, row in enumerate(table.rows):
+        cells = [_cell_text(row.get(column, ()), page) for column in order]
+        pieces = [piece for cell in row.values() for piece in cell]
+        role = HEADER if number < table.header_rows else ROW
+        lines.append(Line(table_row(cells), bounds(pieces), pieces[0].size, pieces[0].bold, role))
+    return lines
+
+
+def _cell_text(pieces: Sequence[Piece], page: str) -> str:
+    """Join the lines of one cell."""
+    text = ""
+    for piece in pieces:
+        words = typeset.in_reading_order(piece.text)
+        if typeset.is_broken(text):
+            text = typeset.mended(text, words, page)
+        else:
+            text += " " + words
+    return text
+
+
+def _paragraphs(rows: Sequence[Row]) -> Iterator[list[Line]]:
+    """Yield rows of prose as paragraphs."""
+    if not rows:
+        return
+    pieces = [whole(row) for row in rows]
+    margin = max([piece.right for piece in pieces])
+    # The usual step is best seen where a sentence plainly goes on.
+    steps = [(one.base - other.base) / other.size for one, other in pairwise(pieces) if other.text[0].islower()]
+    leading = median_low([step for step in steps if step < _WIDEST_LEADING] or [1.25])
+    paragraph = [line_of(pieces[0])]
+    for above, piece in pairwise(pieces):
+        if _starts_paragraph(above, piece, leading, margin):
+            yield paragraph
+            paragraph = []
+        paragraph.append(line_of(piece))
+    yield paragraph
+
+
+def _starts_paragraph(above: Piece, piece: Piece, leading: float, margin: float) -> bool:
+    """Tell whether a line starts a paragraph: by the space above it, a change of type, or an indent."""
+    size = min(above.size, piece.size)
+    if above.base - piece.base > max(1.2 * leading, leading + 0.25) * max(above.size, piece.size):
+        return True
+    if piece.text[0].islower():
+        return False
+    is_short = above.right < margin - 4 * size
+    has_ended = above.text.endswith(_SENTENCE_ENDS)
+    if abs(above.size - piece.size) > 0.08 * size or above.bold != piece.bold:
+        return is_short or has_ended or abs(above.size - piece.size) > 0.2 * size
+    is_indented = 0.7 * size < piece.left - above.left < 5 * size
+    return has_ended and is_indented and not LIST_MARK.fullmatch(above.text.partition(" ")[0])
+
+
+def _runs_on(last: Line, first: Line) -> bool:
+    """Tell whether a sentence goes on from the foot of one column to the head of the next."""
+    is_prose = last.role == first.role == PROSE and abs(last.size - first.size) < 0.05 * last.size
+    is_next_column = first.box.top > last.box.top
+    return is_prose and is_next_column and first.text[0].islower() and not last.text.endswith(_SENTENCE_ENDS)
+
+
+def _with_whole_words(lines: list[Line], page: str) -> list[Line]:
+    """Move the rest of each hyphenated word up to the line where it starts."""
+    kept: list[Line] = []
+    for line in lines:
+        if kept and line.role == PROSE and line.text[:1].isalnum() and typeset.is_broken(kept[-1].text):
+            rest, _, line.text = line.text.partition(" ")
+            kept[-1].text = typeset.mended(kept[-1].text, rest, page)
+            if not line.text:
+                continue
+        kept.append(line)
+    return kept

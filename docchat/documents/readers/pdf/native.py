@@ -1,0 +1,55 @@
+"""The PDFium functions that are called for each character or object, without pypdfium2's checks on their arguments.
+
+The checks take several times as long as the calls. So a handle must be passed as a `c_void_p`, and a result by `byref`.
+"""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+import pypdfium2.raw as raw
+
+
+def _unchecked(function: Any, result: Any = ctypes.c_int) -> Callable[..., Any]:
+    """Make a second entry to a C function, which takes its arguments as they come."""
+    entry = ctypes.CFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+    entry.argtypes = None  # type: ignore[assignment]
+    return entry
+
+
+class Handle(ctypes.c_void_p):
+    """A pointer that stays one when a function returns it; a plain `c_void_p` would become an int."""
+
+
+def handle(pointer: Any) -> Handle:
+    """Turn one of pypdfium2's pointers into one that these functions take."""
+    return ctypes.cast(pointer, Handle)
+
+
+def utf16(getter: Callable[..., int], *arguments: Any) -> str:
+    """Call one of PDFium's getters twice, for a string's size and then its text, and put that on one line."""
+    size = getter(*arguments, None, 0)
+    buffer = ctypes.create_string_buffer(size + 2)
+    getter(*arguments, ctypes.cast(buffer, ctypes.POINTER(ctypes.c_ushort)), size)
+    return " ".join(buffer.raw[:size].decode("utf-16-le", "replace").rstrip("\0").split())
+
+
+char_box = _unchecked(raw.FPDFText_GetLooseCharBox)
+char_code = _unchecked(raw.FPDFText_GetUnicode)
+char_colour = _unchecked(raw.FPDFText_GetFillColor)
+char_matrix = _unchecked(raw.FPDFText_GetMatrix)
+char_object = _unchecked(raw.FPDFText_GetTextObject, Handle)
+char_origin = _unchecked(raw.FPDFText_GetCharOrigin)
+char_size = _unchecked(raw.FPDFText_GetFontSize, ctypes.c_double)
+text_font = _unchecked(raw.FPDFTextObj_GetFont, ctypes.c_void_p)
+text_mode = _unchecked(raw.FPDFTextObj_GetTextRenderMode)
+page_object = _unchecked(raw.FPDFPage_GetObject, Handle)
+object_bounds = _unchecked(raw.FPDFPageObj_GetBounds)
+object_colour = _unchecked(raw.FPDFPageObj_GetFillColor)
+object_kind = _unchecked(raw.FPDFPageObj_GetType)
+object_matrix = _unchecked(raw.FPDFPageObj_GetMatrix)
+path_mode = _unchecked(raw.FPDFPath_GetDrawMode)
+path_length = _unchecked(raw.FPDFPath_CountSegments)
+path_segment = _unchecked(raw.FPDFPath_GetPathSegment, Handle)
+segment_kind = _unchecked(raw.FPDFPathSegment_GetType)
+segment_point = _unchecked(raw.FPDFPathSegment_GetPoint)

@@ -1,0 +1,128 @@
+"""A PDF's structure: its title and date, its sections, its tables, and its page labels."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby, islice
+from typing import Any
+
+from docchat.documents.outlines.front import opening_date, opening_title
+from docchat.documents.outlines.lines import nested, short_title
+from docchat.documents.readers.pdf.furniture import find_furniture, printed_numbers
+from docchat.documents.readers.pdf.headings import LARGER, find_sections, letters
+from docchat.documents.readers.pdf.layout import HEADER, PROSE, Line, text_of
+from docchat.documents.structure import Section, Structure, TableSpan
+
+_OPENING_PAGES = 12
+"""A company's filing may come after this many pages of letters to its shareholders."""
+_MOST_BOOKMARKS = 20_000
+_FEWEST_BOOKMARKS = 2
+_MOST_PAGES_A_BOOKMARK = 20
+_FORM = re.compile(r"^FORM (\d{1,2}-[A-Z]{1,2}(?:/A)?|[SF]-\d)$", re.IGNORECASE | re.MULTILINE)
+_REGISTRANT = re.compile(r"^(.*\w.*)\n[\s_|]*\(?exact name of", re.IGNORECASE | re.MULTILINE)
+_COMPANY = re.compile(
+    r"^[A-Z0-9][\w&,.'’ -]{1,60} (?i:inc|corp|corporation|company|co|plc|ltd|limited|llc|l\.?p|n\.?v)\.?$", re.M
+)
+_ARXIV_DATE = re.compile(r"^arXiv:\S+ +\[\S+\] +(.+)", re.MULTILINE)
+_NO_TITLE = re.compile(
+    r"untitled.*|microsoft \w+ - .*|.*\.\w{3,4}|\S*[\d_]\S*|\(.*\)|slide \d+|powerpoint.*", re.IGNORECASE
+)
+_NO_BOOKMARK = re.compile(r"(?:page|slide|p\.?)? ?\d+|\S+\.\w{3,4}|_\w+|OLE_LINK\d+|", re.IGNORECASE)
+
+
+def structure_of(document: Any, pages: Sequence[Sequence[Line]], ocr_pages: Sequence[int]) -> Structure:
+    """Work out the structure of a document whose pages have been read."""
+    body = _body_type(pages)
+    furniture = find_furniture(pages, body.size)
+    title, date = _title_and_date(document, pages, body)
+    sections = _bookmarked(document, pages, set(furniture)) or find_sections(pages, set(furniture), body, title)
+    labels = [document.get_page_label(index) for index in range(len(pages))]
+    if all(label in ("", str(page)) for page, label in enumerate(labels, 1)):
+        labels = printed_numbers(pages, furniture)
+    return Structure(title, date, sections, list(tables_in(pages)), furniture, labels if any(labels) else [], ocr_pages)
+
+
+def _body_type(pages: Sequence[Sequence[Line]]) -> Line:
+    """Give a line in the type that most of the prose has."""
+    amounts: Counter[tuple[float, bool]] = Counter()
+    for lines in pages:
+        for line in lines:
+            amounts[round(line.size, 1), line.bold] += len(line.text) if line.role == PROSE else 1
+    size, bold = max(amounts, key=amounts.__getitem__, default=(0, False))
+    return Line(size=size, bold=bold)
+
+
+def tables_in(pages: Sequence[Sequence[Line]]) -> Iterator[TableSpan]:
+    """Yield each run of rows."""
+    for page, lines in enumerate(pages, 1):
+        for is_table, run in groupby(enumerate(lines, 1), lambda each: each[1].role != PROSE):
+            if is_table:
+                rows = list(run)
+                yield TableSpan(page, rows[0][0], rows[-1][0], sum(line.role == HEADER for _, line in rows))
+
+
+def _title_and_date(document: Any, pages: Sequence[Sequence[Line]], body: Line) -> tuple[str, str]:
+    """Find the title and date: a filing's from its cover, and any other's from its properties or first page."""
+    opening = [text_of(lines) for lines in pages[:_OPENING_PAGES]]
+    for text in opening:
+        if "SECURITIES AND EXCHANGE COMMISSION" in text.upper() and (form := _FORM.search(text)):
+            registrant, company = _REGISTRANT.search(text), _COMPANY.search("\n".join([text, *opening]))
+            name = (registrant and registrant[1].strip(" |")) or (company and company[0]) or ""
+            return short_title(f"{name} Form {form[1].upper()}"), opening_date(text)
+    first = next((page for page, text in enumerate(opening) if text), 0)
+    stamp = _ARXIV_DATE.search(opening[first])
+    date = opening_date(stamp[1] if stamp else opening[first])
+    # A file's properties often keep the title of the template that it was made from.
+    stated = short_title(document.get_metadata_value("Title"))
+    if _NO_TITLE.fullmatch(stated):
+        stated = ""
+    if letters(stated) and letters(stated) in letters("".join(opening[first : first + 2])):
+        return stated, date
+    return _largest_type(pages[first], body) or opening_title(opening[first]) or stated, date
+
+
+def _largest_type(lines: Sequence[Line], body: Line) -> str:
+    """Give the first words in a page's largest type, if that stands out."""
+    worded = [
+        line
+        for line in lines
+        if len(letters(line.text)) > 2 and line.role == PROSE and not _ARXIV_DATE.match(line.text)
+    ]
+    largest = max((line.size for line in worded), default=0)
+    if largest < LARGER * body.size:
+        return ""
+    runs = (run for is_largest, run in groupby(worded, lambda line: line.size > 0.96 * largest) if is_largest)
+    return short_title(" ".join(line.text for line in islice(next(runs, []), 4)))
+
+
+def _bookmarked(
+    document: Any, pages: Sequence[Sequence[Line]], furniture: Collection[tuple[int, int]]
+) -> list[Section]:
+    """Make sections of the bookmarks, unless they are too few, or only name pages and files."""
+    marks = []
+    for bookmark in islice(document.get_toc(), _MOST_BOOKMARKS):
+        target, title = bookmark.get_dest(), short_title(bookmark.get_title())
+        index = target.get_index() if target else None
+        if index is not None and index < len(pages) and not _NO_BOOKMARK.fullmatch(title):
+            marks.append((index + 1, _line_of(title, index + 1, pages[index], furniture), bookmark.level, title))
+    if len(marks) < max(_FEWEST_BOOKMARKS, len(pages) / _MOST_PAGES_A_BOOKMARK):
+        return []
+    marks.sort(key=lambda mark: mark[:2])
+    sections = nested((title, level, line) for _, line, level, title in marks)
+    return [section._replace(page=mark[0]) for section, mark in zip(sections, marks)]
+
+
+def _line_of(title: str, page: int, lines: Sequence[Line], furniture: Collection[tuple[int, int]]) -> int:
+    """Find the line of a page that is most like a bookmark's title; the first, if none is."""
+    wanted = letters(title)
+    best, best_likeness = 1, 0.0
+    for number, line in enumerate(lines, 1):
+        written = letters(line.text)
+        if not written or (page, number) in furniture:
+            continue
+        starts_paragraph = number == 1 or not lines[number - 2].text
+        if written == wanted or (starts_paragraph and (wanted in written[: len(wanted) + 12] or written in wanted)):
+            likeness = min(len(written), len(wanted)) / max(len(written), len(wanted)) + starts_paragraph
+            if likeness > best_likeness:
+                best, best_likeness = number, likeness
+    return best

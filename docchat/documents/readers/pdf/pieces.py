@@ -1,0 +1,175 @@
+"""Pieces of text with their places on a page, and how they join into phrases and rows.
+
+Places are in points, with y upwards, on a page turned so that its text is upright. Distances that depend on the type
+are in ems: multiples of its size.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
+
+from docchat.documents.readers.base import raised
+from docchat.documents.readers.pdf.typeset import RIGHT_TO_LEFT
+
+ASCENT, DESCENT = 0.8, 0.2
+"""How far type reaches above and below its baseline, in ems."""
+WORD_GAP = 0.14
+CELL_GAP = 0.75
+"""A wider gap than this, in ems, may part two cells or two columns."""
+SAME_ROW = 0.45
+SMALLER = 0.9
+RAISED_BY = 0.18
+_UNSPACED_SCRIPT = re.compile("[\u2e80-\u9fff\uff00-\uffef]{2}")
+_BY_LEFT, _BY_BASE = attrgetter("left"), attrgetter("base")
+
+
+class Box(NamedTuple):
+    """An upright rectangle."""
+
+    left: float
+    low: float
+    right: float
+    top: float
+
+    @property
+    def area(self) -> float:
+        """The width times the height."""
+        return (self.right - self.left) * (self.top - self.low)
+
+    def holds(self, x: float, y: float) -> bool:
+        """Tell whether a point is inside."""
+        return self.left <= x <= self.right and self.low <= y <= self.top
+
+    def turned(self, quarters: int) -> "Box":
+        """Give the box's place after the page is turned clockwise about its origin."""
+        left, low, right, top = self
+        for _ in range(quarters % 4):
+            left, low, right, top = low, -right, top, -left
+        return Box(left, low, right, top)
+
+
+@dataclass(slots=True)
+class Piece:
+    """Some text on one baseline. `start` and `end` count the page's glyphs in the order in which they were drawn.
+
+    `spaced` says that the file has a space before it.
+    """
+
+    text: str
+    left: float
+    right: float
+    base: float
+    size: float
+    bold: bool = False
+    start: int = 0
+    end: int = 0
+    spaced: bool = False
+
+    @property
+    def top(self) -> float:
+        """The height that its tall letters reach."""
+        return self.base + ASCENT * self.size
+
+    @property
+    def low(self) -> float:
+        """The depth that its tails reach."""
+        return self.base - DESCENT * self.size
+
+    @property
+    def middle(self) -> float:
+        """The x of its centre."""
+        return (self.left + self.right) / 2
+
+
+Row = list[Piece]
+
+
+def joined(first: Piece, second: Piece) -> Piece:
+    """Make one piece of two neighbours, with a space if there is a gap, and a superscript's digits raised."""
+    before, after = first.text, second.text
+    lift = second.base - first.base
+    main = first
+    if second.size < SMALLER * first.size and lift > RAISED_BY * first.size:
+        after = raised(after)
+    elif first.size < SMALLER * second.size and -lift > RAISED_BY * second.size:
+        before, main = raised(before), second
+    elif len(after) > len(before):
+        main = second
+    gap = (second.left - first.right) / main.size
+    is_parted = gap > WORD_GAP or gap < -CELL_GAP or (second.spaced and second.start == first.end)
+    if after in (")", ")%") and before[-1:].isdigit():
+        is_parted = False  # Statements set a negative figure's closing bracket in a column of its own.
+    if is_parted and (gap > CELL_GAP or not _UNSPACED_SCRIPT.match(before[-1:] + after[:1])):
+        before += " "
+    bold = main.bold and (first.bold == second.bold or min(len(before), len(after)) < len("1.1.1"))
+    right = max(first.right, second.right)
+    return Piece(before + after, first.left, right, main.base, main.size, bold, first.start, second.end, first.spaced)
+
+
+def whole(row: Sequence[Piece]) -> Piece:
+    """Make one piece of a row."""
+    piece = row[0]
+    for following in row[1:]:
+        piece = joined(piece, following)
+    return piece
+
+
+def phrases(pieces: Iterable[Piece]) -> list[Piece]:
+    """Join each piece to the one before it, across a word's gap at most. Text stays in its order from left to right."""
+    found: list[Piece] = []
+    for piece in pieces:
+        if found:
+            last = found[-1]
+            size = max(last.size, piece.size)
+            is_level = abs(piece.base - last.base) < 0.6 * size
+            if is_level and piece.left >= last.left and -size < piece.left - last.right < CELL_GAP * size:
+                found[-1] = joined(last, piece)
+                continue
+            if is_level and -size / 2 < last.left - piece.right < CELL_GAP * size and RIGHT_TO_LEFT.search(last.text):
+                found[-1] = joined(piece, last)
+                continue
+        found.append(piece)
+    return found
+
+
+def in_rows(pieces: Iterable[Piece]) -> list[Row]:
+    """Gather the pieces that share a baseline, from the top down and from left to right."""
+    rows: list[Row] = []
+    base = size = 0.0
+    for piece in sorted(pieces, key=_BY_BASE, reverse=True):
+        if rows and base - piece.base < SAME_ROW * min(max(size, piece.size), 1.5 * min(size, piece.size)):
+            rows[-1].append(piece)
+            if SMALLER * piece.size > size:  # The row began with a superscript.
+                base, size = piece.base, piece.size
+        else:
+            rows.append([piece])
+            base, size = piece.base, piece.size
+    for row in rows:
+        row.sort(key=_BY_LEFT)
+    return rows
+
+
+def without_copies(pieces: Iterable[Piece]) -> list[Piece]:
+    """Leave out text that is printed again in almost the same place, as for false bold or a shadow."""
+    kept = []
+    seen: dict[tuple[str, int], list[Piece]] = {}
+    for piece in pieces:
+        reach = min(0.25 * piece.size, (piece.right - piece.left) / 2)
+        column = int(piece.left // 8)
+        near = [other for step in (-1, 0, 1) for other in seen.get((piece.text, column + step), ())]
+        if not any(abs(other.base - piece.base) < reach > abs(other.left - piece.left) for other in near):
+            seen.setdefault((piece.text, column), []).append(piece)
+            kept.append(piece)
+    return kept
+
+
+def bounds(pieces: Sequence[Piece]) -> Box:
+    """Give the box round some pieces."""
+    return Box(
+        min([piece.left for piece in pieces]),
+        min([piece.low for piece in pieces]),
+        max([piece.right for piece in pieces]),
+        max([piece.top for piece in pieces]),
+    )

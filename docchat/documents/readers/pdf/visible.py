@@ -1,0 +1,147 @@
+"""The text that a page shows: without what is cropped, painted over or unpainted, and with struck words marked."""
+
+import ctypes
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from docchat.documents.readers.pdf.drawing import Drawing, Rule, Shape
+from docchat.documents.readers.pdf.glyphs import Glyphs
+from docchat.documents.readers.pdf.pieces import Box, Piece, without_copies
+
+_STRIKE_LOWEST, _STRIKE_HIGHEST = 0.15, 0.48
+"""A line through words lies between these heights above their baseline, in ems."""
+_BODY = 0.3
+"""The height of the middle of small letters, in ems."""
+_MOST_TRIALS = 30
+"""How many shapes of one page are tried, by rendering, for whether they hide text."""
+_SCAN_SHARE = 0.5
+_HIDDEN, _STRUCK = "hidden", "struck"
+
+
+def shown_pieces(page: Any, glyphs: Glyphs, drawing: Drawing) -> list[Piece]:
+    """Give the pieces of text that a reader of the page would see, in drawing order."""
+    sheet = Box(*page.get_bbox()).turned(glyphs.turn)
+    grounds = [shape.box for shape in drawing.pictures + drawing.fills if not shape.is_white]
+    pieces = [
+        piece
+        for piece in glyphs.pieces()
+        if piece.text
+        and piece.right > sheet.left
+        and piece.left < sheet.right
+        and sheet.low - piece.size < piece.base < sheet.top
+        and (piece.start not in glyphs.faint or _has_ground(piece, grounds))
+    ]
+    by_height = _Heights(pieces)
+    marks = {glyph: _STRUCK for rule in drawing.level for glyph in _struck(rule, by_height, glyphs)}
+    # A picture as large as the page is a scan, and the text under it is what OCR once read there.
+    patches = [picture for picture in drawing.pictures if picture.box.area < _SCAN_SHARE * sheet.area]
+    trials = 0
+    for cover in drawing.fills + patches:
+        if trials < _MOST_TRIALS and (under := _under(cover, by_height, glyphs, drawing)):
+            trials += 1
+            if _leaves_no_trace(page, glyphs, under):
+                marks.update(dict.fromkeys(under, _HIDDEN))
+    if marks:
+        pieces = [part for piece in pieces for part in _marked(piece, marks, glyphs)]
+    return without_copies(pieces)
+
+
+class _Heights:
+    """Pieces sorted by the height of their small letters' middle, to find quickly those that a shape meets."""
+
+    def __init__(self, pieces: Iterable[Piece]) -> None:
+        """Sort the pieces."""
+        self._pieces = sorted(pieces, key=lambda piece: piece.base + _BODY * piece.size)
+        self._heights = [piece.base + _BODY * piece.size for piece in self._pieces]
+
+    def meeting(self, left: float, low: float, right: float, top: float) -> list[Piece]:
+        """Give the pieces whose middle runs through a box."""
+        level = self._pieces[bisect_left(self._heights, low) : bisect_left(self._heights, top)]
+        return [piece for piece in level if piece.left < right and piece.right > left]
+
+
+def _has_ground(piece: Piece, grounds: Iterable[Box]) -> bool:
+    """Tell whether white or unpainted text lies on a colour or a picture, where it shows or stands for what does."""
+    return any(
+        box.left < piece.right and box.right > piece.left and box.low < piece.top and box.top > piece.low
+        for box in grounds
+    )
+
+
+def _between(piece: Piece, left: float, right: float, glyphs: Glyphs) -> list[int]:
+    """List a piece's glyphs whose centres are between two places."""
+    return [at for at in range(piece.start, piece.end) if left < (glyphs.lefts[at] + glyphs.rights[at]) / 2 < right]
+
+
+def _struck(rule: Rule, pieces: _Heights, glyphs: Glyphs) -> list[int]:
+    """List the glyphs that a line strikes through. One that runs well past the words belongs to a chart or a frame."""
+    near = pieces.meeting(rule.start, rule.at - 4, rule.end, rule.at + 4)
+    crossed = [piece for piece in near if _STRIKE_LOWEST < (rule.at - piece.base) / piece.size < _STRIKE_HIGHEST]
+    found = [glyph for piece in crossed for glyph in _between(piece, rule.start, rule.end, glyphs)]
+    if not any(glyphs.text[glyphs.places[glyph]].isalnum() for glyph in found):
+        return []
+    before = min(glyphs.lefts[glyph] for glyph in found) - rule.start
+    after = rule.end - max(glyphs.rights[glyph] for glyph in found)
+    if max(before, after) > 1.5 * crossed[0].size:
+        return []
+    return found
+
+
+def _under(cover: Shape, pieces: _Heights, glyphs: Glyphs, drawing: Drawing) -> list[int]:
+    """List the glyphs inside a shape that were drawn before it."""
+    found = []
+    for piece in pieces.meeting(*cover.box):
+        if drawing.order(glyphs.drawn_by(piece.start)) < cover.order and piece.start not in glyphs.faint:
+            inside = _between(piece, cover.box.left, cover.box.right, glyphs)
+            found += [glyph for glyph in inside if drawing.order(glyphs.drawn_by(glyph)) < cover.order]
+    return found
+
+
+def _leaves_no_trace(page: Any, glyphs: Glyphs, under: list[int]) -> bool:
+    """Tell whether the middle of some glyphs looks the same without them. A shape may be clear, clipped or hollow."""
+    inset = min(glyphs.tops[at] - glyphs.lows[at] for at in under) / 3
+    box = Box(
+        min(glyphs.lefts[at] for at in under) + inset / 2,
+        min(glyphs.lows[at] for at in under) + inset,
+        max(glyphs.rights[at] for at in under) - inset / 2,
+        max(glyphs.tops[at] for at in under) - inset,
+    ).turned(-glyphs.turn)
+    objects = [ctypes.cast(glyphs.drawn_by(glyph), raw.FPDF_PAGEOBJECT) for glyph in under]
+    looks = []
+    for is_drawn in (False, True):
+        for drawn in objects:
+            raw.FPDFPageObj_SetIsActive(drawn, is_drawn)
+        looks.append(_pixels(page, box))
+    return looks[0] == looks[1]
+
+
+def _pixels(page: Any, box: Box) -> bytes:
+    """Render a part of a page at a pixel to a point."""
+    rotation = page.get_rotation()
+    page.set_rotation(0)
+    sheet = Box(*page.get_bbox())
+    width, height = (max(1, min(math.floor(side), 2000)) for side in (box.right - box.left, box.top - box.low))
+    bitmap = pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGR)
+    bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
+    across, down = round(sheet.left - box.left), round(box.top - sheet.top)
+    size = round(sheet.right - sheet.left), round(sheet.top - sheet.low)
+    raw.FPDF_RenderPageBitmap(bitmap, page, across, down, *size, 0, 0)
+    page.set_rotation(rotation)
+    return bytes(bitmap.buffer)
+
+
+def _marked(piece: Piece, marks: dict[int, str], glyphs: Glyphs) -> Iterator[Piece]:
+    """Yield the parts of a piece that are not hidden, with ~~ round those that are struck through."""
+    for mark, run in groupby(range(piece.start, piece.end), marks.get):
+        same = list(run)
+        part = glyphs.part(piece, same[0], same[-1] + 1)
+        if mark == _STRUCK:
+            part.text = f"~~{part.text}~~"
+        if mark != _HIDDEN and part.text:
+            yield part
