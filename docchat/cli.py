@@ -184,7 +184,7 @@ def open_chat(options: argparse.Namespace) -> "Chat":
         debug=options.debug,
     )
     session = chat.session
-    session.web = options.web
+    session.use_web(options.web)
     session.start_saving()
     if options.resume or options.go_on:
         from docchat.conversations import catalogue

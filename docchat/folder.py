@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from docchat.cache.upkeep import tidy
 from docchat.workspace import Workspace
+from docchat.workspace.walk import has_file_ending
 
 if TYPE_CHECKING:
     from docchat.documents import Library
@@ -31,6 +32,7 @@ class Folder:
         self.workspace = Workspace(root)
         self._services: dict[str, Any] = {}
         self._lock = threading.RLock()
+        self._has_tables = False
 
     @property
     def library(self) -> "Library":
@@ -52,6 +54,13 @@ class Folder:
         from docchat.tables import Tables
 
         return self._service("tables", lambda: Tables(self.library))
+
+    def has_tables(self) -> bool:
+        """Tell whether any file is of a kind that holds tables. Only a yes is remembered, since one may be added."""
+        from docchat.tables import TABLE_SUFFIXES
+
+        self._has_tables = self._has_tables or has_file_ending(self.workspace, tuple(TABLE_SUFFIXES))
+        return self._has_tables
 
     def close(self) -> None:
         """Stop background work, release whatever was opened, and spend a moment on the cache's upkeep."""

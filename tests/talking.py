@@ -38,4 +38,4 @@ def say(chat, text):
 
 def perform(chat, work):
     """Print a turn that does the given work."""
-    draw(collect(Turn(chat.session, "").run(work)))
+    draw(collect(Turn(chat.session, "", chat.choose_answerer).run(work)))

@@ -98,7 +98,7 @@ def test_without_a_sandbox_a_run_needs_a_yes(chat, monkeypatch, answer, has_run)
     """With nobody to ask, it is refused."""
     monkeypatch.setattr(sandbox, "why_unconfined", lambda workspace: "Bubblewrap is not installed.")
     Path("mark.py").write_text("import sys; open('ran', 'w'); print('out'); sys.exit('err')")
-    chat.session.confirm = None if answer is None else lambda question: asyncio.sleep(0, answer)
+    chat.session.confirm_with(None if answer is None else lambda question: asyncio.sleep(0, answer))
     ended = events(chat, "/run mark.py")[-1]
     assert Path("ran").exists() == has_run
     if has_run:

@@ -1,1 +1,1 @@
-"""The agent loop's parts: a turn, a request, a tool call, and the state that they share."""
+"""How a question is answered: the conversation's state, a turn, the agent loop, and quote mode in its place."""

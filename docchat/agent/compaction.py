@@ -1,121 +1,122 @@
 """Making room in the context: old output goes first, and then old turns become a summary."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
 from contextlib import aclosing
 
 from docchat.agent import prompts
+from docchat.agent.trimmer import is_output
 from docchat.agent.turn import Turn
 from docchat.errors import DocchatError
-from docchat.events import Progress, Requested, TurnEnded
-from docchat.providers import messages as history
-from docchat.providers.messages import Message
-from docchat.utils.text import one_line
+from docchat.events import Event, Progress, Requested, TurnEnded
+from docchat.providers.messages import ContextMessage, size, text_of
 from docchat.utils.tokens import head
 
 SUMMARY_LINES = 5
 SUMMARY_TOKENS = 350
 OUTPUT_TOKENS = 400
+LEAST_PIECE = 300
+PIECE_SHARE = 0.8
+"""Of the largest prompt; the rest allows for the instructions and for an estimate that is too low."""
 WORTH_COMPACTING = 600
+CROWDED_SHARE = 0.85
+"""Of the budget's aim. Earlier turns that take more leave too little for the question's own reading."""
 
-
-def pieces(messages: Sequence[Message], tokens: int) -> Iterator[str]:
-    """Write messages out as text, in pieces of at most `tokens`; tools' output is cut short.
-
-    >>> list(pieces([{"role": "user", "content": "Hi there"}, {"role": "assistant", "content": "Hello"}], 5))
-    ['user: Hi there\\n', 'assistant: Hello']
-    """
-
-    def line(message: Message) -> str:
-        """Write one message."""
-        text = history.text_of(message)
-        is_output = message["role"] == "tool" or "again" in message
-        return f"{message.get('again', message['role'])}: {head(text, OUTPUT_TOKENS) if is_output else text}"
-
-    text = "\n".join(line(message) for message in messages if history.text_of(message))
-    while piece := head(text, tokens):
-        yield piece
-        text = text[len(piece) :]
-
-
-async def summarise(turn: Turn, messages: Sequence[Message]) -> str:
-    """Have a second chat sum messages up, piece by piece. With no model, list what was asked.
-
-    >>> _ = chat.send_message("Who owns the budget?")
-    >>> chat.send_message("/compact")
-    'Asked so far (a summary needs a model): Who owns the budget?'
-    """
-    session = turn.session
-    if not session.provider.generates or not session.second_chat:
-        asked = [
-            history.text_of(each) if each.get("question") else each.get("again", "")
-            for each in messages
-            if each["role"] == "user"
-        ]
-        return "Asked so far (a summary needs a model): " + "; ".join(
-            one_line(text, 100) for text in asked[-10:] if text
-        )
-    await session.provider.prepare()
-    summary = ""
-    parts = list(pieces(messages, max(300, session.provider.budget().limit * 8 // 10 - 2 * SUMMARY_TOKENS)))
-    for done, piece in enumerate(parts):
-        turn.emit(Progress("summarising the conversation", done + 1, len(parts) if len(parts) > 1 else 0))
-        earlier = prompts.SUMMARY.format(summary=summary) + "\n\nIt went on:\n" if summary else ""
-        async with aclosing(session.second_chat(earlier + piece)) as stream:
-            async for event in stream:
-                if isinstance(event, Progress | Requested):
-                    turn.emit(event)
-                elif isinstance(event, TurnEnded):
-                    turn.usage = {key: value + event.usage[key] for key, value in turn.usage.items()}
-                    if event.error:
-                        raise DocchatError(f"The history was not compacted. {event.error}")
-                    lines = [line.strip() for line in event.text.splitlines() if line.strip()]
-                    lines[SUMMARY_LINES - 1 :] = [" ".join(lines[SUMMARY_LINES - 1 :])]
-                    summary = head("\n".join(lines).strip(), SUMMARY_TOKENS)
-    return summary or "Nothing of note."
-
-
-def replace_history(turn: Turn, summary: str, end: int | None = None, is_question: bool = False) -> None:
-    """Put one entry with a summary in place of the messages before `end`, or of all.
-
-    >>> async def work(turn):
-    ...     replace_history(turn, "Launch in March.")
-    >>> perform(chat, work); chat.messages
-    [{'role': 'user', 'content': 'Summary of the conversation so far:\\nLaunch in March.'}]
-    """
-    entry: Message = {"role": "user", "content": prompts.SUMMARY.format(summary=summary)}
-    turn.session.messages[:end] = [entry | {"question": True} if is_question else entry]
-    turn.record()
+SecondChat = Callable[[str], AsyncGenerator[Event, None]]
+"""Streams the reply to a text from a new Chat, which shares the provider and is told to summarise."""
 
 
 async def make_room(turn: Turn, overhead: int, is_first_request: bool) -> None:
     """Bring the context down to the budget's aim, sparing the current question and what was read for it.
 
     >>> chat = groq("They spoke at length.", "Hello.")
-    >>> chat.messages += [{"role": "user", "content": "word " * 2000}, {"role": "assistant", "content": "Ok"}]
+    >>> chat.messages += [{"role": "user", "content": "word " * 3000}, {"role": "assistant", "content": "Ok"}]
     >>> say(chat, "Hi")
     Earlier turns were compacted to a summary, to fit the model's budget.
     Hello.
     """
-    provider, messages = turn.session.provider, turn.session.messages
-    for path in history.expire_images(messages, provider.images_expire):
+    session, history = turn.session, turn.session.history
+    for path in history.expire_images(by_age=session.provider.images_expire):
         turn.notice(f"{path} has left the context; /load_image brings it back.")
-    budget, start = provider.budget(messages), history.current_start(messages)
-    old = [message for message in messages[:start] if not history.has_image(message)]
-    images = sum(map(history.has_image, messages)) * history.IMAGE_TOKENS
-    history.drop_outputs(old, overhead + history.size(messages) - images - budget.aim(is_first_request))
-    tokens = history.size(old)
-    is_crowded = overhead + tokens > budget.aim(True) * 0.85 or overhead + history.size(messages) > budget.limit
-    if is_first_request and provider.generates and tokens > WORTH_COMPACTING and is_crowded:
-        kept = [message for message in messages[:start] if history.has_image(message)]
-        try:
-            summary = await summarise(turn, old)
-        except DocchatError as error:
-            turn.notice(str(error))
-            return
-        for image in kept:
-            image["questions"] = image.get("questions", 3) - sum(
-                bool(message.get("question")) for message in messages[messages.index(image) : start]
-            )
-        messages[start:start] = kept
-        replace_history(turn, summary, start)
-        turn.notice("Earlier turns were compacted to a summary, to fit the model's budget.")
+    budget = session.budget()
+    history.trim_earlier(budget.aim(is_first_request) - overhead)
+    earlier = size(history.earlier())
+    is_crowded = overhead + earlier > budget.aim(True) * CROWDED_SHARE or overhead + history.size > budget.limit
+    if is_first_request and is_crowded and earlier > WORTH_COMPACTING:
+        await _compact_earlier(turn)
+
+
+async def _compact_earlier(turn: Turn) -> None:
+    """Put a summary in place of the earlier turns. If none can be had, the question goes on without.
+
+    >>> chat = groq(fake.error(400, "Flagged"), "Hello.")
+    >>> chat.messages += [{"role": "user", "content": "word " * 3000}, {"role": "assistant", "content": "Ok"}]
+    >>> say(chat, "Hi")
+    The history was not compacted. ...Flagged...
+    Hello.
+    """
+    try:
+        summary = await turn.answerer.summarise(turn.session.history.earlier())
+    except DocchatError as error:
+        turn.notice(str(error), "warning")
+        return
+    turn.remember(lambda history: history.replace_earlier(summary))
+    turn.notice("Earlier turns were compacted to a summary, to fit the model's budget.")
+
+
+async def summarise(turn: Turn, messages: Sequence[ContextMessage], second_chat: SecondChat) -> str:
+    """Have a second chat sum messages up, piece by piece, each time given the summary so far.
+
+    >>> chat = groq("Hello.", "The user said hi.")
+    >>> _ = chat.send_message("Hi")
+    >>> chat.send_message("/compact"), len(chat.messages)
+    ('The user said hi.', 1)
+    """
+    provider = turn.session.provider
+    await provider.prepare()
+    room = max(LEAST_PIECE, int(provider.budget().limit * PIECE_SHARE) - 2 * SUMMARY_TOKENS)
+    parts = list(pieces(messages, room))
+    summary = ""
+    for number, piece in enumerate(parts, 1):
+        turn.emit(Progress("summarising the conversation", number, len(parts) if len(parts) > 1 else 0))
+        if summary:
+            piece = f"{prompts.SUMMARY.format(summary=summary)}\n\nIt went on:\n{piece}"
+        async with aclosing(second_chat(turn.session.without_keys(piece))) as stream:
+            async for event in stream:
+                if isinstance(event, Progress | Requested):
+                    turn.emit(event)
+        assert isinstance(event, TurnEnded)
+        turn.add_usage(**event.usage)
+        if event.error:
+            raise DocchatError(f"The history was not compacted. {event.error}")
+        summary = _shortened(event.text)
+    return summary or "Nothing of note."
+
+
+def pieces(messages: Sequence[ContextMessage], tokens: int) -> Iterator[str]:
+    """Write messages out as text, in pieces of at most `tokens`; tools' output is cut short.
+
+    >>> print(*pieces([{"role": "user", "content": "Hi"}, {"role": "tool", "content": "a.md", "again": "/ls"}], 50))
+    user: Hi
+    /ls: a.md
+    """
+    lines = []
+    for message in messages:
+        if said := text_of(message):
+            if is_output(message):
+                said = head(said, OUTPUT_TOKENS)
+            lines.append(f"{message.get('again', message['role'])}: {said}")
+    text = "\n".join(lines)
+    while piece := head(text, tokens):
+        yield piece
+        text = text[len(piece) :]
+
+
+def _shortened(summary: str) -> str:
+    r"""Hold a summary to its lines and tokens, whatever the model wrote.
+
+    >>> _shortened("a\n\nb\nc\nd\ne\nf\ng")
+    'a\nb\nc\nd\ne f g'
+    """
+    lines = [line.strip() for line in summary.splitlines() if line.strip()]
+    first, rest = lines[: SUMMARY_LINES - 1], lines[SUMMARY_LINES - 1 :]
+    return head("\n".join([*first, " ".join(rest)]).strip(), SUMMARY_TOKENS)

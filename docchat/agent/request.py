@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from docchat.agent import prompts
+from docchat.agent.history import History
 from docchat.agent.turn import Turn
 from docchat.errors import DocchatError
 from docchat.events import Progress, Replied, Requested, Text
-from docchat.providers import messages as history
 from docchat.providers.base import Reply, Request
 from docchat.providers.budget import Budget
 from docchat.providers.errors import ProviderError
-from docchat.providers.messages import Message
+from docchat.providers.messages import has_image, text_of
 from docchat.utils import clock
 from docchat.utils.tokens import estimate
 
@@ -31,8 +31,8 @@ def overhead(request: Request) -> int:
     return estimate(request.system) + estimate(json.dumps(request.tools)) + NUDGE_TOKENS
 
 
-async def ask(turn: Turn, request: Request, messages: list[Message], is_shown: bool = True) -> Reply:
-    """Get a reply to `messages`, which are trimmed in place if they must be.
+async def ask(turn: Turn, request: Request, history: History, is_shown: bool = True) -> Reply:
+    """Get a reply to a history, which is trimmed if it must be.
 
     >>> chat = groq(fake.error(429, "Rate limit reached for model. Please try again in 2s"), "Hello.")
     >>> [str(event) for event in events(chat, "Hi") if isinstance(event, Progress)]
@@ -43,18 +43,12 @@ async def ask(turn: Turn, request: Request, messages: list[Message], is_shown: b
     The connection to Groq was cut; trying again in 1 s
     Hello.
     """
-    for notice in turn.session.greeting():
-        turn.notice(notice)
+    turn.greet()
     await turn.session.provider.prepare()
-    before = list(messages)
-    try:
-        return await _insist(turn, request, messages, is_shown)
-    except BaseException:
-        messages[:] = before  # What made way for a request that got no reply comes back.
-        raise
+    return await _insist(turn, request, history, is_shown)
 
 
-async def _insist(turn: Turn, request: Request, messages: list[Message], is_shown: bool) -> Reply:
+async def _insist(turn: Turn, request: Request, history: History, is_shown: bool) -> Reply:
     """Try a request until it works, or its remedy has been tried enough.
 
     >>> say(groq(*[fake.error(503, "Over capacity")] * 3), "Hi")
@@ -66,15 +60,10 @@ async def _insist(turn: Turn, request: Request, messages: list[Message], is_show
     tries: Counter[str] = Counter()
     nudges = [prompts.STOP_CALLING] if request.must_answer else []
     while True:
-        for notice in history.force_fit(messages, provider.budget(messages).limit - overhead(request)):
-            turn.notice(notice)
-        budget, tokens = provider.budget(messages), overhead(request) + history.size(messages)
-        sent = [
-            each | {"content": turn.session.without_keys(each["content"])}
-            if isinstance(each.get("content"), str)
-            else each
-            for each in messages
-        ]
+        for notice in history.force_fit(provider.budget(history.for_provider()).limit - overhead(request)):
+            turn.notice(notice, "warning")
+        sent = history.for_provider(turn.session.without_keys)
+        budget, tokens = provider.budget(sent), overhead(request) + history.size
         sent += [{"role": "user", "content": nudge} for nudge in nudges[-2:]]
         try:
             return await _attempt(turn, replace(request, messages=sent), tokens, is_shown)
@@ -88,9 +77,9 @@ async def _insist(turn: Turn, request: Request, messages: list[Message], is_show
             if error.remedy == "correct":
                 nudges.append(prompts.BAD_CALL.format(problem=str(error).partition(": ")[2][:120]))
             elif error.remedy == "drop images":
-                if not sum(history.drop_output(each) for each in messages if history.has_image(each)):
+                if not history.drop_images():
                     raise
-                turn.notice(f"{error} The images were taken out of the context.")
+                turn.notice(f"{error} The images were taken out of the context.", "warning")
             elif error.remedy in ("wait", "retry"):
                 backoff = 2 ** (tries[error.remedy] - 1)
                 await wait(turn, str(error).partition(";")[0].rstrip("."), error.seconds or backoff)
@@ -114,7 +103,7 @@ async def _attempt(turn: Turn, request: Request, tokens: int, is_shown: bool) ->
 
     def on_send(body: dict[str, Any]) -> None:
         """Count the request."""
-        turn.usage["requests"] += 1
+        turn.add_usage(requests=1)
         turn.emit(Requested(body["model"], tokens, body))
 
     try:
@@ -128,15 +117,15 @@ async def _attempt(turn: Turn, request: Request, tokens: int, is_shown: bool) ->
         raise
     if said:
         turn.record(Text(reply.text))
-    turn.usage["input_tokens"] += reply.input_tokens
-    turn.usage["output_tokens"] += reply.output_tokens
-    if reply.input_tokens and not any(map(history.has_image, request.messages)):
+    turn.add_usage(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
+    if reply.input_tokens and not any(map(has_image, request.messages)):
         provider.budget(request.messages).read_usage(tokens, reply.input_tokens)
-        least = len("".join([request.system, *map(history.text_of, request.messages)]).encode()) // 5
+        least = len("".join([request.system, *map(text_of, request.messages)]).encode()) // 5
         if reply.input_tokens < least * 0.75 - 200:
             turn.notice(
                 f"The server counted only {reply.input_tokens:,} of about {tokens:,} tokens, so it "
-                "probably cut the context. Raise its context size, or lower context_size in settings."
+                "probably cut the context. Raise its context size, or lower context_size in settings.",
+                "warning",
             )
     return reply
 

@@ -4,16 +4,12 @@ import heapq
 import re
 from collections.abc import Sequence
 
-from docchat.commands.arguments import take_word
-from docchat.commands.registry import ALL_NAMES
-from docchat.config import PROVIDERS
+from docchat.commands.registry import ALL_NAMES, command_in
 from docchat.errors import DocchatError
-from docchat.tools.registry import NAMES, tool_named
 from docchat.workspace import Workspace
 from docchat.workspace.paths import loosely
 
 MOST_CANDIDATES = 200
-_CHOICES = {"model": PROVIDERS, "web": ("on", "off"), "diagnose": ("off",), "delete": ("this", "all")}
 
 
 def complete(line: str, workspace: Workspace) -> list[str]:
@@ -27,37 +23,19 @@ def complete(line: str, workspace: Workspace) -> list[str]:
     (['/search notice --in contracts'], [])
     """
     if re.fullmatch(r"/\w*", line):
-        return [f"/{name}" for name in ALL_NAMES if name.startswith(line[1:])]
-    if not (found := re.fullmatch(r"/(\w+)\s+(.*)", line)):
+        return [f"/{name}" for name in ALL_NAMES if name.startswith(line[1:].lower())]
+    found, command = re.fullmatch(r"(/\w+\s+)(.*)", line), command_in(line)
+    if not (found and command):
         return []
-    name, rest = found.groups()
-    if name in _CHOICES:
-        return [line[: found.start(2)] + choice for choice in _CHOICES[name] if choice.startswith(rest)]
-    typed = _path_being_typed(name, rest)
+    start, rest = found.groups()
+    if command.choices:
+        return [start + choice for choice in command.choices if choice.startswith(rest.lower())]
+    typed = command.path_being_typed(rest) if command.path_being_typed else None
     if typed is None:
         return []
-    before, quote = line[: len(line) - len(typed)], typed[:1] if typed[:1] in ("'", '"') else ""
-    return [f"{before}{quote}{path}{quote}" for path in complete_path(typed[len(quote) :], workspace)]
-
-
-def _path_being_typed(name: str, rest: str) -> str | None:
-    """Give the end of a command's line that is a path, if the line has reached one.
-
-    >>> _path_being_typed("grep", "foo sr"), _path_being_typed("grep", "foo")
-    ('sr', None)
-    """
-    if name in ("open", "each", "run"):
-        return rest.removeprefix("--unconfined ")
-    for argument in tool_named(name).parameters.values() if name in NAMES else ():
-        if argument.form == "path":
-            return rest
-        if argument.form == "in" and "--in " in rest:
-            return rest.rpartition("--in ")[2]
-        if argument.form == "word":
-            if not take_word(rest)[1] and not rest.endswith(" "):
-                return None
-            rest = take_word(rest + "\0")[1][:-1]
-    return None
+    before = line.removesuffix(typed)
+    quote = typed[0] if typed.startswith(("'", '"')) else ""
+    return [f"{before}{quote}{path}{quote}" for path in complete_path(typed.removeprefix(quote), workspace)]
 
 
 def complete_path(typed: str, workspace: Workspace) -> list[str]:
@@ -79,6 +57,7 @@ def complete_path(typed: str, workspace: Workspace) -> list[str]:
     ]
     if found == [(start, True)]:
         return complete_path(typed + "/", workspace)
+    # A name with a control character could not be typed; one with a no-break space is common, and can.
     paths = (folder + slash + name for name, _ in found[:MOST_CANDIDATES] if name.isprintable() or "\xa0" in name)
     return [path for path in paths if _is_allowed(path, workspace)]
 
@@ -102,11 +81,13 @@ def fuzzy(typed: str, paths: Sequence[str], limit: int = 30) -> list[str]:
     ['src/cart.py', 'contracts/Acme MSA.txt']
     """
     letters = [re.escape(letter) for letter in loosely(typed)]
+    # Each letter is taken at its first occurrence after the one before, so the search never backtracks.
     pattern = re.compile("".join(letters[:1] + [f"[^{letter}]*+{letter}" for letter in letters[1:]]))
     ranked = []
     for path in paths:
         text = path.lower() if path.isascii() else loosely(path)
         if found := pattern.search(text):
             in_name = pattern.search(text, text.rfind("/") + 1)
-            ranked.append((not in_name, len((in_name or found)[0]), path.count("/"), len(path), path))
+            spread = len((in_name or found)[0])
+            ranked.append((not in_name, spread, path.count("/"), len(path), path))
     return [entry[-1] for entry in heapq.nsmallest(limit, ranked)]

@@ -1,34 +1,40 @@
 """/diagnose: findings about the last run, each round building on the one before."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from docchat.agent import prompts
+from docchat.agent.history import History
 from docchat.agent.request import ask, require_text
-from docchat.agent.tool_calls import remember_output
 from docchat.agent.turn import Turn
+from docchat.commands.base import Command
 from docchat.errors import DocchatError
 from docchat.events import Output, Progress
 from docchat.folder import Folder
 from docchat.places import Place
-from docchat.providers import messages as history
-from docchat.providers.base import Request
-from docchat.sandbox import traceback_places
+from docchat.providers.base import Reply, Request
 from docchat.tools.context import Context
 from docchat.tools.registry import model_copy, tool_named
 from docchat.utils.job import Job
 from docchat.utils.text import one_line
+from docchat.utils.tokens import cut_middle
 
+ATTEMPTS = 2
 MOST_SOURCES = 3
+LEAST_SOURCE_TOKENS = 400
+LEAST_BYTES_A_TOKEN = 2
+TOKENS_FOR_TWO_LINES = 30
+LONGEST_CAUSE = 600
 
 
 @dataclass
-class Debugging:
-    """The last run, and the findings so far. While it `is_on`, every run is diagnosed.
+class LastRun:
+    """The last run, and the findings so far. While it `is_on`, every run is diagnosed. It is saved by these names.
 
-    >>> Debugging().findings
-    []
+    >>> _ = Path("hello.py").touch(); _ = chat.send_message("/run --unconfined hello.py")
+    >>> LastRun(**chat.session.kept["run"]).report
+    'hello.py exited with code 0 (unconfined).'
     """
 
     script: str = ""
@@ -51,72 +57,77 @@ async def diagnose(turn: Turn, rest: str) -> None:
     """
     if "run" not in turn.session.kept:
         raise DocchatError("Nothing has been run yet; start with /run script.py.")
-    debugging = Debugging(**turn.session.kept["run"] | {"is_on": rest != "off"})
-    turn.session.keep("run", vars(debugging))
-    if debugging.is_on:
-        turn.finish_with(text=await diagnose_last_run(turn, debugging), data=debugging.findings)
+    last_run = replace(LastRun(**turn.session.kept["run"]), is_on=rest != "off")
+    turn.session.keep("run", vars(last_run))
+    if last_run.is_on:
+        text = await diagnose_last_run(turn, last_run)
+        turn.finish_with(text=text, data=last_run.findings)
     else:
         turn.show("Runs are no longer diagnosed.")
 
 
-async def diagnose_last_run(turn: Turn, debugging: Debugging) -> str:
-    """Do one round, show it and return its text. A reply that is not valid findings gets one retry.
+async def diagnose_last_run(turn: Turn, last_run: LastRun) -> str:
+    """Do one round, show it and return its text.
 
     >>> finding = {"file": "bug.py", "line": 1, "cause": "It divides by zero.", "fix": "Divide by 2."}
-    >>> chat = groq("Let me think.", json.dumps({"findings": [finding]}))
+    >>> chat = groq(json.dumps({"findings": [finding]}))
     >>> _ = Path("bug.py").write_text("print(1 / 0)"); _ = chat.send_message("/run --unconfined bug.py")
     >>> say(chat, "/diagnose")
     1. bug.py:1  It divides by zero.
        Fix: Divide by 2.
     Each /run is now diagnosed too; /diagnose off ends that.
     """
-    folder, provider = turn.session.folder, turn.session.provider
-    frames = traceback_places(folder.workspace, debugging.stderr)
-    if not provider.generates:
-        output = Output(
-            "\n".join(f"{place}  {text}" for place, text in frames) or "There is no traceback.",
-            "findings",
-            {row: place for row, (place, _) in enumerate(frames)},
-        )
-        turn.emit(output)
-        turn.notice("These are the traceback's places. Explanations need a model.")
-        return output.text
-    turn.emit(Progress(f"diagnosing {debugging.script}"))
-    await provider.prepare()
-    places = [Place(debugging.script), *(place for place, _ in frames)]
-    sources = await turn.blocking(lambda job: read_sources(folder, places, provider.budget().room, job))
-    messages = [
-        {
-            "role": "user",
-            "question": True,
-            "content": f"{sources}\n\nThe run:\n{debugging.report}\n\n"
-            f"Earlier findings: {json.dumps(debugging.findings, ensure_ascii=False)}",
-        }
-    ]
-    for attempt in range(2):
-        said = require_text(await ask(turn, Request(prompts.DIAGNOSE, ()), messages, is_shown=False), may_be_cut=True)
-        try:
-            debugging.findings = await turn.blocking(lambda job: read_findings(folder, said))
-        except DocchatError as error:
-            messages += [
-                {"role": "assistant", "content": said},
-                {"role": "user", "content": f"{error} Reply again, with the JSON alone."},
-            ]
-            output, notice = Output(said), f"The reply is shown as it came. {error}"
-        else:
-            output = as_output(debugging.findings)
-            debugging.is_on = bool(debugging.findings)
-            notice = (
-                "Each /run is now diagnosed too; /diagnose off ends that."
-                if debugging.is_on
-                else "Diagnosis is over; /diagnose starts it again."
-            )
-            break
-    turn.session.keep("run", vars(debugging))
+    from docchat.sandbox import traceback_places
+
+    session = turn.session
+    frames = traceback_places(session.folder.workspace, last_run.stderr)
+    places = [place for place, _ in frames]
+    if session.has_model:
+        output, notice = await _ask_for_findings(turn, last_run, places)
+        session.keep("run", vars(last_run))
+        kept = cut_middle(output.text, session.provider.budget().room)
+        turn.remember(lambda history: history.add_output("/diagnose", kept, []))
+    else:
+        text = "\n".join(f"{place}  {line}" for place, line in frames) or "There is no traceback."
+        output = Output(text, "findings", dict(enumerate(places)))
+        notice = "These are the traceback's places. Explanations need a model."
     turn.emit(output)
     turn.notice(notice)
-    remember_output(turn, "/diagnose", history.cut_middle(output.text, provider.budget().room))
     return output.text
+
+
+async def _ask_for_findings(turn: Turn, last_run: LastRun, frames: list[Place]) -> tuple[Output, str]:
+    """Bring the findings up to date; give them and a notice. A reply that is not valid findings gets one retry.
+
+    >>> chat = groq("Let me think.", "It divides by zero.")
+    >>> _ = Path("bug.py").write_text("print(1 / 0)"); _ = chat.send_message("/run --unconfined bug.py")
+    >>> say(chat, "/diagnose")
+    It divides by zero.
+    The reply is shown as it came. It is not JSON findings, each with file, line, cause and fix.
+    """
+    folder, provider = turn.session.folder, turn.session.provider
+    turn.emit(Progress(f"diagnosing {last_run.script}"))
+    await provider.prepare()
+    places = [Place(last_run.script), *frames]
+    sources = await turn.blocking(lambda job: read_sources(folder, places, provider.budget().room, job))
+    earlier = json.dumps(last_run.findings, ensure_ascii=False)
+    history = History()
+    history.add_question(f"{sources}\n\nThe run:\n{last_run.report}\n\nEarlier findings: {earlier}")
+    for _ in range(ATTEMPTS):
+        said = require_text(await ask(turn, Request(prompts.DIAGNOSE, ()), history, is_shown=False), may_be_cut=True)
+        try:
+            last_run.findings = await turn.blocking(lambda job: read_findings(folder, said))
+            break
+        except DocchatError as error:
+            problem = str(error)
+            history.add_reply(Reply(said))
+            history.add_note(f"{problem} Reply again, with the JSON alone.")
+    else:
+        return Output(said), f"The reply is shown as it came. {problem}"
+    last_run.is_on = bool(last_run.findings)
+    if last_run.is_on:
+        return as_output(last_run.findings), "Each /run is now diagnosed too; /diagnose off ends that."
+    return as_output([]), "Diagnosis is over; /diagnose starts it again."
 
 
 def read_sources(folder: Folder, places: list[Place], room: int, job: Job) -> str:
@@ -128,12 +139,15 @@ def read_sources(folder: Folder, places: list[Place], room: int, job: Job) -> st
     """
     lines = {place.path: place.line or 1 for place in places}
     paths = list(dict.fromkeys([places[0].path, *reversed(lines)]))[:MOST_SOURCES]
-    context, parts = Context(folder, job, max(400, room * 3 // 2 // len(paths)), by_model=True), []
+    share = max(LEAST_SOURCE_TOKENS, room * 3 // 2 // len(paths))  # Together they get a call's room and a half.
+    context = Context(folder, job, share, by_model=True)
+    parts = []
     for path in paths:
-        is_short = folder.workspace.file(path).size < context.room * 2
-        first = 1 if is_short else max(1, lines[path] - context.room // 30)
-        result = tool_named("cat").call({"path": path, "range": f"{first}-" if first > 1 else None}, context)
-        parts.append(f"Source of {path}:\n{model_copy(result, context.room)}")
+        arguments = {"path": path}
+        first = lines[path] - share // TOKENS_FOR_TWO_LINES  # That leaves the failure in the middle.
+        if first > 1 and folder.workspace.file(path).size >= share * LEAST_BYTES_A_TOKEN:
+            arguments["range"] = f"{first}-"
+        parts.append(f"Source of {path}:\n{model_copy(tool_named('cat').call(arguments, context), share)}")
     return "\n\n".join(parts)
 
 
@@ -144,6 +158,7 @@ def read_findings(folder: Folder, said: str) -> list[dict[str, Any]]:
     Traceback (most recent call last):
     docchat.errors.DocchatError: src/cart.py has no line 9.
     """
+    # Models put words or a fence before the JSON.
     start = min((at for at in (said.find("{"), said.find("[")) if at >= 0), default=0)
     try:
         value = json.JSONDecoder().raw_decode(said[start:])[0]
@@ -177,7 +192,10 @@ def as_output(findings: list[dict[str, Any]]) -> Output:
     for number, finding in enumerate(findings, 1):
         place = Place(finding["file"], line=finding["line"])
         fix = finding["fix"].replace("\n", "\n        ")
-        added = f"{number}. {place}  {one_line(finding['cause'], 600)}\n   Fix: {fix}".split("\n")
+        added = f"{number}. {place}  {one_line(finding['cause'], LONGEST_CAUSE)}\n   Fix: {fix}".split("\n")
         places[len(lines)] = place
         lines += added
     return Output("\n".join(lines) or "No findings: the run looks clean.", "findings", places)
+
+
+COMMAND = Command("diagnose", "[off]", "Explain the last run, and each run after it.", diagnose, choices=("off",))

@@ -1,62 +1,26 @@
 """/each: one question put to every matching file, with a row for each."""
 
 import os
-import re
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-from docchat import citations
-from docchat.agent import prompts
-from docchat.agent.request import ask, overhead, require_text, wait
-from docchat.agent.tool_calls import remember_output
+from docchat.agent.answerer import FileAsker
 from docchat.agent.turn import Turn
 from docchat.commands.arguments import take_path
-from docchat.commands.each_memory import Answers
+from docchat.commands.base import Command, whole_rest
+from docchat.commands.each_row import CSV_HEADING, HEADING, Row, read_row
 from docchat.errors import DocchatError, explain
-from docchat.events import Output, Progress, RowOutcome
-from docchat.folder import Folder
-from docchat.places import Citation
-from docchat.providers import messages as history
-from docchat.providers.base import Request
+from docchat.events import Output, Progress
 from docchat.providers.errors import ProviderError
-from docchat.providers.quote import best_sentences
-from docchat.tools.context import Context
-from docchat.tools.registry import model_copy, tool_named
-from docchat.utils.job import Job
-from docchat.utils.text import count, one_line
-from docchat.utils.tokens import estimate, head
+from docchat.utils.text import count
+from docchat.utils.tokens import head
 from docchat.workspace import Entry, select
 
-NOT_FOUND = "not found"
 MANY_FILES = 50
-OUTPUT_CAP = 600
+WIDEST_PATH = 50
+FAILURES_IN_A_ROW = 2
 
-
-@dataclass(frozen=True)
-class Row:
-    """One file's answer with its checked citations, or why it has none.
-
-    >>> Row("scan.pdf", error="no text").cells
-    ('scan.pdf', 'not read: no text', '')
-    """
-
-    path: str
-    answer: str | None = None
-    citations: tuple[Citation, ...] = ()
-    error: str | None = None
-
-    @property
-    def outcome(self) -> RowOutcome:
-        """What came of the file."""
-        if self.answer is None:
-            return "unread"
-        return "not_found" if self.answer.startswith(NOT_FOUND) and not self.citations else "answered"
-
-    @property
-    def cells(self) -> tuple[str, str, str]:
-        """The file, the answer, and each citation's mark and place in the file."""
-        places = (re.sub("^:", "line ", str(each.place).removeprefix(self.path)).strip() for each in self.citations)
-        sources = (f"{citations.SYMBOLS[each.status]} {place}" for each, place in zip(self.citations, places))
-        return one_line(self.path), self.answer or f"not read: {self.error}", ", ".join(sources)
+Files = dict[str, Entry | str]
+"""By path, each file that can be read, or the reason why it cannot."""
 
 
 async def each(turn: Turn, rest: str) -> None:
@@ -65,213 +29,156 @@ async def each(turn: Turn, rest: str) -> None:
     >>> say(chat, "/each **/*.txt How much notice ends the agreement?")
     file                    answer
     contracts/Acme MSA.txt  Either party may terminate on ninety days' written notice.  ✓ line 3
-    >>> chat = groq('Maria [notes.md:3 "Maria owns the budget"]', "Not found.")
-    >>> say(chat, "/each * Who owns the budget?")
+    >>> say(groq('Maria [notes.md:3 "Maria owns the budget"]', "Not found."), "/each * Who owns the budget?")
     file       answer
     .env       not read: secret
     notes.md   Maria  ✓ line 3
     sales.csv  not found
-    >>> _ = chat.send_message("/each * Who owns the budget?"); len(fake.requests)
-    2
     """
-    session, workspace = turn.session, turn.session.folder.workspace
-    pattern, question = take_path(rest, workspace)
+    pattern, question = take_path(rest, turn.session.folder.workspace)
     if not question:
         raise DocchatError("Usage: /each GLOB question, as in /each *.pdf What is the notice period?")
-    listing = await turn.blocking(lambda job: select(workspace, pattern, job))
-    files: dict[str, Entry | str] = {entry.path: entry for entry in listing.files} | dict(listing.skipped)
-    if not files:
-        raise DocchatError(
-            " ".join(f"{each[0].upper()}{each[1:]}." for each in reversed(listing.coverage()))
-            or f"No file matches {pattern}."
-        )
-    for notice in listing.coverage()[bool(listing.skipped) :]:
-        turn.notice(notice, "coverage")
-    await session.provider.prepare()
-    answers = Answers(workspace.root, session.provider.label, question)
+    files = await _matching_files(turn, pattern)
+    await turn.session.provider.prepare()
+    asker = turn.answerer.file_asker(question)
     if len(files) > MANY_FILES:
-        requests = sum(not answers.get(entry) for entry in listing.files) * session.provider.generates
-        turn.notice(
-            f"{count(len(files), 'file')}: this takes {count(requests, 'model request')}"
-            f"{', less one for each unreadable file' * bool(requests)}. It can be stopped and resumed."
-        )
-    width = min(50, max(4, *map(len, files)))
-    rows: list[Row] = []
-    shared = os.path.commonprefix(list(files)).rfind("/") + 1
-    lines = [_show(turn, ("file", "answer", "source"), width)]
-    stop = None
+        turn.notice(_cost(files, asker))
+    table = EachTable(turn, list(files))
     try:
-        for done, (path, entry) in enumerate(sorted(files.items())):
-            turn.emit(Progress("asking each file", done, len(files)))
+        await _ask_all(turn, files, asker, table)
+    finally:
+        table.keep()
+    not_found = sum(row.outcome == "not_found" for row in table.rows)
+    if asker.advice and not_found > len(table.rows) / 2:
+        turn.notice(asker.advice)
+
+
+async def _matching_files(turn: Turn, pattern: str) -> Files:
+    """List the files that a pattern names, and say what else was left out.
+
+    >>> say(chat, "/each *.pdf Who signed?")
+    Error: ...*.pdf...
+    """
+    listing = await turn.blocking(lambda job: select(turn.session.folder.workspace, pattern, job))
+    files: Files = {**{entry.path: entry for entry in listing.files}, **dict(listing.skipped)}
+    notices = list(listing.coverage())
+    if not files:
+        sentences = [f"{notice[0].upper()}{notice[1:]}." for notice in reversed(notices)]
+        raise DocchatError(" ".join(sentences) or f"No file matches {pattern}.")
+    if listing.skipped:
+        del notices[0]  # It names the files that were not read, and each of those has a row.
+    for notice in notices:
+        turn.notice(notice, "coverage")
+    return files
+
+
+def _cost(files: Files, asker: FileAsker) -> str:
+    """Say how many requests a long run will make.
+
+    >>> for number in range(60):
+    ...     Path(f"src/{number}.txt").touch()
+    >>> events(chat, "/each src/*.txt Who?")[-1].notices[0]
+    '60 files: this takes 0 model requests. It can be stopped and resumed.'
+    """
+    requests = sum(asker.needs_request(entry) for entry in files.values() if isinstance(entry, Entry))
+    proviso = ", less one for each unreadable file" if requests else ""
+    return (
+        f"{count(len(files), 'file')}: this takes {count(requests, 'model request')}{proviso}. "
+        "It can be stopped and resumed."
+    )
+
+
+async def _ask_all(turn: Turn, files: Files, asker: FileAsker, table: "EachTable") -> None:
+    """Give every file its row. After a failure that would meet them all, no more requests are made.
+
+    >>> say(groq(fake.error(401, "Invalid API Key")), "/each *.* Who owns the budget?")
+    file ...
+    notes.md   not read: Groq refused the key...
+    sales.csv  not read: Groq refused the key...
+    Error: Groq refused the key... The same command goes on from here.
+    """
+    stop: ProviderError | None = None
+    for done, (path, entry) in enumerate(sorted(files.items())):
+        turn.emit(Progress("asking each file", done, len(files)))
+        if isinstance(entry, str):
+            row = Row(path, error=entry)
+        elif stop and asker.needs_request(entry):
+            row = Row(path, error=explain(stop))
+        else:
             try:
-                row = (
-                    Row(path, error=entry)
-                    if isinstance(entry, str)
-                    else await _row(turn, entry, question, answers, stop)
-                )
+                row = await read_row(turn, entry, await asker.ask(entry))
             except DocchatError as error:
-                if isinstance(error, ProviderError) and _is_hopeless(error, rows):
+                if isinstance(error, ProviderError) and _is_hopeless(error, table.rows):
                     stop = error
                 row = Row(path, error=explain(error))
-            rows.append(row)
-            lines.append(_show(turn, row.cells, width, row, shared))
-    finally:
-        _keep(turn, rows, len(files), "\n".join(lines))
+        table.add(row)
     if stop:
         raise DocchatError(f"{stop} The same command goes on from here.")
-    if not session.provider.generates and 2 * sum(row.answer == NOT_FOUND for row in rows) > len(rows):
-        turn.notice("Quote mode goes by words, so the files may say it in others. Try theirs, or add a key.")
 
 
-def _is_hopeless(error: ProviderError, rows: list[Row]) -> bool:
-    """Tell whether a failure would meet every file: by its nature, or because the last two met it too.
+def _is_hopeless(error: ProviderError, rows: Sequence[Row]) -> bool:
+    """Tell whether a failure would meet every file: by its nature, or because the last few met it too.
 
     >>> _is_hopeless(ProviderError("Groq failed.", "retry"), [Row("a", error="Groq failed.")] * 2)
     True
     """
-    return error.remedy == "stop" or [row.error for row in rows[-2:]] == [str(error)] * 2
+    repeats = sum(row.error == str(error) for row in rows[-FAILURES_IN_A_ROW:])
+    return error.remedy == "stop" or repeats == FAILURES_IN_A_ROW
 
 
-async def _row(turn: Turn, entry: Entry, question: str, answers: Answers, stop: ProviderError | None) -> Row:
-    """Answer for one file, from memory if this version of it has been asked before.
-
-    >>> say(groq(fake.error(401, "Invalid API Key")), "/each *.* Who owns the budget?")
-    file ...
-    notes.md   not read: Groq refused the key; put a valid one in GROQ_API_KEY.
-    sales.csv  not read: Groq refused the key; put a valid one in GROQ_API_KEY.
-    Error: Groq refused the key; put a valid one in GROQ_API_KEY. The same command goes on from here.
-    """
-    folder, provider = turn.session.folder, turn.session.provider
-    room = min(4_000, provider.budget().room * 6 // 10)
-    if not provider.generates:
-        said = await turn.blocking(lambda job: _quote(Context(folder, job), entry, question))
-    elif not (said := answers.get(entry)):
-        if stop:
-            raise stop
-        excerpt, is_whole = await turn.blocking(
-            lambda job: _excerpt(Context(folder, job, room, by_model=True), entry, question)
-        )
-        if not is_whole:
-            turn.notice("In long files, the model saw only the passages that best match the question.")
-        request = Request(prompts.EACH.format(path=entry.path), (), output_cap=OUTPUT_CAP)
-        messages = [{"role": "user", "content": f"File {entry.path}:\n{excerpt}\n\nQuestion: {question}"}]
-        tokens = overhead(request) + history.size(messages) + OUTPUT_CAP
-        await wait(turn, "Pacing to the rate limit", provider.budget().seconds_until(tokens))
-        said = require_text(await ask(turn, request, messages, is_shown=False))
-        answers.add(entry, said)
-    row, gaps = await turn.blocking(
-        lambda job: (_check(folder, entry, said, job), folder.library.read(entry, job).gaps)
-    )
-    return Row(entry.path, f"{NOT_FOUND} ({', '.join(gaps)})") if gaps and row.answer == NOT_FOUND else row
-
-
-def _quote(context: Context, entry: Entry, question: str) -> str:
-    """Cite a file's best sentence, as a model might have.
-
-    >>> _quote(Context(folder), workspace.file("notes.md"), "When does the office close?")
-    '> [notes.md:4 "The office closes at six."]'
-    """
-    context.folder.library.read(entry, context.job)
-    found = tool_named("search").call({"query": question, "path": entry.path}, context)
-    if found.error:
-        raise DocchatError(found.error)
-    places = best_sentences(context.folder, question, found.data, entry.path, limit=1)
-    return f"> {citations.write(places[0])}" if places else NOT_FOUND
-
-
-def _excerpt(context: Context, entry: Entry, question: str) -> tuple[str, bool]:
-    """Give a file's text if it fits the room, else its best passages, and say which.
-
-    >>> _ = Path("long.txt").write_text("Filler words.\\n" * 900 + "The fee is $40.")
-    >>> text, is_whole = _excerpt(Context(folder), workspace.file("long.txt"), "What is the fee?")
-    >>> "$40" in text, is_whole
-    (True, False)
-    """
-    tokens = 0
-    for block in context.folder.library.read(entry, context.job).blocks():
-        if (tokens := tokens + estimate(block.text) + 2 * block.text.count("\n")) > context.room - 150:
-            found = tool_named("search").call({"query": question, "path": entry.path}, context)
-            if found.data:
-                return model_copy(found, context.room), False
-            break
-    whole = tool_named("cat").call({"path": entry.path}, context)
-    return model_copy(whole, context.room), tokens <= context.room - 150
-
-
-def _check(folder: Folder, entry: Entry, said: str, job: Job) -> Row:
-    """Split a reply into its answer and its checked citations.
-
-    >>> _check(folder, workspace.file("notes.md"), 'Ana [notes.md:3 "Ana owns"].', Job()).cells
-    ('notes.md', 'Ana', '✗ line 3')
-    """
-    if re.fullmatch(r"\W*not found\W*", said, re.IGNORECASE):
-        return Row(entry.path, NOT_FOUND)
-    checked = tuple(citations.check_all(folder.library, said, job))
-    answer = re.sub(r"\s*\0[\s.]*", " ", citations.mark(said, lambda index, mention: "\0")).strip(" >\n")
-    quoted = checked[0].place.quote if checked else None
-    return Row(entry.path, one_line(answer or quoted or said, 1_500), checked)
-
-
-def _show(turn: Turn, cells: tuple[str, str, str], width: int, row: Row | None = None, shared: int = 0) -> str:
-    """Show the heading or a row at once, and return its line; a screen omits the `shared` start of the path.
+class EachTable:
+    """The rows so far. Each is shown as it comes, and at the end they are kept.
 
     >>> [event.cells for event in events(chat, "/each notes.md Who owns the budget?") if hasattr(event, "cells")]
     [('file', 'answer', 'source'), ('notes.md', 'Maria owns the budget.', '✓ line 3')]
-    """
-    text = f"{cells[0]:{width}}  {cells[1]}  {cells[2] if row else ''}".rstrip()
-    places = {0: row.citations[0].place} if row and row.citations else {}
-    turn.emit(
-        Output(
-            text,
-            "row" if row else "heading",
-            places,
-            cells=(cells[0][shared:], *cells[1:]),
-            outcome=row.outcome if row else None,
-            citations=row.citations if row else (),
-        )
-    )
-    return text
-
-
-def _keep(turn: Turn, rows: list[Row], total: int, text: str) -> None:
-    """Make the rows the turn's data, the table to export, and part of the context.
-
-    >>> _ = chat.send_message("/each notes.md Who owns the budget?"); chat.session.kept["table"][1]
+    >>> chat.session.kept["table"][1]
     ['notes.md', 'Maria owns the budget.', 'notes.md:3', 'Maria owns the budget.', 'verified', None]
     """
-    session = turn.session
-    turn.finish_with(
-        text=text,
-        citations=tuple(each for row in rows for each in row.citations),
-        data=[
-            {
-                "path": row.path,
-                "answer": row.answer,
-                "citations": [each.as_json() for each in row.citations],
-                "error": row.error,
-            }
-            for row in rows
-        ],
-    )
-    session.keep(
-        "table",
-        [["file", "answer", "citation", "quote", "status", "error"]]
-        + [
-            [
-                row.path,
-                row.answer,
-                "; ".join(str(each.place) for each in row.citations),
-                "; ".join(each.place.quote or "" for each in row.citations),
-                "; ".join(each.status for each in row.citations),
-                row.error,
-            ]
-            for row in rows
-        ],
-    )
-    lines = head("".join(" | ".join(row.cells) + "\n" for row in rows), session.provider.budget().room * 2).split("\n")[
-        :-1
-    ]
-    note = f"({len(lines)} of {total} files are shown{'' if len(lines) == total else '; do not count from these'})"
-    remember_output(turn, turn.text, "\n".join([*lines, note]))
-    if len(lines) < len(rows):
-        turn.notice(f"The model's context holds the first {len(lines)} rows; /export name.csv saves them all.")
+
+    def __init__(self, turn: Turn, paths: list[str]) -> None:
+        """Show the heading of a table for these files."""
+        self.rows: list[Row] = []
+        self._turn = turn
+        self._total = len(paths)
+        self._width = min(WIDEST_PATH, max(len(text) for text in [HEADING[0], *paths]))
+        self._shared = os.path.commonprefix(paths).rfind("/") + 1
+        """How many characters name the folder that all the files are in, which a screen leaves out."""
+        self._lines = [f"{HEADING[0]:{self._width}}  {HEADING[1]}"]
+        turn.emit(Output(self._lines[0], "heading", cells=HEADING))
+
+    def add(self, row: Row) -> None:
+        """Show a row."""
+        path, answer, source = row.cells
+        line = f"{path:{self._width}}  {answer}  {source}".rstrip()
+        places = {0: row.citations[0].place} if row.citations else {}
+        cells = (path[self._shared :], answer, source)
+        self.rows.append(row)
+        self._lines.append(line)
+        self._turn.emit(Output(line, "row", places, cells=cells, outcome=row.outcome, citations=row.citations))
+
+    def keep(self) -> None:
+        """Make the rows the turn's data, the table to export, and part of the context."""
+        self._turn.finish_with(
+            text="\n".join(self._lines),
+            citations=tuple(citation for row in self.rows for citation in row.citations),
+            data=[row.as_json() for row in self.rows],
+        )
+        self._turn.session.keep("table", [CSV_HEADING, *(row.as_csv() for row in self.rows)])
+        self._remember()
+
+    def _remember(self) -> None:
+        """Put as many whole rows in the context as fit the room of two calls."""
+        turn = self._turn
+        every_row = "".join(" | ".join(row.cells) + "\n" for row in self.rows)
+        *lines, _cut_off = head(every_row, 2 * turn.session.provider.budget().room).split("\n")
+        caution = "; do not count from these" if len(lines) < self._total else ""
+        output = "\n".join([*lines, f"({len(lines)} of {self._total} files are shown{caution})"])
+        files = [row.path for row in self.rows[: len(lines)]]
+        turn.remember(lambda history: history.add_output(turn.text, output, files))
+        if len(lines) < len(self.rows):
+            turn.notice(f"The model's context holds the first {len(lines)} rows; /export name.csv saves them all.")
+
+
+COMMAND = Command(
+    "each", "GLOB question", "Put one question to every matching file.", each, path_being_typed=whole_rest
+)

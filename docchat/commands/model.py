@@ -2,6 +2,7 @@
 
 from docchat.agent.session import Session
 from docchat.agent.turn import Turn
+from docchat.commands.base import Command
 from docchat.config import KEY_OF, PROVIDERS
 from docchat.errors import DocchatError
 from docchat.events import Output
@@ -63,8 +64,9 @@ async def model(turn: Turn, rest: str) -> None:
         turn.show(Output("\n".join(f"{name:{width}}  {remark}".rstrip() for name, remark in rows), "table"))
         return
     name, _, model_id = rest.partition(" ")
+    name = name.lower()
     if name not in (*PROVIDERS, *session.addresses):
-        if not session.provider.generates:
+        if not session.has_model:
             raise DocchatError(f"Name a provider first: /model groq {rest}. /model lists them.")
         name, model_id = session.provider.name, rest
     session.reload_keys()
@@ -76,6 +78,8 @@ async def model(turn: Turn, rest: str) -> None:
         model_id.strip() or None,
         session.addresses.get(name),
     )
-    await session.provider.close()
-    session.provider = chosen
+    await session.use_provider(chosen)
     turn.show(f"Now using {chosen.label}.")
+
+
+COMMAND = Command("model", "[provider] [model]", "List models, or switch.", model, choices=tuple(PROVIDERS))

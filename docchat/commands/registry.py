@@ -1,64 +1,117 @@
-"""Slash commands: the table of those that are not tools, and the dispatch of all."""
+"""The list of slash commands, tools' included, and the way from a line to the one that it names."""
 
+from functools import cache, partial
 from importlib import import_module
-from typing import NamedTuple
 
-from docchat.agent.tool_calls import call_for_user
+from docchat.agent.session import Session
+from docchat.agent.tool_calls import ToolCall, call_for_user
 from docchat.agent.turn import Turn
-from docchat.commands.arguments import read_arguments
+from docchat.commands.arguments import path_being_typed, read_arguments
+from docchat.commands.base import Command
 from docchat.errors import DocchatError
-from docchat.tools.registry import NAMES, tool_named
-from docchat.utils.slash import split_command
+from docchat.tools import registry as tools
+from docchat.utils.slash import is_command, split_command
+
+# In the order that /help shows. Each is the COMMAND in the file of its name, which is imported at its first use.
+NAMES = (
+    "each",
+    "open",
+    "run",
+    "diagnose",
+    "web",
+    "model",
+    "retry",
+    "clear",
+    "resume",
+    "delete",
+    "export",
+    "speak",
+    "listen",
+    "help",
+    "quit",
+)
+ALL_NAMES = (*tools.NAMES, *NAMES)
 
 
-class Command(NamedTuple):
-    """A command for the user alone. `handler` is "module.function" in this package, loaded at first use.
+@cache
+def command_named(name: str) -> Command:
+    """Load one of the commands in ALL_NAMES.
 
-    >>> COMMANDS["export"].arguments
-    '[name.md | name.csv]'
+    >>> command_named("web").usage, command_named("ls").usage
+    ('/web [on | off]', '/ls [path]')
+    """
+    if name in tools.NAMES:
+        return _from_tool(tools.tool_named(name))
+    command: Command = import_module(f"docchat.commands.{name}").COMMAND
+    return command
+
+
+def _from_tool(tool: tools.Tool) -> Command:
+    """Make a tool's slash command.
+
+    >>> _from_tool(tools.tool_named("compact")).can_overlap
+    False
     """
 
-    arguments: str
-    summary: str
-    handler: str
+    async def call(turn: Turn, rest: str) -> None:
+        """Read the line in a thread, since that looks at the folder, and call the tool."""
+        workspace = turn.session.folder.workspace
+        arguments = await turn.blocking(lambda job: read_arguments(tool, rest, workspace))
+        await call_for_user(turn, ToolCall(tool.name, arguments))
+
+    return Command(
+        tool.name,
+        tool.usage.partition(" ")[2],
+        tool.description,
+        call,
+        path_being_typed=partial(path_being_typed, tool),
+        can_overlap=tool.traits.can_overlap,
+    )
 
 
-COMMANDS = {
-    "each": Command("GLOB question", "Put one question to every matching file.", "each.each"),
-    "open": Command("path", "Open a file in the viewer.", "basics.open_file"),
-    "run": Command("[--unconfined] script.py [args]", "Run a Python file in a sandbox.", "run.run"),
-    "diagnose": Command("[off]", "Explain the last run, and each run after it.", "diagnose.diagnose"),
-    "web": Command("[on | off]", "Search the web with each question.", "basics.web"),
-    "model": Command("[provider] [model]", "List models, or switch.", "model.model"),
-    "retry": Command("", "Send the last question again.", "basics.retry"),
-    "clear": Command("", "Start a new conversation.", "saved.clear"),
-    "resume": Command("[id]", "List saved conversations, or go on with one.", "saved.resume"),
-    "delete": Command("id | this | all", "Delete saved conversations.", "saved.delete"),
-    "export": Command("[name.md | name.csv]", "Save the conversation, or the last table.", "export.export"),
-    "speak": Command("", "Read answers aloud, or stop.", "basics.needs_front_end"),
-    "listen": Command("", "Wait for the wake phrase, or stop.", "basics.needs_front_end"),
-    "help": Command("", "List the commands.", "basics.show_help"),
-    "quit": Command("", "Leave.", "basics.needs_front_end"),
-}
-ALL_NAMES = (*NAMES, *COMMANDS)
+def command_in(text: str) -> Command | None:
+    """Find the command that a line names; a slash alone asks for help.
+
+    >>> command_in("/GREP launch").name, command_in("/").name, command_in("/grpe"), command_in("Why?")
+    ('grep', 'help', None, None)
+    """
+    if not is_command(text):
+        return None
+    name = split_command(text)[0] or "help"
+    return command_named(name) if name in ALL_NAMES else None
+
+
+def expand(session: Session, text: str) -> str:
+    """Replace a command that stands for other text, as /retry does.
+
+    >>> _ = chat.send_message("Who owns it?")
+    >>> expand(chat.session, "/RETRY"), expand(chat.session, "/ls")
+    ('Who owns it?', '/ls')
+    """
+    command = command_in(text)
+    if command and command.stands_for and not split_command(text)[1]:
+        return command.stands_for(session) or text
+    return text
 
 
 def can_overlap(text: str) -> bool:
-    """Tell whether a command may run while another turn is under way.
+    """Tell whether a line may run while another turn is under way.
 
     >>> can_overlap("/ls"), can_overlap("/compact"), can_overlap("ls")
     (True, False, False)
     """
-    return split_command(text)[0] in {*NAMES, "help", "export", "open"} - {"compact"}
+    command = command_in(text)
+    return command is not None and command.can_overlap
 
 
 def is_saved(text: str) -> bool:
-    """Tell whether a turn belongs in the conversation's record.
+    """Tell whether a line's turn belongs in the conversation's record.
 
-    >>> is_saved("/ls"), is_saved("/resume")
-    (True, False)
+    >>> is_saved("/ls"), is_saved("/resume"), is_saved("Why?")
+    (True, False, True)
     """
-    return split_command(text)[0] not in ("clear", "resume", "delete", "help", "export")
+    command = command_in(text)
+    return command is None or command.is_saved
 
 
 def describe(name: str) -> tuple[str, str]:
@@ -67,9 +120,7 @@ def describe(name: str) -> tuple[str, str]:
     >>> describe("ls"), describe("quit")
     (('/ls [path]', 'List a folder.'), ('/quit', 'Leave.'))
     """
-    if name in COMMANDS:
-        return f"/{name} {COMMANDS[name].arguments}".strip(), COMMANDS[name].summary
-    return tool_named(name).usage, tool_named(name).description
+    return command_named(name).usage, command_named(name).summary
 
 
 async def run(turn: Turn) -> None:
@@ -79,13 +130,13 @@ async def run(turn: Turn) -> None:
     Error: There is no command /grpe. Did you mean /grep? /help lists them all.
     """
     name, rest = split_command(turn.text)
-    if name in NAMES:
-        await call_for_user(turn, name, read_arguments(tool_named(name), rest, turn.session.folder.workspace))
-    elif name in COMMANDS or not name:
-        module, function = COMMANDS[name or "help"].handler.split(".")
-        await getattr(import_module(f"{__package__}.{module}"), function)(turn, rest)
-    else:
+    command = command_in(turn.text)
+    if command is None:
         import difflib
 
-        hint = "".join(f" Did you mean /{near}?" for near in difflib.get_close_matches(name, ALL_NAMES, 1))
+        nearest = difflib.get_close_matches(name, ALL_NAMES, n=1)
+        hint = f" Did you mean /{nearest[0]}?" if nearest else ""
         raise DocchatError(f"There is no command /{name}.{hint} /help lists them all.")
+    if rest.lower() in command.choices:
+        rest = rest.lower()
+    await command.run(turn, rest)

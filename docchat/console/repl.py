@@ -36,7 +36,7 @@ class LineMode:
     def __enter__(self) -> "LineMode":
         """Let commands ask the user, if one is there."""
         if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
-            self.chat.session.confirm = confirm
+            self.chat.session.confirm_with(confirm)
         return self
 
     def __exit__(self, *error: object) -> None:

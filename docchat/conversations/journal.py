@@ -13,7 +13,7 @@ from typing import Any
 from docchat.conversations.records import from_record, plain, to_record
 from docchat.errors import DocchatError
 from docchat.events import Event
-from docchat.providers.messages import Message
+from docchat.providers.messages import ContextMessage
 from docchat.utils.dirs import home_of, make_private
 
 VERSION = 1
@@ -58,14 +58,14 @@ class Journal:
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.jsonl"
         self.path = home_of(root, "data") / name
         self._file: int | None = None
-        self._saved: list[Message] = []
+        self._saved: list[ContextMessage] = []
         self._is_behind = False
         self._unwritten = self._line({"type": "conversation", "version": VERSION, "folder": str(root)})
 
-    def resume(self, path: Path) -> tuple[list[Event], list[Message], dict[str, Any]]:
+    def resume(self, path: Path) -> tuple[list[Event], list[ContextMessage], dict[str, Any]]:
         """Load a saved conversation and go on in it, or in a copy if another docchat has it open."""
         events: list[Event] = []
-        messages: list[Message] = []
+        messages: list[ContextMessage] = []
         kept: dict[str, Any] = {}
         for record in read_records(path):
             if record.get("type") == "conversation" and record.get("version") != VERSION:
@@ -90,13 +90,16 @@ class Journal:
         if record := to_record(event):
             self._append(record)
 
-    def save_context(self, messages: Sequence[Message]) -> None:
+    def save_context(self, messages: Sequence[ContextMessage]) -> None:
         """Append how the context changed. Trimming inside a message is not saved, since it is done afresh."""
-        pairs = list(zip(messages, self._saved))
-        keep = next((index for index, (new, old) in enumerate(pairs) if new is not old), len(pairs))
-        if not keep == len(messages) == len(self._saved):
+        unchanged = 0
+        for new, old in zip(messages, self._saved):
+            if new is not old:
+                break
+            unchanged += 1
+        if unchanged < max(len(messages), len(self._saved)):
             self._saved = list(messages)
-            self._append({"type": "context", "keep": keep, "add": messages[keep:]})
+            self._append({"type": "context", "keep": unchanged, "add": messages[unchanged:]})
 
     def keep(self, name: str, value: Any) -> None:
         """Append a named value; a table too long to be worth its room only voids the one before."""

@@ -58,7 +58,7 @@ def choose(
     key_name = KEY_OF.get(name, "DOCCHAT_API_KEY")
     key = keys[key_name].value if name in KEY_OF and key_name in keys else None
     if name == "quote" or (is_default and not key):
-        return QuoteMode(folder)
+        return QuoteMode()
     _check(name, url or (groq_address() if name == "groq" else None), key, key_name)
     model = model or settings.models.get(name, "")
     if name == "groq" and key:

@@ -41,8 +41,10 @@ class Result:
     """The part of a file that `text` is, for syntax colours and the viewer."""
     image: str | None = None
     """An effect: this data URL joins the conversation."""
-    summary: str | None = None
-    """An effect: this replaces the history."""
+    compacts: bool = False
+    """An effect: the turn has the history summarised, and puts the summary in its place."""
+    web_pages: Mapping[str, str] = field(default_factory=dict)
+    """An effect: the answer lists these pages, given as titles by address."""
 
     def __str__(self) -> str:
         """Give the user's whole copy, else the error."""

@@ -1,7 +1,6 @@
 """What a running tool can reach: the folder, its job, and the room it has in the model's context."""
 
 import os
-from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -24,7 +23,6 @@ class Context:
     job: Job = field(default_factory=Job)
     room: int = DEFAULT_ROOM
     by_model: bool = False
-    summarise: Callable[[], str] | None = None
 
 
 ACTIVE: ContextVar[Context | None] = ContextVar("docchat_tool_context", default=None)

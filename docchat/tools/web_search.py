@@ -9,6 +9,9 @@ from docchat.utils.tokens import head
 
 RESULTS = 5
 LONGEST_QUERY = 400
+LONGEST_FIELD = 400
+LONGEST_ERROR = 120
+MOST_TOKENS = 700
 
 
 @tool(mcp=False)
@@ -30,7 +33,8 @@ def web_search(query: Annotated[str, Argument("text")]) -> Result:
     try:
         found = DDGS().text(query[:LONGEST_QUERY], max_results=RESULTS)
     except DDGSException as error:
-        return Result(error=f"The web search found nothing or was throttled ({one_line(str(error), 120)})")
-    pages = [{key: one_line(page.get(key) or "", 400) for key in ("title", "href", "body")} for page in found]
+        return Result(error=f"The web search found nothing or was throttled ({one_line(str(error), LONGEST_ERROR)})")
+    pages = [{key: one_line(page.get(key) or "", LONGEST_FIELD) for key in ("title", "href", "body")} for page in found]
     text = "\n\n".join("\n".join(page.values()) for page in pages)
-    return Result(text, head(text, min(700, current().room)), data=pages)
+    titles = {page["href"]: page["title"] for page in pages}
+    return Result(text, head(text, min(MOST_TOKENS, current().room)), data=pages, web_pages=titles)

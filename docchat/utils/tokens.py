@@ -50,3 +50,18 @@ def head(text: str, tokens: int) -> str:
     while text and (cost := estimate(text)) > tokens:
         text = text[: min(len(text) - 1, len(text) * tokens // cost)]
     return text
+
+
+def cut_middle(text: str, tokens: int) -> str:
+    """Shorten text to about a number of tokens, keeping its start and, half as much of it, its end.
+
+    >>> print(cut_middle("one two three four five six seven eight nine ten", 6))
+    one two...
+    [… cut to fit …]
+    ... ten
+    """
+    if estimate(text) <= tokens:
+        return text
+    start = head(text, tokens * 2 // 3)
+    end = head(text[::-1], tokens // 3)[::-1]
+    return f"{start}\n[… cut to fit …]\n{end}"

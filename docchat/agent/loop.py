@@ -1,0 +1,138 @@
+"""The agent loop: ask the model, run the tools that it calls, and ask again until it answers."""
+
+import asyncio
+import json
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from docchat.agent import prompts
+from docchat.agent.compaction import make_room
+from docchat.agent.question import close_answer, close_remark
+from docchat.agent.request import CUT_OFF, ask, overhead, require_text
+from docchat.agent.session import Session
+from docchat.agent.tool_calls import call_for_model, read_call
+from docchat.agent.turn import Turn
+from docchat.errors import DocchatError
+from docchat.events import Replied
+from docchat.providers.base import Reply, Request
+from docchat.tools.registry import NAMES, tool_named
+from docchat.utils.text import one_line
+from docchat.utils.threads import in_thread
+
+MOST_REQUESTS = 60
+LAST_REQUESTS = 2
+"""Kept back for the answer and its correction."""
+MOST_REPEATS = 3
+MOST_FAILURES_NAMED = 8
+LONGEST_FOLDER_NAME = 60
+
+
+class AgentLoop:
+    """One question's requests to a model. An answer with a failed citation goes back once, to be corrected.
+
+    >>> chat = groq(fake.call("cat", path="notes.md"), 'Ana [notes.md:3 "Ana owns"]', 'Maria [notes.md:3 "Maria owns"]')
+    >>> chat.send_message("Who owns the budget?")
+    'Maria [notes.md:3 "Maria owns"]'
+    >>> [message["role"] for message in chat.messages]
+    ['user', 'assistant', 'tool', 'assistant', 'user', 'assistant']
+    """
+
+    def __init__(self, turn: Turn, tools: Sequence[str], temperature: float | None) -> None:
+        """Prepare to answer the turn's question with the tools of these names."""
+        self._turn = turn
+        self._tools = tools
+        self._temperature = temperature
+        folder = one_line(turn.session.folder.workspace.root.name, LONGEST_FOLDER_NAME)
+        self._system = prompts.SYSTEM.format(folder=folder, today=time.strftime("%Y-%m-%d"))
+        self._requests = 0
+        self._times_called: Counter[str] = Counter()
+
+    async def run(self) -> None:
+        """Get an answer and, if its citations fail, a better one."""
+        answer = await self._answer()
+        if self._ask_for_correction(answer):
+            try:
+                await self._answer()
+            except DocchatError as error:
+                self._turn.notice(f"The citations were not corrected. {error}", "warning")
+
+    async def _answer(self) -> Replied:
+        """Query and act until a reply makes no calls."""
+        reply = await self._query()
+        while reply.calls:
+            await self._act(reply)
+            reply = await self._query()
+        return await self._accept(reply)
+
+    async def _query(self) -> Reply:
+        """Make room, and get the model's next reply."""
+        turn, history = self._turn, self._turn.session.history
+        must_answer = self._must_answer()
+        schemas = [tool_named(name).schema for name in self._tools]
+        request = Request(self._system, (), schemas, must_answer, self._temperature)
+        with history.restored_on_failure():
+            await make_room(turn, overhead(request), is_first_request=self._requests == 0)
+            self._requests += 1
+            return _usable(await ask(turn, request, history), must_answer)
+
+    def _must_answer(self) -> bool:
+        """Tell whether the model has gone on too long, or is going round in circles."""
+        is_repeating = max(self._times_called.values(), default=0) >= MOST_REPEATS
+        return is_repeating or self._requests >= MOST_REQUESTS - LAST_REQUESTS
+
+    async def _act(self, reply: Reply) -> None:
+        """Run a reply's calls, and put it and their results in the context."""
+        calls = [read_call(wire, self._tools) for wire in reply.calls]
+        self._turn.remember(lambda history: history.add_reply(reply))
+        await close_remark(self._turn, reply.text)
+        self._times_called.update({json.dumps([call.name, call.arguments], sort_keys=True) for call in calls})
+        await call_for_model(self._turn, calls)
+
+    async def _accept(self, reply: Reply) -> Replied:
+        """Take a reply as the answer, and check its citations."""
+        self._turn.remember(lambda history: history.add_reply(reply))
+        answer = await close_answer(self._turn, reply.text)
+        if reply.finish in CUT_OFF:
+            self._turn.notice(f"The answer was cut off {CUT_OFF[reply.finish]}.", "warning")
+        return answer
+
+    def _ask_for_correction(self, answer: Replied) -> bool:
+        """Tell the model which of its citations failed, and say whether any did."""
+        failures = [f"{each.place}: {each.reason}" for each in answer.citations if each.status == "failed"]
+        if not failures:
+            return False
+        self._turn.notice("A citation failed its check, so the model was asked to correct the answer.")
+        note = prompts.FIX_CITATIONS.format(failures="\n".join(failures[:MOST_FAILURES_NAMED]))
+        self._turn.remember(lambda history: history.add_note(note))
+        return True
+
+
+def _usable(reply: Reply, must_answer: bool) -> Reply:
+    """Leave a reply with calls that may be run or else with an answer, or say why it has neither.
+
+    >>> _usable(Reply("Half an ans", [{"id": "a"}], finish="length"), False).calls
+    []
+    >>> _usable(Reply("", [{"id": "a"}]), True)
+    Traceback (most recent call last):
+    docchat.errors.DocchatError: The model kept calling tools and gave no answer; try a narrower question.
+    """
+    is_cut_off = reply.finish in CUT_OFF  # Its last call may be half written.
+    if is_cut_off or (must_answer and reply.text.strip()):
+        reply.calls = []
+    if reply.calls and must_answer:
+        raise DocchatError("The model kept calling tools and gave no answer; try a narrower question.")
+    if not reply.calls:
+        require_text(reply, may_be_cut=True)
+    return reply
+
+
+async def offered_tools(session: Session) -> list[str]:
+    """Name the tools that are of use here, and meanwhile load what is slow to import.
+
+    >>> "table" in run(offered_tools(chat.session)), "web_search" in run(offered_tools(chat.session))
+    (True, False)
+    """
+    has_tables, _ = await asyncio.gather(in_thread(session.folder.has_tables), in_thread(session.provider.warm_up))
+    is_useful = {"table": has_tables, "web_search": session.web}
+    return [name for name in NAMES if is_useful.get(name, True)]
