@@ -17,10 +17,7 @@ from docchat.events import Event, ToolStarted, TurnEnded
 from docchat.providers.base import Provider
 from docchat.providers.messages import Message
 from docchat.utils.slash import is_command
-from docchat.utils.text import one_line
 from docchat.utils.threads import wait_for
-
-LONGEST_DEBUG_LINE = 2_000
 
 
 class Chat:
@@ -72,7 +69,7 @@ class Chat:
             """Run the turn to its end."""
             async for event in self.stream(text, temperature):
                 if self.debug and isinstance(event, ToolStarted) and event.by == "model":
-                    print(f"[tool] {one_line(event.command, LONGEST_DEBUG_LINE)}")
+                    print(event.debug_line)
             assert isinstance(event, TurnEnded)
             return event
 

@@ -57,10 +57,12 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--version", action="version", version=f"docchat {__version__}")
     options = parser.parse_intermixed_args(arguments)
     options.text = " ".join(options.words) if options.words else None
+    # A folder's name alone, or before one quoted question or command, stands for -C.
     first, *rest = options.words or [""]
     is_one_more = len(rest) == 1 and (rest[0].startswith("/") or " " in rest[0])
     if (not rest or is_one_more) and options.folder is None and _names_folder(first):
-        options.folder, options.text = first, rest[0] if rest else None
+        options.folder = first
+        options.text = rest[0] if rest else None
     options.folder = os.path.expanduser(options.folder or ".")
     if not os.path.isdir(options.folder):
         parser.error(f"{clean(options.folder)} is not a folder")
@@ -79,7 +81,7 @@ def _names_folder(word: str) -> bool:
         return False
     from docchat.commands.registry import ALL_NAMES
 
-    return not (word.startswith("/") and word[1:] in ALL_NAMES)
+    return not (word.startswith("/") and word[1:].lower() in ALL_NAMES)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -102,6 +104,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _run(options)
     except BrokenPipeError:
+        # The reader has left, as `head` does. Python flushes stdout at exit, which must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (Exception, KeyboardInterrupt) as error:
@@ -137,14 +140,8 @@ def _run(options: argparse.Namespace) -> int:
 
             serve(app_arguments(options), host=options.host, port=options.port, allow_changes=options.allow_changes)
         elif options.text is not None:
-            from docchat.console.printer import Printer
-            from docchat.console.repl import LineMode
-
-            with LineMode(chat, Printer(options.debug, options.json)) as line_mode:
-                if options.speak:
-                    line_mode.start_speaking()
-                return 0 if is_quit(options.text) or line_mode.send(options.text) else 1
-        elif os.environ.get("DOCCHAT_SERVED") or is_terminal and not (options.plain or options.json):
+            return _run_once(chat, options)
+        elif os.environ.get("DOCCHAT_SERVED") or (is_terminal and not (options.plain or options.json)):
             gc.disable()  # Start-up makes no garbage; the app collects again once it is on screen.
             from docchat.ui.app import run_app
 
@@ -161,6 +158,22 @@ def _run(options: argparse.Namespace) -> int:
         return 0
     finally:
         chat.close()
+
+
+def _run_once(chat: "Chat", options: argparse.Namespace) -> int:
+    """Carry out the one question or command that the command line gives.
+
+    >>> _run_once(chat, parse(["/cat absent.txt"]))
+    1
+    """
+    from docchat.console.printer import Printer
+    from docchat.console.repl import LineMode
+
+    with LineMode(chat, Printer(options.debug, options.json)) as line_mode:
+        if options.speak:
+            line_mode.start_speaking()
+        has_succeeded = is_quit(options.text) or line_mode.send(options.text)
+    return 0 if has_succeeded else 1
 
 
 def open_chat(options: argparse.Namespace) -> "Chat":
@@ -190,7 +203,8 @@ def open_chat(options: argparse.Namespace) -> "Chat":
         from docchat.conversations import catalogue
 
         root = session.folder.workspace.root
-        if path := catalogue.find(root, options.resume) if options.resume else catalogue.latest(root):
+        path = catalogue.find(root, options.resume) if options.resume else catalogue.latest(root)
+        if path:
             session.switch(path)
         else:
             print("This folder has no saved conversation, so this is a new one.", file=sys.stderr)

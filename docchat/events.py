@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from docchat.places import Citation, Place
+from docchat.utils.text import one_line
+
+LONGEST_DEBUG_LINE = 2_000
 
 Match = Literal["sure", "unsure", "none"]
 """How well quote mode's citations answer a question; "unsure" ones are only the closest passages."""
@@ -97,6 +100,11 @@ class ToolStarted:
     def actor(self) -> str:
         """Who made the call, in the word that the trace shows."""
         return "docchat" if self.is_quote_mode else self.by
+
+    @property
+    def debug_line(self) -> str:
+        """The line that --debug prints, and an export holds."""
+        return f"[tool] {one_line(self.command, LONGEST_DEBUG_LINE)}"
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mcp.server import Server
 
 ROOM = 8_000
+"""The tokens of one result. A client's model has a far larger context than a free key's."""
 
 
 @tool(mcp=True)

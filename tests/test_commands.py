@@ -1,4 +1,4 @@
-"""/each, /export, /run, /diagnose and /web."""
+"""The slash commands that are not tools, and how any command's line is read."""
 
 import asyncio
 import csv
@@ -7,12 +7,17 @@ import re
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from docchat import sandbox
 from docchat.cli import main
-from docchat.events import Output, Replied, ToolStarted
+from docchat.commands import registry
+from docchat.conversations.markdown import as_markdown
+from docchat.events import Asked, Output, Replied, Text, ToolStarted
 from tests.fake_server import KEY
-from tests.talking import events
+from tests.talking import events, say
 
 EACH = "/each deals/* What is the notice period?"
 
@@ -195,3 +200,112 @@ def test_a_browser_visitor_cannot_delete_conversations(chat, monkeypatch):
     """That needs --allow-changes too."""
     monkeypatch.setenv("DOCCHAT_SERVED", "1")
     assert chat.send_message("/delete all").startswith("Deleting is off in the browser")
+
+
+TAG = "<img src=x onerror=y>"
+
+
+def is_live(markdown):
+    """Tell whether a viewer, with tables or without, would make an image of some Markdown."""
+    return any("<img" in viewer.render(markdown) for viewer in (MarkdownIt(), MarkdownIt().enable("table")))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"\\`{TAG}\\`",
+        f"`a\nb` {TAG} `c`",
+        f"`a\n<div>{TAG}`",
+        "```\nnever closed",
+        "- " * 30 + "a\n\n```",
+        "> ~~~~\n> in a quotation",
+        f"| a | b |\n|-|-|\n| `x | {TAG}` |",
+        f"```\r{TAG}\n```",
+        "![x][y]\n\n[y]: https://example.org/x",
+    ],
+)
+def test_an_export_holds_no_live_html(groq, answer):
+    """Not in the answer, and not in the question after it."""
+    chat = groq(answer, "Fine.")
+    for line in ("Hi", TAG, "/export out.md"):
+        chat.send_message(line)
+    assert not is_live(Path("out.md").read_text())
+
+
+MARKDOWN = [TAG, "![a](b)", "<div>", *"` `` ``` ~~~ \\ | |-|-| a".split(), "\n", "\n\n", "> ", "- ", "    "]
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(MARKDOWN), max_size=12).map("".join))
+def test_no_markdown_makes_an_export_live(answer):
+    """However its code, quotations, lists and tables are nested."""
+    assert not is_live(as_markdown([Text(answer), Asked(TAG)]))
+
+
+def test_an_export_keeps_code_as_it_was_written():
+    """Only what is outside code is escaped."""
+    answer = "Use `<b>` or\n\n```html\n<b>![a](b)</b>\n```\n\n    <i>"
+    assert answer in as_markdown([Text(answer)])
+
+
+def test_letter_case_does_not_matter(groq, fake):
+    """In a command's name, its words or its options."""
+    Path("bug.py").write_text("1 / 0")
+    chat = groq("One.", "Two.")
+    chat.send_message("Hi")
+    assert chat.send_message("/RETRY") == "Two."
+    assert events(chat, "/Run --UNCONFINED bug.py")[-1].data["exit_code"] == 1
+    assert chat.send_message("/diagnose OFF") == "Runs are no longer diagnosed." and len(fake.requests) == 2
+    assert chat.send_message("/export notes.md --Force") == "Saved notes.md."
+    assert events(chat, "/search shipping --IN src")[-1].tool_calls[0]["arguments"]["path"] == "src"
+    assert chat.send_message("/model QUOTE") == "Now using quote mode."
+    assert chat.send_message("/delete ALL") == "Deleted 0 conversations."
+
+
+def test_line_mode_says_that_a_script_was_stopped_whatever_it_printed(new_chat, private_home, capsys):
+    """Even a last line that looks like the calculator's error."""
+    (private_home / "config/docchat").mkdir(parents=True, exist_ok=True)
+    (private_home / "config/docchat/settings.toml").write_text("version = 1\nrun_seconds = 1\n")
+    Path("slow.py").write_text("""import time; print('{"error": "x"}', flush=True); time.sleep(60)""")
+    say(new_chat(), "/run --unconfined slow.py")
+    assert "Error: " in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "line, found",
+    [
+        ("-i SHIPPING src", "src/cart.py:1:def shipping(cents):"),
+        ("-rin SHIPPING", "src/cart.py:1:def shipping(cents):"),
+        ('-n -i "DEF SHIP" src/cart.py', "def shipping(cents):"),
+        ("-i SHIP.*CENTS", "src/cart.py:1:def shipping(cents):"),
+        ("-i flags.sh", "sed -i"),
+        ("-i *.sh", "flags.sh:1:sed -i"),
+        ("-i", "flags.sh:1:sed -i"),
+    ],
+)
+def test_grep_takes_flags_unless_they_are_the_pattern(chat, line, found):
+    """A word with a dash is what is looked for when only a path follows it."""
+    Path("flags.sh").write_text("sed -i")
+    assert chat.send_message(f"/grep {line}") == found
+
+
+@pytest.mark.parametrize(
+    "expression, result",
+    [
+        ("12345678901234567.89 - 12345678901234567", "0.89"),
+        ("12345678901234567.89 + 0.01", "12345678901234567.9"),
+        ("(2 ×\n1_000.000000000000000001 > 2000)", "true"),
+        ("10**20 / 3", "33333333333333333333.333333"),
+        ("1e-999999999 + 1.5e3", "1500"),
+    ],
+)
+def test_calculate_keeps_every_digit_that_was_typed(chat, expression, result):
+    """A float holds only seventeen."""
+    assert chat.send_message(f"/calculate {expression}") == f'{{"result": {result}}}'
+
+
+def test_every_command_is_listed_under_its_own_name():
+    """A file that declares one is in the list, and each name loads."""
+    folder = Path(registry.__file__).parent
+    assert {path.stem for path in folder.glob("*.py") if "\nCOMMAND = " in path.read_text()} == set(registry.NAMES)
+    assert [registry.command_named(name).name for name in registry.ALL_NAMES] == list(registry.ALL_NAMES)

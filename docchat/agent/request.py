@@ -18,21 +18,30 @@ from docchat.utils import clock
 from docchat.utils.tokens import estimate
 
 RETRIES = {"wait": 6, "retry": 2, "correct": 2, "shrink": 3, "lower cap": 2, "drop images": 1}
+"""How often a request is tried again, by the remedy that its error names."""
+MOST_NUDGES = 2
 NUDGE_TOKENS = 60
+LONGEST_PROBLEM = 120
+MOST_BYTES_A_TOKEN = 5
+LEAST_SHARE_COUNTED = 0.75
+UNCOUNTED_TOKENS = 200
+LOWER_CAP_SHARE = 0.8
+SHRINK_SHARE = 0.7
+LEAST_INPUT_LIMIT = 1_500
 CUT_OFF = {"length": "at the model's output limit", "content_filter": "by the provider's content filter"}
 
 
 def overhead(request: Request) -> int:
     """Estimate what a request costs beside its messages.
 
-    >>> overhead(Request("Be brief.", []))
-    65
+    >>> overhead(Request("Be brief.", [])) < overhead(Request("Be brief, and cite your sources.", []))
+    True
     """
     return estimate(request.system) + estimate(json.dumps(request.tools)) + NUDGE_TOKENS
 
 
 async def ask(turn: Turn, request: Request, history: History, is_shown: bool = True) -> Reply:
-    """Get a reply to a history, which is trimmed if it must be.
+    """Get a reply to a history, trimmed if it must be; try until that works or a remedy has been tried enough.
 
     >>> chat = groq(fake.error(429, "Rate limit reached for model. Please try again in 2s"), "Hello.")
     >>> [str(event) for event in events(chat, "Hi") if isinstance(event, Progress)]
@@ -42,21 +51,14 @@ async def ask(turn: Turn, request: Request, history: History, is_shown: bool = T
     That reply broke off, so it is being asked for again.
     The connection to Groq was cut; trying again in 1 s
     Hello.
-    """
-    turn.greet()
-    await turn.session.provider.prepare()
-    return await _insist(turn, request, history, is_shown)
-
-
-async def _insist(turn: Turn, request: Request, history: History, is_shown: bool) -> Reply:
-    """Try a request until it works, or its remedy has been tried enough.
-
     >>> say(groq(*[fake.error(503, "Over capacity")] * 3), "Hi")
     Groq failed: Over capacity; trying again in 1 s
     Groq failed: Over capacity; trying again in 2 s
     Error: Groq failed: Over capacity
     """
     provider = turn.session.provider
+    turn.greet()
+    await provider.prepare()
     tries: Counter[str] = Counter()
     nudges = [prompts.STOP_CALLING] if request.must_answer else []
     while True:
@@ -64,7 +66,7 @@ async def _insist(turn: Turn, request: Request, history: History, is_shown: bool
             turn.notice(notice, "warning")
         sent = history.for_provider(turn.session.without_keys)
         budget, tokens = provider.budget(sent), overhead(request) + history.size
-        sent += [{"role": "user", "content": nudge} for nudge in nudges[-2:]]
+        sent += [{"role": "user", "content": nudge} for nudge in nudges[-MOST_NUDGES:]]
         try:
             return await _attempt(turn, replace(request, messages=sent), tokens, is_shown)
         except ProviderError as error:
@@ -75,7 +77,7 @@ async def _insist(turn: Turn, request: Request, history: History, is_shown: bool
                 raise
             learn(budget, error, tokens)
             if error.remedy == "correct":
-                nudges.append(prompts.BAD_CALL.format(problem=str(error).partition(": ")[2][:120]))
+                nudges.append(prompts.BAD_CALL.format(problem=str(error).partition(": ")[2][:LONGEST_PROBLEM]))
             elif error.remedy == "drop images":
                 if not history.drop_images():
                     raise
@@ -88,12 +90,11 @@ async def _insist(turn: Turn, request: Request, history: History, is_shown: bool
 async def _attempt(turn: Turn, request: Request, tokens: int, is_shown: bool) -> Reply:
     """Send a request once, show its text, and account for it.
 
-    >>> chat = groq(fake.reply("Hello.", prompt_tokens=20))
-    >>> say(chat, "word " * 900)
-    Hello.
-    The server counted only 20 of about ... tokens, so it probably cut the context. Raise its context size, ...
+    >>> events(groq(fake.reply("Hello.", prompt_tokens=900)), "Hi")[-1].usage
+    {'requests': 1, 'input_tokens': 900, 'output_tokens': ...}
     """
-    provider, said = turn.session.provider, []
+    provider = turn.session.provider
+    said = []
 
     def on_text(text: str) -> None:
         """Show a piece of the reply."""
@@ -118,16 +119,28 @@ async def _attempt(turn: Turn, request: Request, tokens: int, is_shown: bool) ->
     if said:
         turn.record(Text(reply.text))
     turn.add_usage(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
+    # An image's cost is a guess, so such a request says nothing about the estimate.
     if reply.input_tokens and not any(map(has_image, request.messages)):
         provider.budget(request.messages).read_usage(tokens, reply.input_tokens)
-        least = len("".join([request.system, *map(text_of, request.messages)]).encode()) // 5
-        if reply.input_tokens < least * 0.75 - 200:
-            turn.notice(
-                f"The server counted only {reply.input_tokens:,} of about {tokens:,} tokens, so it "
-                "probably cut the context. Raise its context size, or lower context_size in settings.",
-                "warning",
-            )
+        _warn_if_cut(turn, request, tokens, reply.input_tokens)
     return reply
+
+
+def _warn_if_cut(turn: Turn, request: Request, tokens: int, counted: int) -> None:
+    """Warn when a server counted far fewer tokens than any tokenizer would, as one does that drops the excess.
+
+    >>> say(groq(fake.reply("Hello.", prompt_tokens=20)), "word " * 900)
+    Hello.
+    The server counted only 20 of about ... tokens, so it probably cut the context. Raise its context size, ...
+    """
+    text = "".join([request.system, *map(text_of, request.messages)])
+    fewest = len(text.encode()) // MOST_BYTES_A_TOKEN
+    if counted < fewest * LEAST_SHARE_COUNTED - UNCOUNTED_TOKENS:
+        turn.notice(
+            f"The server counted only {counted:,} of about {tokens:,} tokens, so it "
+            "probably cut the context. Raise its context size, or lower context_size in settings.",
+            "warning",
+        )
 
 
 def learn(budget: Budget, error: ProviderError, tokens: int) -> None:
@@ -140,9 +153,11 @@ def learn(budget: Budget, error: ProviderError, tokens: int) -> None:
     (4096, 1.5, 400)
     """
     if error.remedy == "lower cap":
-        budget.output_limit = min(error.limit or budget.output_cap, budget.output_cap) * 8 // 10
+        budget.output_limit = int(min(error.limit or budget.output_cap, budget.output_cap) * LOWER_CAP_SHARE)
     if error.remedy == "shrink" and error.requested:
-        budget.read_usage(tokens, error.requested - (budget.output_cap if error.unit == "TPM" else 0))
+        # A limit of tokens a minute counts the output cap as requested too.
+        reserved = budget.output_cap if error.unit == "TPM" else 0
+        budget.read_usage(tokens, error.requested - reserved)
     if error.limit and error.unit == "TPM":
         budget.per_minute = error.limit
     elif error.limit and error.unit == "ITPM":
@@ -150,7 +165,8 @@ def learn(budget: Budget, error: ProviderError, tokens: int) -> None:
     elif error.limit and error.remedy == "shrink":
         budget.context = error.limit
     if error.remedy == "shrink" and tokens <= budget.limit:
-        budget.input_limit = max(1_500, int(tokens * budget.scale * 0.7))
+        # The error gave no figure that makes the request too large, so guess one.
+        budget.input_limit = max(LEAST_INPUT_LIMIT, int(tokens * budget.scale * SHRINK_SHARE))
 
 
 async def wait(turn: Turn, reason: str, seconds: float) -> None:
@@ -161,7 +177,7 @@ async def wait(turn: Turn, reason: str, seconds: float) -> None:
     """
     while seconds > 0:
         turn.emit(Progress(reason, seconds=seconds))
-        step = seconds % 1 or 1
+        step = seconds % 1 or 1  # The fraction goes first, so that the countdown is in whole seconds.
         await clock.sleep(step)
         seconds = round(seconds - step, 3)
 
@@ -173,12 +189,11 @@ def require_text(reply: Reply, may_be_cut: bool = False) -> str:
     Traceback (most recent call last):
     docchat.errors.DocchatError: The model reached its output limit before it answered; ask for less at once.
     """
-    if reply.text.strip() and (may_be_cut or reply.finish not in CUT_OFF):
+    has_text = bool(reply.text.strip())
+    if has_text and (may_be_cut or reply.finish not in CUT_OFF):
         return reply.text
-    if reply.text.strip() or reply.finish == "content_filter":
+    if has_text or reply.finish == "content_filter":
         raise DocchatError(f"The reply was cut off {CUT_OFF[reply.finish or '']}.")
-    raise DocchatError(
-        "The model reached its output limit before it answered; ask for less at once."
-        if reply.finish == "length"
-        else "The model's reply was empty; send the question again."
-    )
+    if reply.finish == "length":
+        raise DocchatError("The model reached its output limit before it answered; ask for less at once.")
+    raise DocchatError("The model's reply was empty; send the question again.")

@@ -8,6 +8,9 @@ from docchat.errors import DocchatError
 from docchat.events import Asked, Event, Notice, Output, Progress, Replied, Switched, Text, ToolStarted, TurnEnded
 from docchat.utils.text import clean, one_line
 
+BAR_WIDTH = 20
+CLEAR_LINE = "\r\x1b[K"
+
 
 class Printer:
     """Prints events as they come. Progress redraws one line on a terminal; elsewhere only waits are said.
@@ -34,7 +37,7 @@ class Printer:
             self._draw_progress(event)
             return
         if self._progress and sys.stderr.isatty():
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
         self._progress = ""
         match event:
             case Notice():
@@ -44,8 +47,10 @@ class Printer:
             case TurnEnded(error=str(error), is_error_shown=False):
                 self.warn(error if event.cancelled else f"Error: {error}")
             case ToolStarted(by="model") if self.debug:
-                line = f"[tool] {one_line(event.command, 2000)}"
-                self.warn(line) if self.as_json else self._write(line + "\n")
+                if self.as_json:
+                    self.warn(event.debug_line)
+                else:
+                    self._write(event.debug_line + "\n")
             case _ if self.as_json:
                 pass
             case Text():
@@ -57,18 +62,24 @@ class Printer:
             case Output():
                 for piece in event.everything() if event.everything else [event.text]:
                     self._write(piece)
-                self._write("\n" if self._is_mid_line or event.style == "stream" else "")
+                if self._is_mid_line or event.style == "stream":  # A script's line may be empty.
+                    self._write("\n")
             case Switched():
                 self.replay(event.history)
 
     def replay(self, history: tuple[Event, ...]) -> None:
         """Show a resumed conversation to a person; a program reading the output has no use for it."""
-        for event in history if sys.stdout.isatty() and not self.as_json else ():
-            self._write(f"chat> {event.text}\n") if isinstance(event, Asked) else self.draw(event)
+        if self.as_json or not sys.stdout.isatty():
+            return
+        for event in history:
+            if isinstance(event, Asked):
+                self._write(f"chat> {event.text}\n")
+            else:
+                self.draw(event)
 
     def warn(self, text: str) -> None:
         """Print a line on stderr."""
-        self._write("\n" * self._is_mid_line)
+        self._end_line()
         print(clean(text), file=sys.stderr, flush=True)
 
     def _write(self, text: str) -> None:
@@ -77,24 +88,31 @@ class Printer:
             print(clean(text), end="", flush=True)
             self._is_mid_line = not text.endswith("\n")
 
+    def _end_line(self) -> None:
+        """End stdout's line, if one has begun."""
+        if self._is_mid_line:
+            self._write("\n")
+
     def _draw_sources(self, reply: Replied) -> None:
         """End a reply with its lists of sources."""
-        self._write("\n" * self._is_mid_line)
+        self._end_line()
         if reply.citations:
             from docchat.citations import source_lines
 
             self._write("\n".join(["", "Sources:", *source_lines(reply.citations), ""]))
         if reply.web:
-            self._write("\n".join(["", "Web (not checked):", *(f"- {a} {b}" for a, b in reply.web), ""]))
+            self._write("\n".join(["", "Web (not checked):", *(f"- {title} {url}" for title, url in reply.web), ""]))
 
     def _draw_progress(self, progress: Progress) -> None:
         """Show progress, with a bar when its end is known."""
         if sys.stderr.isatty():
-            filled = 20 * progress.done // progress.total if progress.total else 0
-            bar = f"{'█' * filled}{'░' * (20 - filled)} " * bool(progress.total)
+            bar = ""
+            if progress.total:
+                filled = BAR_WIDTH * progress.done // progress.total
+                bar = ("█" * filled).ljust(BAR_WIDTH, "░") + " "
             line = one_line(bar + str(progress), shutil.get_terminal_size().columns - 1)
-            self._write("\n" * self._is_mid_line)
-            print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+            self._end_line()
+            print(CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
         elif progress.seconds and progress.text != self._progress:
             self.warn(str(progress))
         self._progress = progress.text
@@ -117,6 +135,7 @@ def print_json(ended: TurnEnded) -> None:
         "match": ended.match,
         "unsupported": ended.unsupported,
     }
+    # The object is written by hand round the text, whose pieces are JSON strings without their quotation marks.
     print('{"text": "', end="")
     try:
         for piece in ended.everything() if ended.everything else [ended.text]:

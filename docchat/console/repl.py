@@ -2,12 +2,12 @@
 
 import asyncio
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from docchat import __version__
 from docchat.chat import Chat
-from docchat.console.printer import Printer
+from docchat.console.printer import CLEAR_LINE, Printer
 from docchat.errors import DocchatError, explain
 from docchat.events import Notice, Output, TurnEnded
 from docchat.utils.slash import is_quit, split_command
@@ -48,8 +48,9 @@ class LineMode:
     def send(self, line: str) -> bool:
         """Carry out one line, and tell whether it succeeded."""
         try:
-            is_voice = split_command(line)[0] in ("speak", "listen")
-            return self._runner.run(self._use_voice(line) if is_voice else self._turn(line))
+            if split_command(line)[0] in ("speak", "listen"):
+                return self._runner.run(self._use_voice(line))
+            return self._runner.run(self._turn(line))
         except KeyboardInterrupt:
             self.printer.draw(TurnEnded(error="Cancelled.", cancelled=True))
         except DocchatError as error:
@@ -106,7 +107,7 @@ async def confirm(question: str) -> bool:
     >>> typed("y"); run(confirm("Replace a.md?"))
     True
     """
-    print(f"\r\x1b[K{clean(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    print(f"{CLEAR_LINE}{clean(question)} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
@@ -125,12 +126,11 @@ def repl(
     chat> chat> {"result": 4}
     chat>
     """
-    own = None if chat else Chat()
-    chat = chat or own
-    assert chat
+    if chat is None:
+        with closing(Chat()) as own:
+            own.session.start_saving()
+            return repl(prompt, chat=own, as_json=as_json, speak=speak)
     printer, session = Printer(chat.debug, as_json), chat.session
-    if own:
-        session.start_saving()
     if prompt and sys.stdin.isatty():
         _set_up_readline(session.folder.workspace)
         printer.warn(f"docchat {__version__} in {session.folder.workspace.root}. /help lists the commands.")
@@ -141,11 +141,10 @@ def repl(
     with LineMode(chat, printer) as line_mode, suppress(EOFError, KeyboardInterrupt):
         if speak:
             line_mode.start_speaking()
+        # PowerShell starts what it pipes with a byte order mark.
         while not is_quit(line := input(prompt).strip().lstrip("\ufeff")):
             if line:
                 line_mode.send(line)
-    if own:
-        own.close()
 
 
 def completions(line: str, workspace: Workspace) -> list[str]:
@@ -180,10 +179,8 @@ def _set_up_readline(workspace: Workspace) -> None:
 
         readline.set_completer_delims("")
         readline.set_completer(completer)
-        is_libedit = "libedit" in (readline.__doc__ or "")
-        for binding in (
-            ["bind ^I rl_complete"]
-            if is_libedit
-            else ["tab: complete", "set show-all-if-ambiguous on", "set enable-bracketed-paste on"]
-        ):
-            readline.parse_and_bind(binding)
+        if "libedit" in (readline.__doc__ or ""):  # It stands in for readline on macOS, with a syntax of its own.
+            readline.parse_and_bind("bind ^I rl_complete")
+        else:
+            for binding in ("tab: complete", "set show-all-if-ambiguous on", "set enable-bracketed-paste on"):
+                readline.parse_and_bind(binding)

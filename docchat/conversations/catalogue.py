@@ -10,6 +10,9 @@ from docchat.utils.dirs import home_of
 from docchat.utils.slash import is_command
 from docchat.utils.text import one_line
 
+RECORDS_FOR_A_TITLE = 60
+LONGEST_TITLE = 60
+
 
 def saved(root: Path) -> list[Path]:
     """List a folder's conversations, the most recently used first.
@@ -28,20 +31,13 @@ def latest(root: Path) -> Path | None:
     >>> describe(latest(workspace.root))
     '...  Who owns it?'
     """
-    return next(
-        (
-            path
-            for path in saved(root)
-            if any(
-                record.get("type") == "asked"
-                and not is_command(str(record.get("text")))
-                or record.get("type") == "ended"
-                and not record.get("error")
-                for record in read_records(path)
-            )
-        ),
-        None,
-    )
+    for path in saved(root):
+        for record in read_records(path):
+            is_question = record.get("type") == "asked" and not is_command(str(record.get("text")))
+            is_success = record.get("type") == "ended" and not record.get("error")
+            if is_question or is_success:
+                return path
+    return None
 
 
 def find(root: Path, name: str) -> Path:
@@ -67,6 +63,9 @@ def describe(path: Path) -> str:
     >>> describe(saved(workspace.root)[0])
     '...:...  Who owns it?'
     """
-    asked = [str(record.get("text")) for record in islice(read_records(path), 60) if record.get("type") == "asked"]
-    title = next((text for text in asked if not is_command(text)), asked[0] if asked else "(empty)")
-    return f"{time.strftime('%d %b %H:%M', time.localtime(path.stat().st_mtime))}  {one_line(title, 60)}"
+    records = islice(read_records(path), RECORDS_FOR_A_TITLE)
+    asked = [str(record.get("text")) for record in records if record.get("type") == "asked"]
+    questions = [text for text in asked if not is_command(text)]
+    title = (questions or asked or ["(empty)"])[0]
+    last_used = time.strftime("%d %b %H:%M", time.localtime(path.stat().st_mtime))
+    return f"{last_used}  {one_line(title, LONGEST_TITLE)}"

@@ -70,7 +70,7 @@ class Journal:
         for record in read_records(path):
             if record.get("type") == "conversation" and record.get("version") != VERSION:
                 raise DocchatError(f"The conversation {path.stem} was saved by a newer docchat.")
-            with suppress(LookupError, TypeError):
+            with suppress(LookupError, TypeError):  # A damaged record, or one of a later kind, costs only itself.
                 if record["type"] == "context":
                     messages[record["keep"] :] = record["add"]
                 elif record["type"] == "kept":
@@ -78,6 +78,7 @@ class Journal:
                 else:
                     events.append(from_record(record))
         try:
+            # Either way a line break comes next, since the last line may be torn.
             self._open(path)
             self.path, self._unwritten = path, b"\n"
         except OSError:
@@ -135,9 +136,10 @@ class Journal:
     def _write(self) -> None:
         """Write all that is waiting."""
         self._is_behind = True
-        if self._file is None:
+        file = self._file
+        if file is None:
             make_private(self.path.parent)
-        file = self._open(self.path) if self._file is None else self._file
+            file = self._open(self.path)
         while self._unwritten:
             self._unwritten = self._unwritten[os.write(file, self._unwritten) :]
         self._is_behind = False

@@ -60,7 +60,7 @@ def _lines_of(event: Event) -> list[str]:
         case Output(text=text) | Notice(text=text) | TurnEnded(error=str(text)):
             return [text]
         case ToolStarted(by="model"):
-            return [f"[tool] {event.command}"]
+            return [event.debug_line]
         case Replied():
             return [*source_lines(event.citations), *(f"{title} {url}" for title, url in event.web)]
     return []
@@ -97,7 +97,9 @@ def inert(markdown: str) -> str:
     # An open fence would be closed by the start of the next one, and turn that one's text into Markdown.
     *_, last = _tokens(f"{text}\n\nThe next paragraph.", "commonmark")
     if last.type == "fence":
-        text += f"\n{last.markup}"
+        return f"{text}\n{last.markup}"
+    if last.type != "paragraph_close":  # It is nested so deeply that the parser gave up.
+        return fenced(markdown)
     return text
 
 

@@ -15,8 +15,9 @@ DEFAULT_ROOM = 1_700
 class Context:
     """The surroundings of one call. `room` is in tokens; `by_model` says that no user reads the whole copy.
 
-    >>> Context(folder).room
-    1700
+    >>> from docchat.tools.registry import tool_named
+    >>> tool_named("ls").call({}, Context(Folder("src"))).text
+    'cart.py'
     """
 
     folder: Folder

@@ -13,7 +13,10 @@ from docchat.tools.base import Argument, Result, Traits
 from docchat.tools.context import ACTIVE, Context
 from docchat.utils.tokens import estimate, head
 
+# Each is the function of that name in the file of that name, which is imported at its first use.
 NAMES = ("ls", "cat", "outline", "grep", "search", "table", "calculate", "load_image", "compact", "web_search")
+LONGEST_VALUE_QUOTED = 80
+SLACK = 1.25
 
 
 @dataclass(frozen=True)
@@ -48,23 +51,23 @@ class Tool:
     @property
     def usage(self) -> str:
         """The slash command's form."""
-        words = (
-            name if name in self.required else f"[{'--in ' * (argument.form == 'in')}{name}]"
-            for name, argument in self.parameters.items()
-        )
-        return " ".join([f"/{self.name}", *words])
+        words = [f"/{self.name}"]
+        for name, argument in self.parameters.items():
+            word = f"--in {name}" if argument.form == "in" else name
+            words.append(word if name in self.required else f"[{word}]")
+        return " ".join(words)
 
     @property
     def schema(self) -> dict[str, Any]:
         """The declaration for a model. Optional parameters allow null, which models often send."""
-        properties = {
-            name: {"type": "string" if name in self.required else ["string", "null"]}
-            | ({"description": argument.description} if argument.description else {})
-            for name, argument in self.parameters.items()
-        }
-        parameters = {"type": "object", "properties": properties} | (
-            {"required": list(self.required)} if self.required else {}
-        )
+        properties: dict[str, dict[str, Any]] = {}
+        for name, argument in self.parameters.items():
+            properties[name] = {"type": "string" if name in self.required else ["string", "null"]}
+            if argument.description:
+                properties[name]["description"] = argument.description
+        parameters: dict[str, Any] = {"type": "object", "properties": properties}
+        if self.required:
+            parameters["required"] = list(self.required)
         return {
             "type": "function",
             "function": {"name": self.name, "description": self.description, "parameters": parameters},
@@ -90,7 +93,7 @@ class Tool:
                     f"{self.name} has no argument {name}; it takes {', '.join(self.parameters) or 'none'}."
                 )
             if not isinstance(value, str):
-                raise DocchatError(f"{name} must be a string, not {json.dumps(value)[:80]}.")
+                raise DocchatError(f"{name} must be a string, not {json.dumps(value)[:LONGEST_VALUE_QUOTED]}.")
         if missing := [name for name in self.required if name not in given]:
             raise DocchatError(f"{self.name} needs {missing[0]}. Usage: {self.usage}")
         return given
@@ -136,6 +139,6 @@ def model_copy(result: Result, room: int) -> str:
     notes = head("".join(f"\nNote: {notice}" for notice in result.notices), room // 2)
     body = result.for_model or result.text or (f"Error: {result.error}" if result.error else "(no output)")
     # The slack keeps a tool's own last line, which says how to go on, when notices take some of its room.
-    if estimate(body) + estimate(notes) > room * 5 // 4:
+    if estimate(body) + estimate(notes) > room * SLACK:
         body = head(body, room - estimate(notes)) + "\n[Cut to fit; ask for a smaller part.]"
     return body + notes
