@@ -11,7 +11,7 @@ import pytest
 from docchat import Chat
 from docchat.folder import Folder
 from docchat.utils import clock
-from tests import samples, talking
+from tests import samples, searching, talking
 from tests.fake_server import KEY, FakeServer
 
 SAMPLE = {
@@ -159,6 +159,7 @@ def doctest_names(request, doctest_namespace, monkeypatch):
         workspace=folder.workspace,
         library=folder.library,
         Path=Path,
+        indexed=lambda path=".": searching.scope_of(folder.library, path),
         samples=samples,
         run=asyncio.run,
         events=talking.events,

@@ -94,7 +94,7 @@ def test_is_current_after_an_edit_and_a_deletion(folder):
     os.utime("a.txt", ns=(before.st_atime_ns, before.st_mtime_ns))
     os.remove("b.txt")
     assert (paths(folder, "apple"), paths(folder, "mango")) == ([], ["a.txt"])
-    assert folder.index._store.rows("SELECT 1 FROM passages WHERE text = 'apple'") == []
+    assert folder.index._keeper._store.rows("SELECT 1 FROM passages WHERE text = 'apple'") == []
 
 
 def test_an_ignored_folder_is_searched_only_by_name(folder):
@@ -215,9 +215,10 @@ def test_the_models_copy_fits_its_room(folder, room, most, fewest):
 def test_any_query_is_safe(folder, query):
     """No text is syntax, and none makes the index fail."""
     folder.index.update(Job())
-    store = folder.index._store
+    paths(folder, "launch")
+    store = folder.index._keeper._store
     hits = folder.index.search(query).hits
-    assert len(folder.index.quotes(query, hits)) <= 3 and folder.index._store is store
+    assert len(folder.index.quotes(query, hits)) <= 3 and folder.index._keeper._store is store
 
 
 @SEEDED

@@ -74,6 +74,13 @@ class Library:
             raise outcome
         return outcome
 
+    def without_a_reader(self, entry: Entry) -> Outcome | None:
+        """Give a file's document or failure if it is plain text or in the cache, and so costs little."""
+        found = self._at_hand(entry)
+        if isinstance(found, str):
+            return None
+        return found
+
     def peek(self, path: str, page: int = 1, job: Job | None = None) -> tuple[int, str]:
         """Return the page count and one page's text, without waiting for the rest of a long PDF."""
         entry = self.workspace.file(path)

@@ -8,6 +8,7 @@ from docchat.cache.upkeep import tidy
 from docchat.documents import Library
 from docchat.errors import DocchatError
 from docchat.models.embedder import is_wanted
+from docchat.search.removal import purge
 from docchat.search.scope import Scope
 from docchat.search.store import Store
 from docchat.search.vectors import embed_all
@@ -18,6 +19,7 @@ from docchat.workspace import Workspace, select
 # Beyond this many passages, vectors are made when a search finds a passage, or by `chat --index`.
 MOST_EMBEDDED_UNASKED = 20_000
 NICENESS = 10
+PATIENCE = 600
 
 
 def build_politely(task: Task, root: str) -> None:  # pragma: no cover (it would slow the process that tested it)
@@ -43,10 +45,13 @@ def build(task: Task, root: str) -> None:
         task.send({"status": text})
 
     workspace, job = Workspace(root), Job(report)
-    with closing(Store(labelled_home(workspace.root))) as store:
+    with closing(Store(labelled_home(workspace.root), PATIENCE, job)) as store:
         with closing(Library(workspace)) as library:
-            Scope(store, select(workspace)).refreshed(library, job, retry_all=True).forget_the_rest(job)
-        task.send({"searchable": True})
+            scope = Scope(store, select(workspace)).refreshed(library, job, retry_all=True, leave_huge=True)
+            scope.bury_the_rest(workspace.root, job)
+            task.send({"searchable": True})
+            scope.refreshed(library, job)
+        purge(store, job)
         tidy(workspace.root)
         if is_wanted():
             try:

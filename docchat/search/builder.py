@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from docchat.errors import Cancelled, DocchatError
+from docchat.search.store import WAITING
 from docchat.utils.child import NETWORK
 from docchat.utils.deadline import TICK_SECONDS, Deadline
 from docchat.utils.job import Job
@@ -36,20 +37,23 @@ class Builder:
         self._job = Job()
         self._running = threading.Lock()
         self._said: set[str] = set()
+        self.is_kept_waiting = False
+        """Whether the build is waiting for another process to let go of the index."""
         self.searchable = threading.Event()
         self.searchable.set()
 
-    def run(self) -> None:
-        """Start a build, unless one is running."""
+    def run(self, has_keywords_to_do: bool = True) -> None:
+        """Start a build, unless one is running. Searches wait a little for one that has keywords to do."""
         if self._running.acquire(blocking=False):
-            self.searchable.clear()
+            if has_keywords_to_do:
+                self.searchable.clear()
             threading.Thread(target=self._build, name="docchat-builder", daemon=True).start()
 
     def wait(self, job: Job) -> bool:
         """Wait a few seconds at most for the keywords, and tell whether they are done."""
         deadline = Deadline(PATIENCE_FOR_KEYWORDS)
         while not self.searchable.wait(TICK_SECONDS) and not deadline.has_passed():
-            job.progress("waiting for the index")
+            job.progress(WAITING)
         return self.searchable.is_set()
 
     def stop(self) -> None:
@@ -85,6 +89,7 @@ class Builder:
             case {"searchable": True}:
                 self.searchable.set()
             case {"status": status}:
+                self.is_kept_waiting = status == WAITING
                 self._on_status(status)
             case {"notice": notice} if notice not in self._said:
                 self._said.add(notice)

@@ -1,32 +1,25 @@
 """Index: the one door to search."""
 
 import os
-import sqlite3
-import threading
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from docchat.documents import Library
-from docchat.errors import Cancelled, DocchatError
+from docchat.errors import DocchatError
 from docchat.models import embedder as model
 from docchat.places import Place
 from docchat.search.background import Meanings
-from docchat.search.builder import Builder
+from docchat.search.keeper import Keeper
 from docchat.search.language.stop_words import is_english
 from docchat.search.passages import Hit
 from docchat.search.query import Query
 from docchat.search.quotes import best_sentences
 from docchat.search.ranking import CANDIDATES, best_passages
 from docchat.search.scope import Scope
-from docchat.search.store import Store, erase
+from docchat.search.store import Store
 from docchat.search.vectors import embed_all
-from docchat.utils.dirs import home_of
 from docchat.utils.job import Job
-from docchat.workspace import select
-
-MOST_REMEMBERED = 16
-Value = TypeVar("Value")
 
 
 def suits_model(text: str) -> bool:
@@ -71,20 +64,13 @@ class Index:
 
     def __init__(self, library: Library) -> None:
         """Prepare to search a library's folder; nothing is opened yet."""
-        self._library, self._root = library, library.workspace.root
-        self._store: Store | None = None
-        self._builder: Builder | None = None
-        self._meanings = Meanings(self._root)
-        self._latest: dict[str, tuple[object, Scope]] = {}
+        self._keeper = Keeper(library)
+        self._meanings = Meanings(library.workspace.root)
         self._hits: dict[Place, Hit] = {}
-        self._jobs: list[Job] = []
-        self._is_closed = False
-        self._lock = threading.Lock()
 
     def start(self, on_status: Callable[[str], None], on_notice: Callable[[str], None]) -> None:
         """Bring the index up to date in the background. The callbacks are called from another thread."""
-        self._builder = self._builder or Builder(self._root, on_status, on_notice)
-        self._builder.run()
+        self._keeper.start(on_status, on_notice)
 
     def update(
         self,
@@ -101,22 +87,16 @@ class Index:
         'The search model could not be downloaded (wrong checksum), so search uses keywords alone.'
         """
 
-        def work(store: Store) -> list[str]:
-            """Update one store."""
-            scope = Scope(store, select(self._library.workspace, ".", job))
-            scope = scope.refreshed(self._library, job, retry_all=True)
-            scope.forget_the_rest(job)
-            notices = scope.report()
-            if not store.home:
-                notices.append("The cache folder cannot be written to, so the index was not saved.")
-            elif vectors and model.is_wanted():
+        def add_vectors(store: Store) -> list[str]:
+            """Give the passages their vectors, and say why if that fails."""
+            if vectors and model.is_wanted():
                 try:
                     embed_all(store, job, on_notice or job.progress, min(os.cpu_count() or 1, 4))
                 except DocchatError as error:
-                    notices.append(str(error))
-            return notices
+                    return [str(error)]
+            return []
 
-        return self._surely(work, job)
+        return self._keeper.update(job, add_vectors)
 
     def search(self, query: str, path: str = ".", limit: int = 10, job: Job | None = None) -> Found:
         """Find the best passages in a file, folder or glob."""
@@ -125,30 +105,22 @@ class Index:
         if by_meaning:
             self._meanings.wake()
 
-        def work(store: Store) -> Found:
-            """Search one store."""
-            scope = self._scope(store, path, task)
+        def work(scope: Scope) -> Found:
+            """Search one scope."""
             asked = scope.query(query)
             ask = partial(self._meanings.passages, asked.text, scope.clause, may_embed=scope.passages > CANDIDATES)
-            may_ask = by_meaning and store.home and asked.language == "english" and scope.passages > 1
+            may_ask = by_meaning and scope.store.home and asked.language == "english" and scope.passages > 1
             best = best_passages(scope, asked, limit, ask if may_ask else None)
             self._hits = {hit.place: hit for hit in best}
             return Found(best, scope.notices(), asked)
 
-        return self._surely(work, task)
+        return self._keeper.with_scope(path, task, work)
 
     def quotes(self, question: str, hits: Sequence[Hit], path: str = ".", limit: int = 3) -> list[Place]:
         """Choose the sentences of a search's hits that answer a question, or none if they are not on it."""
-        job = Job()
-
-        def work(store: Store) -> Query:
-            """Weigh the question's words as the search did, without looking at the folder again."""
-            latest = self._latest.get(path)
-            return (latest[1] if latest else self._scope(store, path, job)).query(question)
-
         if not hits:
             return []
-        asked = self._surely(work, job)
+        asked = self._keeper.with_scope(path, Job(), lambda scope: scope.query(question), as_before=True)
         by_meaning = limit > 1 and suits_model(question) and all(suits_model(hit.text) for hit in hits[:3])
         titled = [(hit, self._hits.get(hit.place, hit).labels) for hit in hits]
         return best_sentences(
@@ -157,79 +129,5 @@ class Index:
 
     def close(self) -> None:
         """Stop all work and let go of the index."""
-        self._is_closed = True
-        for job in list(self._jobs):
-            job.cancel()
-        for helper in (self._builder, self._meanings):
-            if helper:
-                helper.stop()
-        if self._store:
-            self._store.close()
-
-    def _scope(self, store: Store, path: str, job: Job) -> Scope:
-        """List the files at a path, and index those that changed unless a long background build is at it."""
-        listing = select(self._library.workspace, path, job)
-        state = (hash(tuple(listing.files)), listing.skipped, listing.ignored)
-        changes = "SELECT count(*), max(number) FROM files"
-        if (latest := self._latest.get(path)) and latest[0] == (state, store.rows(changes)):
-            return latest[1]
-        scope, builder = Scope(store, listing), self._builder
-        if builder and not builder.searchable.is_set() and not listing.is_one_file:
-            is_done = bool(scope.stale) and builder.wait(job)
-            scope = Scope(store, listing) if scope.stale else scope
-            if not is_done:
-                self._remember(path, None, scope)
-                return scope
-        had_changes = bool(scope.stale)
-        scope = scope.refreshed(self._library, job)
-        if path == ".":
-            scope.forget_the_rest(job)
-            if builder and had_changes and model.is_wanted() and model.is_downloaded():
-                builder.run()
-        self._remember(path, None if scope.stale else (state, store.rows(changes)), scope)
-        return scope
-
-    def _remember(self, path: str, state: object, scope: Scope) -> None:
-        """Keep the latest few scopes, each with the state of the files and index in which it holds."""
-        kept = [(name, each) for name, each in self._latest.items() if name != path and each[1].listing.is_one_file]
-        self._latest = dict([*kept[-MOST_REMEMBERED:], (path, (state, scope))])
-
-    def _surely(self, work: Callable[[Store], Value], job: Job) -> Value:
-        """Do work on the index; if that fails rebuild the index, and if the disk is at fault use memory.
-
-        >>> from docchat.search.store import FILE_NAME
-        >>> file = home_of(workspace.root, "cache") / FILE_NAME
-        >>> Store(file.parent).close(); _ = file.write_text("damaged")
-        >>> folder.index.search("launch").hits[0].path, file.read_bytes()[:6]
-        ('notes.md', b'SQLite')
-        >>> folder.close(); file.unlink(); file.mkdir(); folder.index.update(Job())[-1]
-        'The cache folder cannot be written to, so the index was not saved.'
-        """
-        home = home_of(self._root, "cache")
-        self._jobs.append(job)
-        try:
-            for place in (home, home, None):
-                store = None
-                try:
-                    with self._lock:
-                        if self._is_closed:
-                            raise Cancelled
-                        store = self._store = self._store or Store(place)
-                    return work(store)
-                except (sqlite3.DatabaseError, OSError) as error:
-                    if store and isinstance(error, OSError):
-                        raise
-                    failure = error
-                    self._discard(store)
-            raise DocchatError(f"The search index failed: {failure}.")
-        finally:
-            self._jobs.remove(job)
-
-    def _discard(self, store: Store | None) -> None:
-        """Throw away an index that failed, unless another thread already has or docchat is closing."""
-        with self._lock:
-            if self._store is store and not self._is_closed:
-                self._store, self._latest = None, {}
-                if store:
-                    store.close()
-                erase(home_of(self._root, "cache"))
+        self._keeper.close()
+        self._meanings.stop()

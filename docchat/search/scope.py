@@ -1,22 +1,32 @@
 """The part of the index that one search may use: the current versions of the files that it names."""
 
+import copy
+import json
 import os
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 
 from docchat.documents import Library
+from docchat.documents.workers import INTERRUPTED
 from docchat.search.language.stop_words import language_of
 from docchat.search.language.words import words
 from docchat.search.query import Query
+from docchat.search.removal import bury
 from docchat.search.store import FILE_SHIFT, Store, keys_of
-from docchat.search.writer import forget, index_files
+from docchat.search.writer import HUGE_BYTES, index_files
 from docchat.utils.job import Job
 from docchat.workspace import Entry, Listing
 from docchat.workspace.walk import some
 
 SAMPLED_FILES = 8
 MOST_RETRIED = 100
+# With more changes than this, one pass over the index is quicker than looking each file up.
+MOST_LOOKED_UP = 2_000
+_COLUMNS = ["version", "number", "passages", "refusal", "gaps"]
+Row = tuple[str, int, int, str, str]
 
 
 class Scope:
@@ -35,45 +45,73 @@ class Scope:
     def __init__(self, store: Store, listing: Listing) -> None:
         """Compare each listed file with what the index holds."""
         self.store, self.listing = store, listing
-        files = listing.files
-        prefix = os.fsencode(os.path.commonprefix([files[0].path, files[-1].path]) if files else "")
-        paths, versions, numbers, passages, refusals, gaps = store.files(
-            ["CAST(path AS TEXT)", "version", "number", "passages", "refusal", "gaps"],
-            "path BETWEEN ? AND ?",
-            prefix,
-            prefix + b"\xff\xff",
-        )
-        rows = dict(zip(paths, range(len(paths))))
         self.stale: list[Entry] = []
         self.troubled: list[tuple[Entry, str, str]] = []
+        """The files of which all or part was not read, each with the refusal and the gaps."""
         self.passages = 0
-        self._numbers: list[int] = []
-        for entry in files:
-            row = rows.get(entry.path)
-            if row is None or versions[row] != entry.version:
-                self.stale.append(entry)
-                continue
-            self._numbers.append(numbers[row])
-            self.passages += passages[row]
-            if refusals[row] or gaps[row]:
-                self.troubled.append((entry, refusals[row], gaps[row]))
+        self._numbers: dict[str, int] = {}
+        self._sizes: dict[str, int] = {}
+        self._notice = ""
+        self._was_retried = self._was_swept = False
+        self._index_state = _state_of(store)
+        files = listing.files
+        if not files:
+            return
+        prefix = os.fsencode(os.path.commonprefix([files[0].path, files[-1].path]))
+        paths, *columns = store.files(
+            ["CAST(path AS TEXT)", *_COLUMNS], "path BETWEEN ? AND ?", prefix, prefix + b"\xff\xff"
+        )
+        rows = dict(zip(paths, zip(*columns)))
+        self._take(files, map(rows.get, [entry.path for entry in files]))
+
+    def updated(self, listing: Listing) -> "Scope":
+        """Give the scope of a later listing, looking up only the files that changed or were not in order.
+
+        >>> from docchat.workspace import select
+        >>> scope = indexed("*.*"); _ = Path("notes.md").write_text("Changed.")
+        >>> [entry.path for entry in scope.updated(select(workspace, "*.*")).stale]
+        ['notes.md']
+        """
+        index_state = _state_of(self.store)
+        if listing == self.listing and index_state == self._index_state and not (self.stale or self._notice):
+            return self
+        entries = self._entries if listing.files == self.listing.files else frozenset(listing.files)
+        doubtful = {*self.stale, *(entry for entry, _, _ in self.troubled)}
+        if entries is not self._entries:
+            doubtful |= entries ^ self._entries
+        if len(doubtful) > MOST_LOOKED_UP:
+            later = Scope(self.store, listing)
+        else:
+            later = self._without(doubtful)
+            later.listing, later._entries, later._index_state = listing, entries, index_state
+            listed = sorted(doubtful & entries)
+            later._take(listed, map(self._row_of, listed))
+            if not later._is_all_there():  # Another process has taken out a file that this one still sees.
+                later = Scope(self.store, listing)
+        later._was_retried = self._was_retried
+        return later
+
+    def with_notice(self, notice: str) -> "Scope":
+        """Give the same scope, with one more thing to say."""
+        noted = copy.copy(self)
+        noted._notice = notice
+        return noted
 
     @cached_property
     def clause(self) -> str:
         """The SQL condition on a passage's rowid that keeps it in scope."""
-        first, last = min(self._numbers, default=0), max(self._numbers, default=0)
-        span = "rowid BETWEEN {} AND {}".format(*keys_of(first, last))
-        (between,) = self.store.files(["number"], "number BETWEEN ? AND ?", first, last)
-        others = set(between).difference(self._numbers)
+        span = "rowid BETWEEN {} AND {}".format(*keys_of(*self._span))
+        others = self._in_span.difference(self._numbers.values())
         if not others:
             return span
-        test, numbers = ("NOT IN", others) if len(others) < len(self._numbers) else ("IN", set(self._numbers))
-        return f"{span} AND rowid >> {FILE_SHIFT} {test} ({','.join(map(str, numbers))})"
+        if len(others) < len(self._numbers):
+            return f"{span} AND rowid >> {FILE_SHIFT} NOT IN ({','.join(map(str, others))})"
+        return f"{span} AND rowid >> {FILE_SHIFT} IN ({','.join(map(str, self._numbers.values()))})"
 
     @cached_property
     def language(self) -> str:
         """The language that most of the files are in, judged from a few."""
-        sampled = self._numbers[:: len(self._numbers) // SAMPLED_FILES + 1]
+        sampled = list(self._numbers.values())[:: len(self._numbers) // SAMPLED_FILES + 1]
         found = self.store.passages((number << FILE_SHIFT) + step for number in sampled for step in (0, 2))
         votes = Counter(language_of(words(hit.text[:800])) for hit in found.values())
         return max(votes, key=lambda language: (votes[language], language == "english"), default="english")
@@ -83,36 +121,48 @@ class Scope:
         sql = f"SELECT count(*) FROM keywords(?) WHERE {self.clause}"
         return Query(text, lambda match: self.store.rows(sql, match)[0][0], self.passages, self.language)
 
-    def refreshed(self, library: Library, job: Job, retry_all: bool = False) -> "Scope":
-        """Index the stale files, and ask again for troubled ones, which OCR or a second try may now read."""
-        retried = self.troubled if retry_all or len(self.troubled) <= MOST_RETRIED else []
-        if not (entries := sorted(self.stale + [entry for entry, _, _ in retried])):
+    def refreshed(self, library: Library, job: Job, retry_all: bool = False, leave_huge: bool = False) -> "Scope":
+        """Index the stale files, and ask once more for troubled ones, which OCR or a second try may now read."""
+        entries = list(self.stale)
+        if retry_all or (len(self.troubled) <= MOST_RETRIED and not self._was_retried):
+            entries += [entry for entry, _, _ in self.troubled]
+        else:
+            entries += [entry for entry, refusal, _ in self.troubled if refusal == INTERRUPTED]
+        if not entries:
             return self
-        index_files(self.store, library, entries, job)
-        return Scope(self.store, self.listing)
+        index_files(self.store, library, sorted(entries), job, leave_huge)
+        later = self.updated(self.listing)
+        later._was_retried = True
+        return later
 
-    def forget_the_rest(self, job: Job) -> None:
-        """Take deleted files out of the index, given the whole folder's listing; ignored files may stay.
+    def bury_the_rest(self, root: Path, job: Job) -> bool:
+        """Hide the files that have gone, given the whole folder's listing, and tell whether there were any.
+
+        An ignored file may stay, since it was once searched by name.
 
         >>> from docchat.workspace import select
-        >>> store = Scope(Store(None), select(workspace)).refreshed(library, Job()).store
-        >>> os.remove("notes.md"); Scope(store, select(workspace)).forget_the_rest(Job())
-        >>> store.rows("SELECT count(*) FROM files")
-        [(4,)]
+        >>> store = indexed().store; os.remove("notes.md")
+        >>> Scope(store, select(workspace)).bury_the_rest(workspace.root, Job())
+        True
         """
-        if self.store.rows("SELECT count(*) FROM files") == [(len(self._numbers),)]:
-            return
-        kept = {entry.path for entry in self.listing.files}.union(self.listing.ignored)
-        folders = tuple(path for path in self.listing.ignored if path.endswith("/"))
-        gone = [
-            number
-            for number, stored in self.store.rows("SELECT number, path FROM files ORDER BY number")
-            if (path := os.fsdecode(stored)) not in kept and not path.startswith(folders)
-        ]
+        if self._was_swept or self._index_state[0] == len(self._numbers):
+            return False
+        listed = {entry.path for entry in self.stale}
+        ignored = set(self.listing.ignored)
+        ignored_folders = tuple(path for path in ignored if path.endswith("/"))
+        (numbers,) = self.store.files(["number"], "true")
+        others = json.dumps(list(set(numbers).difference(self._numbers.values())))
+        condition = "number IN (SELECT value FROM json_each(?)) AND path IS NOT NULL"
+        gone = []
+        for number, path in zip(*self.store.files(["number", "CAST(path AS TEXT)"], condition, others)):
+            is_ignored = path in ignored or path.startswith(ignored_folders)
+            if not (path in listed or path in self._numbers or (is_ignored and os.path.exists(root / path))):
+                gone.append(number)
         if gone:
             with self.store.writing(job):
-                for number in gone:
-                    forget(self.store, number, job)
+                bury(self.store, gone)
+        self._was_swept = True
+        return bool(gone)
 
     def notices(self) -> list[str]:
         """Say briefly what a search here leaves out."""
@@ -126,6 +176,10 @@ class Scope:
             notices.append(
                 f"the index is still being built: {len(self.stale):,} of {listed:,} files not searched yet ({names})"
             )
+        if huge := [entry.path for entry in self.stale if entry.size > HUGE_BYTES]:
+            notices.append(f"to search a very large file now, name it, or run chat --index: {some(huge)}")
+        if self._notice:
+            notices.append(self._notice)
         if gaps := [f"{entry.path} {gaps}" for entry, _, gaps in self.troubled if gaps]:
             notices.append(f"not searched: {some(gaps)}")
         return notices
@@ -138,3 +192,58 @@ class Scope:
             *(f"read in part: {entry.path} ({gaps})" for entry, _, gaps in self.troubled if gaps),
             *(f"ignored: {path}" for path in self.listing.ignored),
         ]
+
+    def _take(self, entries: Iterable[Entry], rows: Iterable[Row | None]) -> None:
+        """Sort files into the current and the stale, given what the index holds of each."""
+        for entry, row in zip(entries, rows):
+            if row is None or row[0] != entry.version:
+                self.stale.append(entry)
+                continue
+            _, number, passages, refusal, gaps = row
+            self._numbers[entry.path] = number
+            self._sizes[entry.path] = passages
+            self.passages += passages
+            if refusal or gaps:
+                self.troubled.append((entry, refusal, gaps))
+
+    def _without(self, entries: Iterable[Entry]) -> "Scope":
+        """Copy the scope less some files, among which are all the stale and troubled ones."""
+        rest = Scope(self.store, Listing())
+        rest._numbers, rest._sizes, rest.passages = self._numbers.copy(), self._sizes.copy(), self.passages
+        for entry in entries:
+            rest._numbers.pop(entry.path, None)
+            rest.passages -= rest._sizes.pop(entry.path, 0)
+        return rest
+
+    def _row_of(self, entry: Entry) -> Row | None:
+        """Look up what the index holds of one file."""
+        rows = self.store.rows(f"SELECT {', '.join(_COLUMNS)} FROM files WHERE path = ?", os.fsencode(entry.path))
+        return next(iter(rows), None)
+
+    def _is_all_there(self) -> bool:
+        """Tell whether the index still has every file that the scope counts on."""
+        buried = {number for (number,) in self.store.rows("SELECT number FROM files WHERE path IS NULL")}
+        return self._in_span.issuperset(self._numbers.values()) and buried.isdisjoint(self._numbers.values())
+
+    @cached_property
+    def _entries(self) -> frozenset[Entry]:
+        """The listed files."""
+        return frozenset(self.listing.files)
+
+    @cached_property
+    def _span(self) -> tuple[int, int]:
+        """The lowest and the highest number of a file in scope."""
+        return min(self._numbers.values(), default=0), max(self._numbers.values(), default=0)
+
+    @cached_property
+    def _in_span(self) -> set[int]:
+        """The numbers of all the index's files within the span."""
+        (between,) = self.store.files(["number"], "number BETWEEN ? AND ?", *self._span)
+        return set(between)
+
+
+def _state_of(store: Store) -> tuple[int, int, int]:
+    """Give figures that change whenever a file is added to the index, buried, or taken out."""
+    count, highest, buried = "count(*) FROM files", "max(number) FROM files", "count(*) FROM files WHERE path IS NULL"
+    state: tuple[int, int, int] = store.rows(f"SELECT (SELECT {count}), (SELECT {highest}), (SELECT {buried})")[0]
+    return state

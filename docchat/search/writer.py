@@ -1,25 +1,30 @@
-"""Writing to the keyword index: adding files in batches, and forgetting them."""
+"""Writing to the keyword index: which files come first, and how they are batched."""
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from docchat.documents import Document, Library, Unreadable
+from docchat.documents.library import Outcome
 from docchat.errors import DocchatError
-from docchat.search.language.words import spell_out
-from docchat.search.passages import passages
-from docchat.search.store import FILE_SHIFT, Store, keys_of
+from docchat.search.long_text import LONG_BYTES, LongText, bytes_left, is_long_text
+from docchat.search.passages import Passage, passages
+from docchat.search.removal import forget
+from docchat.search.store import FILE_SHIFT, ROWS_AT_ONCE, PassageRow, Store
 from docchat.utils.job import Job
 from docchat.workspace import Entry
 
-BATCH_BYTES = 8_000_000
+BATCH_BYTES = 4_000_000
 BATCH_SECONDS = 0.5
-ROWS_AT_ONCE = 500
+HUGE_BYTES = 50_000_000
+"""A text file with more than this still to be indexed would hold up a question about another."""
 
 
-def index_files(store: Store, library: Library, entries: Sequence[Entry], job: Job) -> None:
-    """Read files and put them in the index; the write lock is never held while a reader works.
+def index_files(store: Store, library: Library, entries: Sequence[Entry], job: Job, leave_huge: bool = False) -> None:
+    """Read files and put them in the index, the quick ones first, so that a slow one holds up no other.
+
+    The write lock is never held while a reader works.
 
     >>> store = Store(None)
     >>> index_files(store, library, [workspace.file("notes.md")], Job(print))
@@ -28,113 +33,136 @@ def index_files(store: Store, library: Library, entries: Sequence[Entry], job: J
     >>> store.rows("SELECT path, passages FROM files")
     [(b'notes.md', 1)]
     """
-    batch: list[tuple[Entry, Document | Unreadable]] = []
-    size, began = 0, time.monotonic()
-    job.progress("indexing", 0, len(entries))
-    quietly = Job(lambda text, *steps: job.check() if text == "reading files" else job.progress(text, *steps))
-    quietly.cancelled = job.cancelled
-    for done, read in enumerate(library.read_all(entries, quietly), 1):
-        batch.append(read)
-        size += read[0].size
-        if size > BATCH_BYTES or time.monotonic() > began + BATCH_SECONDS or done == len(entries):
-            with store.writing(job):
-                Writer(store, job).write(batch)
-            job.progress("indexing", done, len(entries))
-            batch, size, began = [], 0, time.monotonic()
+    batch = Batch(store, job, len(entries))
+    to_extract: list[Entry] = []
+    long_texts: list[Document] = []
+    for entry in entries:
+        outcome = library.without_a_reader(entry)
+        if outcome is None:
+            to_extract.append(entry)
+        elif isinstance(outcome, Document) and is_long_text(outcome):
+            long_texts.append(outcome)
+        else:
+            batch.add(entry, outcome)
+    batch.write()
+
+    to_extract.sort(key=lambda entry: entry.size >= LONG_BYTES)
+    for entry, outcome in library.read_all(to_extract, _without_counting(job)):
+        batch.add(entry, outcome)
+        batch.write()
+
+    for document in sorted(long_texts, key=lambda document: document.entry.size):
+        if leave_huge and bytes_left(store, document.entry) > HUGE_BYTES:
+            continue
+        try:
+            LongText(store, document, job).index(restart=not leave_huge or document.entry.size <= HUGE_BYTES)
+            batch.count(1)
+        except Unreadable as error:
+            batch.add(document.entry, error)
+            batch.write()
 
 
-def forget(store: Store, number: int, job: Job) -> None:
-    """Take a file out of the index, inside a transaction.
+def _without_counting(job: Job) -> Job:
+    """Make a job that passes on all but the library's own count of files, which would fight with the index's."""
 
-    >>> store = Store(None)
-    >>> index_files(store, library, [workspace.file("notes.md")], Job())
-    >>> forget(store, 1, Job()); store.rows("SELECT rowid FROM keywords('launch')")
-    []
-    """
-    low, high = keys_of(number, number)
-    while rows := store.rows(
-        "SELECT key, labels, text FROM passages WHERE key BETWEEN ? AND ? ORDER BY key LIMIT ?", low, high, ROWS_AT_ONCE
-    ):
-        job.check()
-        store.insert(
-            "INSERT INTO keywords (keywords, rowid, labels, body) VALUES ('delete', ?, ?, ?)",
-            [(key, spell_out(labels), spell_out(text)) for key, labels, text in rows],
-        )
-        store.rows("DELETE FROM passages WHERE key BETWEEN ? AND ?", low, rows[-1][0])
-    store.rows("DELETE FROM vectors WHERE key BETWEEN ? AND ?", low, high)
-    store.rows("DELETE FROM files WHERE number = ?", number)
+    def report(text: str, done: int, total: int) -> None:
+        """Pass a step on."""
+        if text != "reading files":
+            job.progress(text, done, total)
+
+    quiet = Job(report)
+    quiet.cancelled = job.cancelled
+    return quiet
 
 
-class Writer:
-    """Writes one batch of files inside a transaction. A file that is already there as it is now stays put.
+class Batch:
+    """Gathers files, and writes them in one transaction. A file that is already there as it is now stays put.
 
     >>> store, entry = Store(None), workspace.file("notes.md")
-    >>> for read in (library.read(entry), library.read(entry), Unreadable("It is locked.", "password")):
-    ...     Writer(store, Job()).write([(entry, read)])
+    >>> batch = Batch(store, Job(), total=3)
+    >>> for outcome in (library.read(entry), library.read(entry), Unreadable("It is locked.", "password")):
+    ...     batch.add(entry, outcome); batch.write()
     ...     print(store.rows("SELECT number, refusal, passages FROM files"))
     [(1, '', 1)]
     [(1, '', 1)]
     [(2, 'password', 0)]
     """
 
-    def __init__(self, store: Store, job: Job) -> None:
-        """Go on from the highest number that any file has had."""
-        self._store, self._job = store, job
-        self._number: int = store.rows("SELECT coalesce(max(seq), 0) FROM sqlite_sequence")[0][0]
-        self._waiting: list[tuple[int, int | None, int, str, str]] = []
+    def __init__(self, store: Store, job: Job, total: int) -> None:
+        """Start with no file, of a `total` that progress counts towards."""
+        self._store, self._job, self._total = store, job, total
+        self._files: dict[bytes, tuple[Entry, Outcome]] = {}
+        self._size = self._done = 0
+        self._began = time.monotonic()
+        self.count(0)
 
-    def write(self, batch: Sequence[tuple[Entry, Document | Unreadable]]) -> None:
+    def add(self, entry: Entry, outcome: Outcome) -> None:
+        """Take a file, and write the batch if it is full."""
+        self._job.check()
+        self._files[os.fsencode(entry.path)] = entry, outcome
+        self._size += entry.size
+        if self._size > BATCH_BYTES or time.monotonic() > self._began + BATCH_SECONDS:
+            self.write()
+
+    def count(self, files: int) -> None:
+        """Report that some more files are done."""
+        self._done += files
+        self._job.progress("indexing", self._done, self._total)
+
+    def write(self) -> None:
         """Replace what the index holds for each file."""
-        paths = [os.fsencode(entry.path) for entry, _ in batch]
-        known = {}
+        files, self._files, self._size = self._files, {}, 0
+        if not files:
+            return
+        # Passages are cut before the transaction, which keeps others waiting; and with no change there is none.
+        cut = {path: _cut(*files[path]) for path in self._changed(files)}
+        if cut:
+            with self._store.writing(self._job):
+                changed = self._changed({path: files[path] for path in cut})
+                for old_number in filter(None, changed.values()):
+                    forget(self._store, old_number)
+                self._insert((path, *cut[path]) for path in changed)
+        self.count(len(files))
+        self._began = time.monotonic()
+
+    def _changed(self, files: dict[bytes, tuple[Entry, Outcome]]) -> dict[bytes, int | None]:
+        """Pick the files that the index does not hold as they are, each with the number of what it does hold."""
+        changed: dict[bytes, int | None] = dict.fromkeys(files)
+        paths = list(files)
         for start in range(0, len(paths), ROWS_AT_ONCE):
             some = paths[start : start + ROWS_AT_ONCE]
-            known.update(
-                {
-                    row[0]: row[1:]
-                    for row in self._store.rows(
-                        "SELECT path, number, version, refusal, gaps FROM files "
-                        f"WHERE path IN ({','.join('?' * len(some))})",
-                        *some,
-                    )
-                }
-            )
-        files = []
-        for path, (entry, read) in zip(paths, batch):
-            refusal, gaps = (read.reason, "") if isinstance(read, Unreadable) else ("", ", ".join(read.gaps))
-            if old := known.get(path):
-                if old[1:] == (entry.version, refusal, gaps):
-                    continue
-                forget(self._store, old[0], self._job)
-            self._number += 1
-            try:
-                count = self._add(read) if isinstance(read, Document) else 0
-            except (DocchatError, OSError) as error:
-                self._flush()
-                forget(self._store, self._number, self._job)
-                refusal, count = getattr(error, "reason", "read error"), 0
-            files.append((self._number, path, entry.version, refusal, gaps, count))
-        self._flush()
-        self._store.insert("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", files)
+            sql = f"SELECT path, number, version, refusal, gaps FROM files WHERE path IN ({','.join('?' * len(some))})"
+            for path, number, *state in self._store.rows(sql, *some):
+                if tuple(state) == _state(*files[path]):
+                    del changed[path]
+                else:
+                    changed[path] = number
+        return changed
 
-    def _add(self, document: Document) -> int:
-        """Add a document's passages as they stream by, and count them."""
-        count = 0
-        for passage in islice(passages(document), 1 << FILE_SHIFT):
-            self._waiting.append(((self._number << FILE_SHIFT) + count, *passage))
-            count += 1
-            if len(self._waiting) == ROWS_AT_ONCE:
-                self._flush()
-            if not count % 5_000:
-                self._job.progress(f"indexing {document.path}, line {passage.line:,}")
-        return count
+    def _insert(self, files: Iterable[tuple[bytes, tuple[str, str, str], list[Passage]]]) -> None:
+        """Add files and their passages, going on from the highest number that any file has had."""
+        [(highest,)] = self._store.rows("SELECT coalesce(max(seq), 0) FROM sqlite_sequence")
+        file_rows = []
+        passage_rows: list[PassageRow] = []
+        for number, (path, state, found) in enumerate(files, highest + 1):
+            file_rows.append((number, path, *state, len(found)))
+            passage_rows += [(key, *passage) for key, passage in enumerate(found, number << FILE_SHIFT)]
+        self._store.insert("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", file_rows)
+        self._store.add_passages(passage_rows)
 
-    def _flush(self) -> None:
-        """Insert the passages that are waiting."""
-        self._job.check()
-        rows, self._waiting = self._waiting, []
-        self._store.insert("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", rows)
-        self._store.insert(
-            "INSERT INTO keywords (rowid, labels, body) VALUES (?, ?, ?)",
-            [(key, spell_out(labels), spell_out(text)) for key, _, _, labels, text in rows],
-        )
+
+def _state(entry: Entry, outcome: Outcome) -> tuple[str, str, str]:
+    """Give what the index notes of a file: its version, why it was not read, and which parts of it were not."""
+    if isinstance(outcome, Unreadable):
+        return entry.version, outcome.reason, ""
+    return entry.version, "", ", ".join(outcome.gaps)
+
+
+def _cut(entry: Entry, outcome: Outcome) -> tuple[tuple[str, str, str], list[Passage]]:
+    """Give a file's state and its passages. One that fails on the way is noted as unread."""
+    if isinstance(outcome, Unreadable):
+        return _state(entry, outcome), []
+    try:
+        return _state(entry, outcome), list(islice(passages(outcome), 1 << FILE_SHIFT))
+    except (DocchatError, OSError) as error:
+        return (entry.version, getattr(error, "reason", "read error"), ""), []
