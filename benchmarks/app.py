@@ -13,7 +13,8 @@ from pathlib import Path
 import pexpect
 import psutil
 
-from benchmarks.grep import seconds, write_files
+from benchmarks.corpora import write_files
+from benchmarks.grep import seconds
 from docchat.conversations.journal import Journal
 from docchat.events import Asked, Replied, Text, TurnEnded
 from tests.fake_server import KEY, FakeServer

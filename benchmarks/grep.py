@@ -1,20 +1,19 @@
-"""/grep over 10,000 generated text files, beside ripgrep. Run as `python -m benchmarks.grep [FILES]`."""
+"""/grep over 10,000 real source files, beside ripgrep. Run as `python -m benchmarks.grep [FILES]`."""
 
 import os
-import random
-import string
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.corpora import copy_sources
 from docchat.folder import Folder
 from docchat.tools.context import ACTIVE, Context
 from docchat.tools.grep import grep
 
 ROUNDS = 7
-PATTERNS = ("indemnity", "(?i)indemnity", r"\d+ days", r"indemn\w+|warrant(y|ies)")
+PATTERNS = ("handshake", "(?i)timezone", r"\w+Timeout\w*\(", "deprecated|obsolete|legacy")
 
 
 def seconds(function, *arguments, **keywords):
@@ -35,22 +34,10 @@ def fresh_grep(pattern, path="."):
         folder.close()
 
 
-def write_files(root, files):
-    """Write files of about 4 KB, a hundred to a folder; one in a hundred has a line to find."""
-    chance = random.Random(1)
-    words = ["".join(chance.choices(string.ascii_lowercase, k=chance.randint(2, 9))) for _ in range(5000)]
-    lines = [" ".join(chance.choices(words, k=12)) + ".\n" for _ in range(5000)]
-    for number in range(files):
-        path = root / f"box{number // 100}" / f"note{number}.txt"
-        path.parent.mkdir(exist_ok=True)
-        needle = "" if number % 100 else "The indemnity lasts 90 days.\n"
-        path.write_text("".join(chance.choices(lines, k=50)) + needle)
-
-
 def main(files=10_000):
     """Print the best time of each tool for each pattern, having checked that they find the same lines."""
     with tempfile.TemporaryDirectory() as root:
-        write_files(Path(root), int(files))
+        copy_sources(Path(root), int(files))
         os.chdir(root)
         for pattern in PATTERNS:
             command = ["rg", "--line-number", pattern]
@@ -68,8 +55,8 @@ def main(files=10_000):
             ]
             ours, ripgrep, one_thread = map(min, zip(*rounds))
             print(
-                f"/grep {pattern}: {ours:.3f} s, ripgrep {ripgrep:.3f} s,",
-                f"{ours / ripgrep:.1f}x (target 2.5x); {ours / one_thread:.1f}x ripgrep on one thread",
+                f"/grep {pattern} ({len(found):,} lines): {ours:.3f} s, ripgrep {ripgrep:.3f} s,",
+                f"{ours / ripgrep:.1f}x (target 1.5x); {ours / one_thread:.1f}x ripgrep on one thread",
             )
         os.chdir(Path(root).parent)
 

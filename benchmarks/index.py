@@ -7,7 +7,8 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.grep import seconds, write_files
+from benchmarks.corpora import write_files
+from benchmarks.grep import seconds
 from docchat.folder import Folder
 from docchat.tools.context import ACTIVE, Context
 from docchat.tools.search import search

@@ -6,10 +6,11 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings, strategies
+import regex
+from hypothesis import HealthCheck, given, settings, strategies
 
 from docchat.documents import Window
-from docchat.grep import matcher
+from docchat.grep import matcher, prefilter
 from docchat.places import Place
 from docchat.tools.cat import cat
 from docchat.tools.context import DEFAULT_ROOM
@@ -26,6 +27,23 @@ TEXTS = {
     "cp1250": "Umowa\nKażda ze stron może rozwiązać umowę z zachowaniem okresu wypowiedzenia.\n",
 }
 ATOMS = ["a", "b", " ", "|", "^", "$", ".*", r"\s", r"\s*", r"\b", r"\W", "[^a]*", "(a|b)", "(?!\\s)", "b?", r"\Z"]
+MORE_ATOMS = [
+    "ab",
+    "a{2}",
+    "a{,2}",
+    "(ab)?",
+    r"\.",
+    "[|(]",
+    r"\w+",
+    r"\d",
+    r"\S",
+    "[a-k]",
+    r"[^\W]",
+    "k",
+    "é?",
+    "a*+",
+    r"\B",
+]
 
 
 @pytest.mark.parametrize("legacy", TEXTS)
@@ -137,17 +155,58 @@ def test_scanning_a_block_equals_trying_each_line(pattern, text):
     assert [hit[0] for hit in matcher.Matcher(pattern).lines(Window(None, 1, text))] == expected
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=300,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
 @given(
     strategies.sampled_from(["", "(?i)"]),
-    strategies.lists(strategies.sampled_from([*ATOMS, "ab", "a{2}", "(ab)?", r"\.", "[|(]"]), max_size=5),
-    strategies.lists(strategies.text("abA. \n", max_size=8), max_size=5),
+    strategies.lists(strategies.sampled_from(ATOMS + MORE_ATOMS), min_size=1, max_size=4).map("".join),
+    strategies.lists(strategies.text("abAk1. \n\r\t\x1c", max_size=9), min_size=2, max_size=2),
+    strategies.text("ab1 \né\u212a\u0663\xa0", max_size=6),
 )
-def test_no_text_with_a_match_is_thought_unlikely(flags, atoms, texts):
-    """The plain words taken from a pattern are really needed, and each find is put down to the right text."""
-    pattern = flags + "".join(atoms)
-    matching = {index for index, text in enumerate(texts) if any(re.search(pattern, line) for line in text.split("\n"))}
-    assert matching <= matcher.Matcher(pattern).likely(texts)
+def test_the_quick_ways_find_just_what_the_regex_does(flags, atoms, ascii_texts, other_text):
+    """Through the prefilter and the scanner, a folder gives the lines and spans that trying each line gives."""
+    pattern, expected = flags + atoms, []
+    for number, text in enumerate([*ascii_texts, other_text]):
+        Path(f"src/{number}.txt").write_bytes(text.encode())
+        lines = re.split(r"\r\n?|\n", unicodedata.normalize("NFC", text))
+        for line_number, line in enumerate(lines[:-1] if len(lines) > 1 and not lines[-1] else lines, 1):
+            if found := regex.search(unicodedata.normalize("NFC", pattern), line):
+                expected.append(Place(f"src/{number}.txt", None, line_number, line_number, found[0] or None))
+    assert list(grep(pattern, "src/*.txt").places.values()) == expected
+
+
+def test_many_files_are_sifted_in_two_threads(monkeypatch):
+    """Each verdict goes to its own file."""
+    monkeypatch.setattr(prefilter, "FILES_FOR_TWO_THREADS", 2)
+    for number in range(41):
+        Path(f"src/{number:02}.txt").write_text("a late fee" if number % 7 == 0 else "nothing")
+    assert [place.path for place in grep("late.fee").places.values()] == [f"src/{n:02}.txt" for n in range(0, 41, 7)]
+
+
+def test_a_row_matches_with_or_without_its_bars():
+    """Empty cells count for nothing, the row is shown as it is, and a text file's bars are only bars."""
+    Path("src/a.xlsx").write_bytes(samples.xlsx(A=[["Item", "Note", "Cost"], ["Total payable", "", 318]]))
+    Path("src/b.txt").write_text("Total payable | 318")
+    result = grep(r"payable 318$", "src")
+    assert re.fullmatch(r"src/a.xlsx p.1:Total payable \| +\| 318", str(result))
+    assert re.fullmatch(r"payable \| +\| 318", result.places[0].quote)
+    assert len(grep(r"payable \|", "src").places) == 2
+
+
+@pytest.mark.parametrize("lines", [40, 3000])
+def test_an_overflowing_grep_first_names_every_matching_file(lines):
+    """Even those that come after the last hit kept."""
+    names = [f"src/contract{number:02}.txt" for number in range(30)]
+    for name in names:
+        Path(name).write_text("a late fee applies\n" * lines)
+    copy = grep("late fee").for_model
+    assert re.findall(r"src/\w+\.txt", copy.split("\n")[0]) == names
+    assert "src/contract01.txt:1:a late fee" in copy and estimate(copy) < DEFAULT_ROOM
 
 
 def test_files_ruled_out_early_are_counted_and_hide_no_refusal():

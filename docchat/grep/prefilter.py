@@ -1,50 +1,146 @@
 """The quick first pass of a grep, which rules out small, plain files before they are even listed."""
 
 import os
-from collections.abc import Iterator
+import unicodedata
+from concurrent.futures import ThreadPoolExecutor
 
-from docchat.documents.filetype import plain_text
-from docchat.documents.library import READ_ONLY
+from docchat.documents.filetype import sniff
 from docchat.grep.matcher import Matcher
+from docchat.grep.scanner import Scanner
 from docchat.utils.job import Job
+from docchat.workspace.secrets import KEY_SIGN
 
-SMALL_BYTES, BLOCK = 1 << 16, 512
-FILES_AT_ONCE = 32
-FILES_A_REPORT = 8 * FILES_AT_ONCE
+SMALL_BYTES = 1 << 16
+DISK_BLOCK = 512
+USERS_PATTERN = 0
+FILES_A_REPORT = 256
+FILES_FOR_TWO_THREADS = 1_000
+# O_NONBLOCK keeps a file that has just become a pipe from hanging the open.
+_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
-def sift(pattern: str, job: Job, reals: list[str]) -> Iterator[bool]:
-    r"""Say of each file whether it needs a proper search: it may match, or it is not small, plain text.
+class Prefilter:
+    r"""A sieve for a walk. It keeps the files that may match, and those that are not small, plain text.
 
     >>> _ = Path("old.txt").write_bytes(b"caf\xe9")
-    >>> list(sift("launch", Job(), ["notes.md", "sales.csv", "old.txt", "gone.txt"]))
+    >>> prefilter = Prefilter("launch", Job())
+    >>> prefilter(["notes.md", "sales.csv", "old.txt", "gone.txt"])
     [True, False, True, True]
     """
-    matcher = Matcher(pattern)
-    for done in range(0, len(reals), FILES_AT_ONCE):
-        job.check()
-        if done and not done % FILES_A_REPORT:
-            job.progress("reading files", done, len(reals))
-        batch = reals[done : done + FILES_AT_ONCE]
-        contents = [_if_small(real) for real in batch]
-        texts = [None if data is None else plain_text(data, real) for data, real in zip(contents, batch)]
-        likely = matcher.likely([text or "" for text in texts])
-        yield from [text is None or (index in likely and matcher.may_match(text)) for index, text in enumerate(texts)]
+
+    def __init__(self, pattern: str, job: Job) -> None:
+        """Sift for one pattern, as part of one job."""
+        self._pattern, self._job = pattern, job
+        self._done = 0
+        self.plain: set[str] = set()
+        """The real paths of the kept files that `read_plain` can read."""
+
+    def __call__(self, reals: list[str]) -> list[bool]:
+        """Say of each file whether it needs a proper search."""
+        if len(reals) < FILES_FOR_TWO_THREADS:
+            return self._sift(reals, len(reals))
+        # Most of the time goes on system calls and scans, which leave Python free; a third thread gains nothing.
+        half = len(reals) // 2
+        with ThreadPoolExecutor(1, "docchat-grep") as pool:
+            second = pool.submit(self._sift, reals[half:], len(reals))
+            return self._sift(reals[:half], len(reals)) + second.result()
+
+    def _sift(self, reals: list[str], total: int) -> list[bool]:
+        """Sift one thread's share of the files."""
+        matcher = Matcher(self._pattern)
+        scanner = Scanner.of(matcher.pattern, _needs_decoding(matcher.pattern), once=True)
+        seen: list[int] = []
+
+        def note(number: int, *_: object) -> None:
+            """Keep the number of a pattern that the scanner has met."""
+            seen.append(number)
+
+        kept = []
+        for index, real in enumerate(reals, 1):
+            if not index % FILES_A_REPORT:
+                self._done += FILES_A_REPORT
+                self._job.progress("reading files", self._done, total)
+            data = read_small(real)
+            if data is None or sniff(data, real) != "text":
+                kept.append(True)
+                continue
+            if scanner:
+                seen.clear()
+                scanner.scan(data, note)
+                if not seen:
+                    kept.append(False)
+                    continue
+            if seen == [USERS_PATTERN]:
+                is_plain = may_match = True
+            else:
+                self._job.check()
+                text = plain_text(data)
+                is_plain = text is not None
+                may_match = text is None or matcher.may_match(text)
+            if is_plain and may_match:
+                self.plain.add(real)
+            kept.append(may_match)
+        return kept
 
 
-def _if_small(real: str) -> bytes | None:
+def _needs_decoding(pattern: str) -> list[bytes]:
+    r"""Give patterns for what makes a file's bytes differ from its text, so that a scan of them proves nothing.
+
+    >>> _needs_decoding("fee$")
+    [b'PRIVATE KEY', b'[\\x00\\x1b\\x80-\\xff]', b'\\r']
+    """
+    signs = [KEY_SIGN.encode(), rb"[\x00\x1b\x80-\xff]"]
+    if "^" in pattern or "$" in pattern:
+        signs.append(rb"\r")
+    return signs
+
+
+def plain_text(data: bytes) -> str | None:
+    r"""Give a text file's text, as the library would, if it is UTF-8 with nothing to detect or withhold.
+
+    >>> plain_text(b"one\r\ntwo\n"), plain_text(b"caf\xe9")
+    ('one\ntwo', None)
+    """
+    if b"\0" in data or b"\x1b" in data:
+        return None
+    try:
+        text = data.decode()
+    except UnicodeError:
+        return None
+    if "\ufeff" in text or KEY_SIGN in text:
+        return None
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text).removesuffix("\n")
+
+
+def read_plain(real: str) -> str | None:
+    """Read a file's text if it is small and plain, which spares the library's slower way.
+
+    >>> read_plain("src/cart.py")[:12], read_plain("gone.txt")
+    ('def shipping', None)
+    """
+    data = read_small(real)
+    if data is None or sniff(data, real) != "text":
+        return None
+    return plain_text(data)
+
+
+def read_small(real: str) -> bytes | None:
     """Read a file if it is small, which is quicker than first asking for its size.
 
     >>> _ = Path("long.txt").write_bytes(bytes(SMALL_BYTES + 1))
-    >>> _if_small("notes.md")[:7], _if_small("long.txt")
+    >>> read_small("notes.md")[:7], read_small("long.txt")
     (b'# Notes', None)
     """
     try:
-        file = os.open(real, READ_ONLY)
+        file = os.open(real, _READ_ONLY)
         try:
             data = os.read(file, SMALL_BYTES)
             # A read that stops short of the end does so at a whole block, so most files need no second one.
-            return None if len(data) % BLOCK == 0 and os.read(file, 1) else data
+            if len(data) % DISK_BLOCK == 0 and os.read(file, 1):
+                return None
+            return data
         finally:
             os.close(file)
     except OSError:

@@ -1,7 +1,6 @@
 """A search of many files for a pattern, and its hits as the user and the model see them."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,23 +8,21 @@ from docchat.documents.document import Document, Unreadable, Window
 from docchat.documents.library import Library
 from docchat.documents.ranges import blocks_of, find_part
 from docchat.grep.matcher import Matcher
+from docchat.grep.prefilter import read_plain
 from docchat.places import Place
 from docchat.utils.job import Job
-from docchat.utils.text import count
-from docchat.utils.tokens import estimate, head
-from docchat.workspace import Listing
+from docchat.workspace import Entry, Listing
 from docchat.workspace.walk import some
 
 WINDOW = 120
 LONGEST_QUOTE = 200
-FOOTER_TOKENS = 120
 
 
 class GrepHit(NamedTuple):
-    """A matching line, and where in it the match lies. The model gets a window on a long one.
+    """A matching line, and where in it the match lies. A long one is cut down to a window for the model.
 
     >>> hit = GrepHit("a.pdf", 3, 7, "x" * 900 + "fee" + "y" * 900, 900, 903)
-    >>> hit.place.quote, hit.for_user(bare=False)[:12], hit.for_model(bare=False)
+    >>> hit.place.quote, hit.for_user(bare=False)[:12], hit.cut_down().for_model(bare=False)
     ('fee', 'a.pdf p.3:xx', 'a.pdf p.3:7@780:…xx...xxfeeyy...yy…')
     """
 
@@ -35,6 +32,9 @@ class GrepHit(NamedTuple):
     text: str
     start: int
     end: int
+    passed: int = 0
+    """How many characters of the line come before `text`, once it has been cut down."""
+    goes_on: bool = False
 
     @property
     def place(self) -> Place:
@@ -47,15 +47,27 @@ class GrepHit(NamedTuple):
         if bare:
             return self.text
         path = self.path.replace("\n", "␊")
-        return f"{path} p.{self.page}:{self.text}" if self.page else f"{path}:{self.line}:{self.text}"
+        if self.page:
+            return f"{path} p.{self.page}:{self.text}"
+        return f"{path}:{self.line}:{self.text}"
+
+    def cut_down(self) -> "GrepHit":
+        """Keep only the text round the match, if the line is long."""
+        if len(self.text) <= 3 * WINDOW:
+            return self
+        first = max(0, self.start - WINDOW)
+        last = min(self.end, self.start + WINDOW) + WINDOW
+        span = self.start - first, self.end - first
+        return GrepHit(self.path, self.page, self.line, self.text[first:last], *span, first, last < len(self.text))
 
     def for_model(self, bare: bool) -> str:
-        """Write the place as cat takes it, and the text round the match."""
-        where = str(Place("" if bare else self.path, self.page, self.line)).lstrip(" :" if bare else "")
-        if len(self.text) <= 3 * WINDOW:
-            return f"{where}:{self.text}"
-        start, end = max(0, self.start - WINDOW), min(self.end, self.start + WINDOW) + WINDOW
-        return where + (f"@{start}:…" if start else ":") + self.text[start:end] + "…" * (end < len(self.text))
+        """Write the place as cat takes it, less the path if `bare`, and the text."""
+        if bare:
+            where = str(Place("", self.page, self.line)).lstrip(" :")
+        else:
+            where = str(Place(self.path, self.page, self.line))
+        opening = f"{where}@{self.passed}:…" if self.passed else f"{where}:"
+        return opening + self.text + ("…" if self.goes_on else "")
 
 
 class Sweep:
@@ -68,35 +80,53 @@ class Sweep:
     ([1, 2], ['searched 1 of 2 files; not read: src/a.bin (binary)'])
     """
 
-    def __init__(self, library: Library, listing: Listing, pattern: str, within: str | None, job: Job) -> None:
-        """Prepare to search the files, or the range `within` of a single one."""
+    def __init__(
+        self, library: Library, listing: Listing, pattern: str, within: str | None, job: Job, plain: Container[str] = ()
+    ) -> None:
+        """Prepare to search the files, or the range `within` of a single one; `plain` is what a Prefilter found so."""
+        self._plain = plain
         self._library, self._listing, self._within, self._job = library, listing, within, job
         self._matcher = Matcher(pattern)
         self._unread: list[tuple[str, str]] = []
         self._gaps: list[str] = []
         self.has_enough = False
-        """Once set, the remaining files are only opened, so that the notices still cover them all."""
+        """Once set, each remaining file gives only its first hit, so that all are still named and accounted for."""
 
     def __iter__(self) -> Iterator[GrepHit]:
         """Yield the hits in order; a file named alone that cannot be read is an error."""
-        for entry, document in self._library.read_all(self._listing.files, self._job):
+        for entry, document in self._documents():
             try:
                 if isinstance(document, Unreadable):
                     raise document
-                for gap in document.gaps:
-                    self._gaps.append(f"{entry.path} {gap}")
-                if self.has_enough:
-                    continue
-                for block in self._blocks(document):
-                    self._job.check()
-                    for found in self._matcher.lines(block):
-                        yield GrepHit(entry.path, block.page, *found)
-                    if self.has_enough:
-                        break
+                self._gaps += [f"{entry.path} {gap}" for gap in document.gaps]
+                yield from self._hits(document)
             except Unreadable as error:
                 if self._listing.is_one_file:
                     raise
                 self._unread.append((entry.path, error.reason))
+
+    def _documents(self) -> Iterator[tuple[Entry, Document | Unreadable]]:
+        """Read the files in order. Plain ones need no detection or worker, and so no library."""
+        files = self._listing.files
+        others = self._library.read_all([entry for entry in files if entry.real not in self._plain], self._job)
+        for entry in files:
+            if entry.real not in self._plain:
+                yield next(others)
+            elif (text := read_plain(entry.real)) is not None:
+                yield entry, Document(entry, "text", [text])
+            else:  # It has changed since it was sifted.
+                yield from self._library.read_all([entry], self._job)
+
+    def _hits(self, document: Document) -> Iterator[GrepHit]:
+        """Yield one document's hits."""
+        # A text file's bars are its own characters; in any other format, docchat put them between cells.
+        search = self._matcher.lines if document.kind in ("text", "html") else self._matcher.rows
+        for block in self._blocks(document):
+            self._job.check()
+            for found in search(block):
+                yield GrepHit(document.path, block.page, *found)
+                if self.has_enough:
+                    return
 
     def _blocks(self, document: Document) -> Iterable[Window]:
         """Choose the text to search, in which a sheet's name is its line 0."""
@@ -116,30 +146,3 @@ class Sweep:
         # Only the first few are named, and a locked contract matters more than a photo.
         unread = sorted(self._unread, key=lambda each: each[1] in ("image", "binary"))
         return self._listing.coverage(unread) + gaps
-
-
-def model_copy(rows: list[tuple[Place, str]], room: int, bare: bool, is_all: bool) -> str:
-    """Fit hits, already written for the model, into `room` tokens, and say where the rest are.
-
-    >>> rows = [(Place(path, line=line), f"{path}:{line}:fee") for path in "ab" for line in (1, 2)]
-    >>> print(model_copy(rows, 130, False, True))
-    a:1:fee
-    a:2:fee
-    (2 of 4 matching lines shown; narrow the pattern, or grep one of: b (2))
-    """
-    if not rows:
-        return "no matches"
-    left, fit = room - FOOTER_TOKENS, 0
-    while fit < len(rows) and (left := left - estimate(rows[fit][1] + "\n")) >= 0:
-        fit += 1
-    shown = [row for _, row in rows[:fit]] or [head(rows[0][1], max(room - FOOTER_TOKENS, 20))]
-    if rest := [place for place, _ in rows[len(shown) :]]:
-        total = ("" if is_all else "at least ") + count(len(rows), "matching line")
-        if bare:
-            onward = f'go on with path "{Place(rest[0].path, rest[0].page, rest[0].line or 1)}-'
-            onward += f'p.{rest[-1].page if is_all else 99999}"' if rest[0].page else '"'
-        else:
-            files = Counter(place.path for place in rest)
-            onward = "grep one of: " + head(some([f"{path} ({hits})" for path, hits in files.items()]), 90)
-        shown.append(f"({len(shown):,} of {total} shown; narrow the pattern, or {onward})")
-    return "\n".join(shown)

@@ -1,7 +1,6 @@
 """The grep tool."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Annotated
 
 from docchat.places import Place
@@ -39,38 +38,50 @@ def grep(
     """
     require_safe(path)
     from docchat.documents.ranges import split_range
-    from docchat.grep.prefilter import sift
-    from docchat.grep.results import Sweep, model_copy
+    from docchat.grep.model_copy import many_files_copy, one_file_copy
+    from docchat.grep.prefilter import Prefilter
+    from docchat.grep.results import GrepHit, Sweep
 
     context = current()
     library = context.folder.library
     path, within = split_range(library.workspace, path)
-    listing = select(library.workspace, path, context.job, partial(sift, pattern, context.job))
+    prefilter = Prefilter(pattern, context.job)
+    listing = select(library.workspace, path, context.job, prefilter)
     bare = listing.is_one_file
-    sweep = Sweep(library, listing, pattern, within, context.job)
+    sweep = Sweep(library, listing, pattern, within, context.job, prefilter.plain)
     lines: list[str] = []
-    rows: list[tuple[Place, str]] = []
+    places: dict[int, Place] = {}
+    hits: list[GrepHit] = []
+    other_files: list[str] = []
     size = 0
     for hit in sweep:
-        if len(rows) == MOST_HITS_KEPT:
+        if len(hits) == MOST_HITS_KEPT:
             sweep.has_enough = True
+            other_files.append(hit.path)
             continue
-        rows.append((hit.place, hit.for_model(bare)))
+        hits.append(hit.cut_down())
         if size <= PREVIEW_CHARACTERS:
+            places[len(lines)] = hit.place
             lines.append(hit.for_user(bare))
             size += len(lines[-1]) + 1
 
     def everything() -> Iterator[str]:
         """Search again, keeping nothing."""
-        for number, hit in enumerate(Sweep(library, listing, pattern, within, Job())):
-            yield "\n" * bool(number) + hit.for_user(bare)
+        line_end = ""
+        for hit in Sweep(library, listing, pattern, within, Job(), prefilter.plain):
+            yield line_end + hit.for_user(bare)
+            line_end = "\n"
 
     notices = tuple(sweep.notices())
     room = context.room - estimate("\n".join(notices))
+    if bare:
+        for_model = one_file_copy(hits, room, not sweep.has_enough)
+    else:
+        for_model = many_files_copy(hits, other_files, room, not sweep.has_enough)
     return Result(
         "\n".join(lines)[:PREVIEW_CHARACTERS],
-        model_copy(rows, room, bare, not sweep.has_enough),
+        for_model,
         notices=notices,
-        places={index: place for index, (place, _) in enumerate(rows[: len(lines)])},
+        places=places,
         everything=everything if size > PREVIEW_CHARACTERS or sweep.has_enough else None,
     )

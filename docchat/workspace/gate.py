@@ -66,13 +66,9 @@ class Gate:
             return SECRET
         return None
 
-    def may_close_folder(self, item: os.DirEntry[str]) -> bool:
-        """Tell quickly whether a subfolder of an open folder needs the full check."""
+    def closes_folder(self, item: os.DirEntry[str]) -> bool:
+        """Tell quickly whether a real subfolder of an open folder is closed."""
         return is_secret_folder(item.name) or self._is_own(item.path)
-
-    def may_close_file(self, name: str) -> bool:
-        """Tell quickly whether a file in an open folder needs the full check for its name."""
-        return name.lower() == "config" or bool(SECRET_NAME.match(name))
 
     def linked_secrets(self, folder: str) -> set[Inode]:
         """Identify the secrets that have a second name, among those in a folder, the root and the settings."""

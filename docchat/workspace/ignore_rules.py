@@ -52,7 +52,7 @@ def rules_in(folder: str, prefix: str) -> list[Rules]:
     (True, [])
     """
     path = os.path.join(folder, ".gitignore")
-    if not os.path.isfile(path) or os.path.islink(path) or not os.access(path, os.R_OK):
+    if not os.access(path, os.R_OK) or not os.path.isfile(path) or os.path.islink(path):
         return []
     if is_placeholder(os.stat(path)):
         return []

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from docchat.errors import DocchatError
 from docchat.workspace.gate import OWN_FOLDER, SECRET, Gate, is_link
+from docchat.workspace.secrets import is_secret
 from docchat.workspace.stand_ins import CLOUD_LINK, LOCK_FILE, NOT_DOWNLOADED, stand_in
 
 MOST_NAMES_COMPARED = 5_000
@@ -190,7 +191,7 @@ class Workspace:
             raise _refused(whole, NOT_DOWNLOADED)
         import difflib
 
-        offered = [other for other in names[:MOST_NAMES_COMPARED] if not self.gate.may_close_file(other)]
+        offered = [other for other in names[:MOST_NAMES_COMPARED] if not is_secret(other)]
         nearest = difflib.get_close_matches(name[:LONGEST_NAME], offered, 1)
         hint = f" Did you mean {'/'.join([*above, nearest[0]])}?" if nearest else ""
         raise PathError(f"{whole}: no such file or folder.{hint}", "missing")

@@ -6,10 +6,11 @@ from itertools import islice
 
 HISTORIES = frozenset({".git", ".hg", ".svn"})
 """Version control's folders. They hold remote addresses with tokens, and every secret that was ever committed."""
+_KEY_FILES = ("env", "key", "p12", "pfx", "p8", "ppk", "jks", "keystore", "kdbx", "tfstate", "tfvars")
 SECRET_NAME = re.compile(
-    r"""
+    rf"""
     (?=(?:
-        \.env(?:rc|[._~-].*)? | .*\.(?:env|key|p12|pfx|p8|ppk|jks|keystore|kdbx|tfstate|tfvars)
+        \.env(?:rc|[._~-].*)? | .*\.(?:{"|".join(_KEY_FILES)})
       | id_(?:rsa|dsa|ecdsa|ed25519).* | (?=.*\.pem$).*(?:key|priv).*
       | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|boto|my\.cnf)
       | \.(?:ssh|aws|gnupg|kube|azure|docker|vault-token|password-store|git|hg|svn)
@@ -19,6 +20,9 @@ SECRET_NAME = re.compile(
     (?!.*[._-](?:example|sample|template|dist|pub)$)""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
+# Every name that `is_secret` takes starts or ends with one of these, in lower case, which a walk can test far sooner.
+SECRET_STARTS = (".", "_netrc", "id_", "credentials", "secret", "client_secret", "service", "application_default")
+SECRET_ENDINGS = (*(f".{kind}" for kind in _KEY_FILES), ".pem", "config", ".", " ", "\n")
 KEY_SIGN = "PRIVATE KEY"
 """Every private key has these words at both ends, so text without them needs no closer look."""
 WITHHELD = "[private key withheld]"
@@ -47,6 +51,16 @@ def is_secret(path: str) -> bool:
     if folders and folders[-1].lower().endswith(".git") and name.lower() == "config":
         return True  # A bare repository, such as site.git.
     return bool(SECRET_NAME.match(name)) or any(map(is_secret_folder, folders))
+
+
+def may_be_secret(name: str) -> bool:
+    """Rule out most names at a fraction of the cost of `is_secret`.
+
+    >>> may_be_secret("Server.KEY"), may_be_secret("services.md"), may_be_secret("notes.md")
+    (True, True, False)
+    """
+    name = name.casefold()
+    return name.startswith(SECRET_STARTS) or name.endswith(SECRET_ENDINGS) or not name.isascii()
 
 
 def is_secret_folder(name: str) -> bool:

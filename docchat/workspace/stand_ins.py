@@ -9,12 +9,14 @@ MARKS_PLACEHOLDERS = sys.platform in ("win32", "darwin")
 LOCK_FILE = "lock file"
 NOT_DOWNLOADED = "not downloaded"
 CLOUD_LINK = "link to a cloud document"
-REASONS = (LOCK_FILE, NOT_DOWNLOADED, CLOUD_LINK)
 LARGEST_STAND_IN = 4_096
-STAND_IN_NAME = re.compile(
-    r"""(?P<lock> ~\$.+ | \.~lock\..+\# )$
+_LINKS = ("gdoc", "gsheet", "gslides", "gdraw", "gform", "gtable", "gsite", "gmap", "gjam", "paper", "papert")
+STAND_IN_STARTS = ("~$", ".")
+STAND_IN_ENDINGS = tuple(f".{kind}" for kind in _LINKS)
+_NAME = re.compile(
+    rf"""(?P<lock> ~\$.+ | \.~lock\..+\# )$
       | \.(?P<icloud>.+)\.icloud$
-      | .+\.(?P<link> g(?:doc|sheet|slides|draw|form|table|site|map|jam) | papert? )$""",
+      | .+\.(?P<link>{"|".join(_LINKS)})$""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
 
@@ -40,7 +42,7 @@ def stand_in(name: str, status: os.stat_result) -> str | None:
     >>> [stand_in(name, os.stat("notes.md")) for name in ("~$Pay.xlsx", ".Lease.pdf.icloud", "Plan.gdoc", "a.pdf")]
     ['lock file', 'not downloaded', 'link to a cloud document', None]
     """
-    found = STAND_IN_NAME.match(name)
+    found = _NAME.match(name)
     # A large file is a real document that happens to have such a name.
     if found and status.st_size <= LARGEST_STAND_IN:
         return {"lock": LOCK_FILE, "icloud": NOT_DOWNLOADED, "link": CLOUD_LINK}[str(found.lastgroup)]

@@ -1,7 +1,7 @@
-"""The files that a folder, a glob or a single name stands for, with everything left out accounted for."""
+"""A walk under a folder, with everything left out accounted for."""
 
-import fnmatch
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
@@ -10,12 +10,17 @@ from operator import attrgetter
 from docchat.utils.job import Job
 from docchat.workspace.gate import SECRET, is_link
 from docchat.workspace.ignore_rules import INSTALLED, NEVER_WALKED, Rules, is_ignored, rules_in
-from docchat.workspace.paths import Entry, PathError, Workspace, loosely
-from docchat.workspace.stand_ins import LOCK_FILE, MARKS_PLACEHOLDERS, STAND_IN_NAME, is_placeholder
+from docchat.workspace.paths import Entry, PathError, Workspace
+from docchat.workspace.secrets import HISTORIES, SECRET_ENDINGS, SECRET_NAME, SECRET_STARTS, is_secret
+from docchat.workspace.stand_ins import LOCK_FILE, MARKS_PLACEHOLDERS, STAND_IN_ENDINGS, STAND_IN_STARTS, is_placeholder
 
 NAMES_IN_A_NOTICE = 6
 Sieve = Callable[[list[str]], Iterable[bool]]
 """Given the real paths of files that may be read, says of each whether to list it."""
+
+_TELLING_STARTS = SECRET_STARTS + STAND_IN_STARTS
+_TELLING_ENDINGS = SECRET_ENDINGS + STAND_IN_ENDINGS
+_NOT_UTF8 = re.compile("[\ud800-\udfff]")  # Python reads such bytes in a name as lone surrogates.
 
 
 @dataclass
@@ -48,7 +53,8 @@ class Listing:
         if self.lock_files:
             notices.append(f"passed over lock files: {some(self.lock_files)}")
         if self.glob and not (self.files or self.skipped or self.sifted_out or self.lock_files):
-            notices.append(f"no file matches {self.glob}" + "; **/ looks in subfolders too" * ("**" not in self.glob))
+            hint = "" if "**" in self.glob else "; **/ looks in subfolders too"
+            notices.append(f"no file matches {self.glob}{hint}")
         return notices
 
 
@@ -58,68 +64,10 @@ def some(names: Sequence[str]) -> str:
     >>> some("abcdefgh")
     'a, b, c, d, e, f, and 2 more'
     """
-    rest = len(names) - NAMES_IN_A_NOTICE
-    return ", ".join(names[:NAMES_IN_A_NOTICE]) + (f", and {rest:,} more" if rest > 0 else "")
-
-
-def is_glob(path: str) -> bool:
-    """Tell whether a path has wildcards.
-
-    >>> is_glob("*.pdf"), is_glob("a.pdf")
-    (True, False)
-    """
-    return any(mark in path for mark in "*?[")
-
-
-def matches(parts: Sequence[str], pattern: Sequence[str], partly: bool = False) -> bool:
-    """Match a split path to a split glob; `partly` asks whether files under that folder could match.
-
-    >>> matches(["a", "b", "c.py"], ["**", "*.py"]), matches(["a", "c.py"], ["*.py"])
-    (True, False)
-    >>> matches(["a"], ["*", "*.py"], partly=True), matches(["a"], ["*"], partly=True)
-    (True, False)
-    """
-    if not parts or not pattern:
-        return not parts and bool(pattern) == partly
-    if pattern[0] == "**":
-        return partly or len(pattern) == 1 or any(matches(parts[skip:], pattern[1:]) for skip in range(len(parts)))
-    return fnmatch.fnmatchcase(parts[0], pattern[0]) and matches(parts[1:], pattern[1:], partly)
-
-
-def select(workspace: Workspace, path: str = ".", job: Job | None = None, sieve: Sieve | None = None) -> Listing:
-    """List the files that a name or glob stands for, in path order; a literal name wins over a glob.
-
-    >>> [entry.path for entry in select(workspace, "**/*.PY").files]
-    ['src/cart.py']
-    >>> select(workspace, "notes.md").is_one_file, select(workspace).skipped
-    (True, [('.env', 'secret')])
-    >>> listing = select(workspace, sieve=lambda reals: [real.endswith(".md") for real in reals])
-    >>> [entry.path for entry in listing.files], listing.sifted_out
-    (['notes.md'], 4)
-    >>> select(workspace, "*.py").coverage()
-    ['no file matches *.py; **/ looks in subfolders too']
-    """
-    pattern: list[str] = []
-    glob = ""
-    if is_glob(path) and not workspace.exists(path):
-        glob, parts = path, [part for part in path.replace("\\", "/").split("/") if part != "."]
-        fixed = max(
-            n for n in range(len(parts)) if not is_glob("/".join(parts[:n])) or workspace.exists("/".join(parts[:n]))
-        )
-        pattern = [loosely(part) for part in parts[fixed:] if part]
-        path = path if path.startswith("/") or ".." in pattern else "/".join(parts[:fixed])
-    spelled, real = workspace.locate(path)
-    if not real.is_dir():
-        return Listing([workspace.file(path)], is_one_file=True)
-    prefix = "" if spelled == "." else spelled + "/"
-
-    def wanted(found: str, is_folder: bool) -> bool:
-        """Tell whether the glob takes a file, or may take files in a folder."""
-        return matches(loosely(found[len(prefix) :]).split("/"), pattern, is_folder)
-
-    walk = Walk(workspace, wanted if pattern else None, job or Job(), sieve)
-    walk.listing.glob = glob
-    return walk.run(str(real), prefix, obey_rules=not pattern or "**" in pattern)
+    shown = list(names[:NAMES_IN_A_NOTICE])
+    if rest := len(names) - len(shown):
+        shown.append(f"and {rest:,} more")
+    return ", ".join(shown)
 
 
 class Walk:
@@ -132,6 +80,7 @@ class Walk:
     (['src/alias.py', 'src/cart.py', 'src/in/a.txt'],
      [('src/pipe', 'not a file'), ('src/top', 'outside link')])
     >>> _ = Path(".gitignore").write_text("out/\\nnotes.md")
+    >>> from docchat.workspace import select
     >>> select(workspace).ignored, len(select(workspace, "out").files)
     (['notes.md', 'out/'], 1)
     """
@@ -156,58 +105,77 @@ class Walk:
             self.job.check()
             real, prefix, stack = self._pending.pop()
             try:
-                self._scan(real, prefix, stack + rules_in(real, prefix) if obey_rules else stack)
+                if obey_rules:
+                    stack = stack + rules_in(real, prefix)
+                self._scan(real, prefix, stack)
             except OSError:
                 self.listing.skipped.append((prefix or ".", "no permission"))
-        kept = self._unsifted
-        if self.sieve and not self._has_linked_secret:
-            kept = list(compress(kept, self.sieve([item.path for _, item in kept])))
-            self.listing.sifted_out = len(self._unsifted) - len(kept)
-        for path, item in kept:
-            self.job.check()
-            self._ordinary(path, item)
+        self._sift()
         self.listing.files.sort(key=attrgetter("path"))
         self.listing.skipped.sort()
         self.listing.ignored.sort()
         self.listing.lock_files.sort()
         return self.listing
 
+    def _sift(self) -> None:
+        """List the ordinary files that the sieve keeps."""
+        kept = self._unsifted
+        # A sieve reads files before their status is known, so it must not run where one may be a secret's hard link.
+        if self.sieve and not self._has_linked_secret:
+            kept = list(compress(kept, self.sieve([item.path for _, item in kept])))
+            self.listing.sifted_out = len(self._unsifted) - len(kept)
+        for path, item in kept:
+            self.job.check()
+            self._ordinary(path, item)
+
     def _inherited(self, prefix: str) -> list[Rules]:
         """Gather the rules from above a named folder, unless they hide it: naming it overrules them."""
         parts = prefix.split("/")[:-1]
         above = ["".join(part + "/" for part in parts[:depth]) for depth in range(len(parts))]
         stack = [rules for folder in above for rules in rules_in(str(self.workspace.root / folder), folder)]
-        return [] if is_ignored(stack, prefix) or is_ignored(stack, prefix + "\x01") else stack
+        any_file_inside = prefix + "\x01"  # Only a rule such as "out/*" matches a name that no real file has.
+        if is_ignored(stack, prefix) or is_ignored(stack, any_file_inside):
+            return []
+        return stack
 
     def _scan(self, real: str, prefix: str, stack: list[Rules]) -> None:
         """Sort one folder's entries into files, refusals, ignored paths and folders still to see."""
-        listing, wanted = self.listing, self.wanted
         with os.scandir(real) as items:
             for item in items:
-                name = item.name
-                path = prefix + name
-                is_folder = os.path.isdir(item.path) if item.is_symlink() else item.is_dir()
-                if may_be_closed := self.workspace.gate.may_close_file(name):
-                    self._has_linked_secret |= bool(self.workspace.gate.linked_secrets(real))
-                if name in NEVER_WALKED or (wanted and not wanted(path, is_folder)):
+                path = prefix + item.name
+                if not _is_plain_file(item):
+                    self._sort_out(path, item, stack)
+                elif self.wanted and not self.wanted(path, False):
                     continue
-                if not name.isascii() and any("\ud800" <= letter <= "\udfff" for letter in name):
-                    listing.skipped.append((path.encode("utf-8", "replace").decode(), "name is not UTF-8"))
-                elif is_folder:
-                    self._folder(item, path + "/", stack)
                 elif stack and is_ignored(stack, path):
-                    listing.ignored.append(path)
-                elif may_be_closed or not _is_ordinary(item):
-                    self._unusual(path)
+                    self.listing.ignored.append(path)
                 elif self.sieve:
                     self._unsifted.append((path, item))
                 else:
                     self._ordinary(path, item)
 
+    def _sort_out(self, path: str, item: os.DirEntry[str], stack: list[Rules]) -> None:
+        """Deal with a folder, a link, a special file or a name that needs a closer look."""
+        if SECRET_NAME.match(item.name) and self.workspace.gate.linked_secrets(os.path.dirname(item.path)):
+            self._has_linked_secret = True
+        is_folder = os.path.isdir(item.path) if item.is_symlink() else item.is_dir()
+        if item.name.lower() in HISTORIES or item.name in NEVER_WALKED:
+            return
+        if self.wanted and not self.wanted(path, is_folder):
+            return
+        if _NOT_UTF8.search(item.name):
+            self.listing.skipped.append((path.encode("utf-8", "replace").decode(), "name is not UTF-8"))
+        elif is_folder:
+            self._folder(item, path + "/", stack)
+        elif is_ignored(stack, path):
+            self.listing.ignored.append(path)
+        else:
+            self._unusual(path)
+
     def _folder(self, item: os.DirEntry[str], prefix: str, stack: list[Rules]) -> None:
         """Queue a subfolder, unless it is secret, ignored, outside or already covered."""
         real = item.path
-        if is_link(item) or self.workspace.gate.may_close_folder(item):
+        if is_link(item) or self.workspace.gate.closes_folder(item):
             try:
                 real = str(self.workspace.locate(prefix)[1])
             except PathError as error:
@@ -216,7 +184,7 @@ class Walk:
             if any((real + os.sep).startswith(entered) for entered in self._entered):
                 return
             self._entered.append(real + os.sep)
-        if item.name in INSTALLED or is_ignored(stack, prefix) or os.path.exists(real + "/pyvenv.cfg"):
+        if item.name in INSTALLED or is_ignored(stack, prefix) or os.access(real + "/pyvenv.cfg", os.F_OK):
             self.listing.ignored.append(prefix)
         else:
             self._pending.append((real, prefix, stack))
@@ -245,14 +213,19 @@ class Walk:
             self.listing.skipped.append((path, "no permission"))
 
 
-def _is_ordinary(item: os.DirEntry[str]) -> bool:
-    """Tell whether a folder's entry is a regular file whose content is on this disk.
+def _is_plain_file(item: os.DirEntry[str]) -> bool:
+    """Tell quickly whether a folder's entry is a regular file that neither the gate nor a cloud drive could withhold.
 
     >>> Path("src/~$Pay.xlsx").touch()
-    >>> [item.name for item in os.scandir("src") if _is_ordinary(item)]
+    >>> [item.name for item in os.scandir("src") if _is_plain_file(item)]
     ['cart.py']
     """
-    if not item.is_file(follow_symlinks=False) or STAND_IN_NAME.match(item.name):
+    if not item.is_file(follow_symlinks=False):
+        return False
+    name = item.name.casefold()
+    if not name.isascii() and (_NOT_UTF8.search(name) or is_secret(item.name)):
+        return False
+    if name.startswith(_TELLING_STARTS) or name.endswith(_TELLING_ENDINGS):
         return False
     return not (MARKS_PLACEHOLDERS and is_placeholder(item.stat()))
 
