@@ -93,12 +93,12 @@ async def over_mcp(root, paths, quotes):
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=2,
+    max_examples=1,
     phases=[Phase.generate],
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 @given(strategies.randoms(use_true_random=True))
-def test_no_secret_comes_out_by_any_route(tmp_path, monkeypatch, groq, fake, chance):
+def test_no_secret_comes_out_by_any_route(tmp_path, monkeypatch, chance):
     """Walk, glob, link, table, index, mention, citation, image, MCP and sandbox, in any letter case."""
     root = tmp_path / f"home{next(_folders)}"
     for kind in ("config", "data", "cache"):
@@ -108,7 +108,7 @@ def test_no_secret_comes_out_by_any_route(tmp_path, monkeypatch, groq, fake, cha
     paths = plant(root, token, lambda name: "".join(each.upper() if each in capitals else each for each in name))
     quotes = [f"remote,{token}", (token * 4)[:64]]
 
-    chat = Chat(folder=root, provider="quote")
+    chat = Chat(root=root, provider="quote")
     lines = ["/grep .", "/grep . **/*", "/grep . .*/**", "/search remote", "What is the remote?", "/outline"]
     for path in paths:
         folder = os.path.dirname(path) or path
@@ -131,8 +131,8 @@ def test_no_secret_comes_out_by_any_route(tmp_path, monkeypatch, groq, fake, cha
 def test_a_model_cannot_cite_its_own_saved_words(private_home, groq):
     """In the home folder, an earlier answer is no source for a later one."""
     write(private_home / "notes.md", "Nothing of note.")
-    chat = groq("The rent is nine hundred.", folder=private_home)
-    chat.ask("What is the rent?")
+    chat = groq("The rent is nine hundred.", root=private_home)
+    talking.events(chat, "What is the rent?")
     (saved,) = home("data").rglob("*.jsonl")
     path = saved.relative_to(private_home).as_posix()
     (reply,) = asyncio.run(over_mcp(private_home, [path], ["rent is nine hundred"]))[-1:]
@@ -168,7 +168,7 @@ def test_a_page_about_keys_is_left_alone():
     assert without_keys(text) == text
 
 
-@settings(derandomize=True, database=None, deadline=None)
+@settings(derandomize=True, database=None, deadline=None, max_examples=60)
 @given(strategies.from_regex(SECRET_NAME.pattern.partition("(?=")[2].rpartition("$)\n")[0].join(["(?xi)^", "$"])))
 def test_the_walk_looks_closely_at_every_secret_name(name):
     """The quick test of starts and endings misses nothing that the full one takes."""

@@ -240,5 +240,5 @@ def test_a_hard_link_to_a_secret_is_refused_whatever_it_holds(secret, path, patt
 def test_a_runaway_pattern_is_stopped_among_many_files(monkeypatch):
     """The first pass over a folder keeps to the same allowance."""
     monkeypatch.setattr(matcher, "PATIENCE_SECONDS", 0.1)
-    Path("a.txt").write_text("a" * 5000 + "!")
+    Path("a.txt").write_text("a" * 5000 + "é")
     assert "takes too long" in grep(r"a(a|aa|a)+$").error
