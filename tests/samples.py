@@ -6,6 +6,7 @@ import re
 import struct
 import zipfile
 from email.message import EmailMessage
+from types import SimpleNamespace
 from xml.sax.saxutils import escape
 
 SCAN = "<scan>"
@@ -265,8 +266,8 @@ def biff(*records):
     return b"".join(struct.pack("<HH", kind, len(body)) + body for kind, body in records)
 
 
-def doc(text, header=""):
-    """Build a Word 97 file of one paragraph, in which [-words-] are a tracked deletion."""
+def doc(text, header="", setting=0x0800):
+    """Build a Word 97 file of one paragraph, in which [-words-] have a setting: by default, a tracked deletion."""
     before, deleted, after = (re.split(r"\[-|-\]", text) + ["", ""])[:3]
     body, header = f"{before}{deleted}{after}\r".encode("cp1252"), f"{header}\r".encode("cp1252")
     main, table = bytearray(4096), bytearray(4096)
@@ -275,34 +276,125 @@ def doc(text, header=""):
     struct.pack_into("<II", main, 0x1A2, 0, 21)
     start, end = 1024 + len(before), 1024 + len(body + header)
     main[1024:end] = body + header
-    struct.pack_into("<IIB11xBHB487xB", main, 3584, start, start + len(deleted), 10, 3, 0x0800, 1, 1)
+    struct.pack_into("<IIB11xBHB487xB", main, 3584, start, start + len(deleted), 10, 3, setting, 1, 1)
     struct.pack_into("<BIII2xI13xIII", table, 0, 2, 16, 0, end - 1024, 0x40000800, 1024, end, 7)
-    chain_end, free = 0xFFFFFFFE, 0xFFFFFFFF
-    opening = struct.pack(
-        "<8s16x5H10xII4x6I",
-        bytes.fromhex("d0cf11e0a1b11ae1"),
-        62,
-        3,
-        0xFFFE,
-        9,
-        6,
-        1,
-        1,
-        4096,
-        chain_end,
-        0,
-        chain_end,
-        0,
-        0,
+    return ole({"WordDocument": bytes(main), "1Table": bytes(table)})
+
+
+def ole(streams):
+    """Build an OLE file from paths and bytes. Small streams go in sectors of 64 bytes, inside the root's stream."""
+    end, free = 0xFFFFFFFE, 0xFFFFFFFF
+    large, small = SimpleNamespace(size=512, data=b"", links=[]), SimpleNamespace(size=64, data=b"", links=[])
+
+    def store(space, data):
+        """Chain bytes into sectors, and return the first one's number."""
+        first, count = len(space.links), -(-len(data) // space.size)
+        space.data += data.ljust(count * space.size, b"\0")
+        space.links += [*range(first + 1, first + count), end][:count]
+        return first if count else end
+
+    def numbers(values):
+        """Pack sector numbers into whole sectors."""
+        return struct.pack(f"<{len(values)}I", *values) + b"\xff" * (-4 * len(values) % 512)
+
+    folders = {"/".join(path.split("/")[:n]) for path in streams for n in range(1, path.count("/") + 1)}
+    paths = ["", *sorted({*streams, *folders}, key=lambda path: (len(path), path.upper()))]
+    starts = {path: store(large if len(data) >= 4096 else small, data) for path, data in streams.items()}
+    starts[""], directory = store(large, small.data), b""
+    for number, path in enumerate(paths):
+        parent, _, name = path.rpartition("/")
+        later = [(n, each.rpartition("/")[0]) for n, each in enumerate(paths) if n > number]
+        sibling = next((n for n, owner in later if owner == parent and path), free)
+        child = next((n for n, owner in later if owner == path), free)
+        kind, size = (2, len(streams[path])) if path in streams else (1, 0) if path else (5, len(small.data))
+        title = (name or "Root Entry").encode("utf-16-le")
+        fields = title, len(title) + 2, kind, 1, free, sibling, child, starts.get(path, 0), size
+        directory += struct.pack("<64sHBB3I36xIQ", *fields)
+    small_links = numbers(small.links)
+    places = store(large, directory), 0, 4096, store(large, small_links), len(small_links) // 512, end, 0
+    tables = len(large.links) // 127 + 1
+    header = struct.pack("<8s16x5H10x8I", bytes.fromhex("d0cf11e0a1b11ae1"), 62, 3, 0xFFFE, 9, 6, tables, *places)
+    header += numbers(range(len(large.links), len(large.links) + tables))
+    return header[:512] + large.data + numbers(large.links + [0xFFFFFFFD] * tables)
+
+
+def msg_streams(subject, body, attachments=None, html=None, rtf=None, header_size=32):
+    """Give an Outlook message's streams. An attachment that is a dict of streams is an attached message."""
+    sent = int((datetime.datetime(2025, 3, 3, 9) - datetime.datetime(1601, 1, 1)).total_seconds()) * 10**7
+    to = "__recip_version1.0_#00000000/"
+    texts = {("", 0x37): subject, ("", 0x1000): body, ("", 0xC1A): "Ines", ("", 0x5D01): "ines@example.org"}
+    texts |= {(to, 0x3001): "Otto", (to, 0x39FE): "otto@example.org"}
+    streams = {"__properties_version1.0": bytes(header_size) + struct.pack("<HH4xQ", 0x40, 0x39, sent)}
+    streams |= {"__substg1.0_10130102": (html or "").encode(), "__substg1.0_10090102": rtf or b""}
+    for number, (name, content) in enumerate((attachments or {}).items()):
+        folder = f"__attach_version1.0_#{number:08X}/"
+        texts[folder, 0x3707] = name
+        if isinstance(content, dict):
+            streams |= {f"{folder}__substg1.0_3701000D/{path}": data for path, data in content.items()}
+        else:
+            streams[f"{folder}__substg1.0_37010102"] = content
+    for (folder, tag), text in texts.items():
+        streams[f"{folder}__substg1.0_{tag:04X}001F"] = text.encode("utf-16-le")
+    return streams
+
+
+def msg(*parts, **options):
+    """Build an Outlook message, from what `msg_streams` takes."""
+    return ole(msg_streams(*parts, **options))
+
+
+def mbox(*messages):
+    """Build a mailbox from messages' bytes."""
+    return b"".join(b"From - Mon Mar  3 09:00:00 2025\n%s\n" % message for message in messages)
+
+
+def pdf_with_files(data, files):
+    """Attach files to a PDF."""
+    import pypdfium2
+
+    document = pypdfium2.PdfDocument(data)
+    for name, content in files.items():
+        document.new_attachment(name).set_data(content)
+    document.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def xml_workbook(**sheets):
+    """Build a workbook in Excel 2003's XML from each sheet's rows."""
+    space = "urn:schemas-microsoft-com:office:spreadsheet"
+    source = f'<?xml version="1.0"?>\n<Workbook xmlns="{space}" xmlns:ss="{space}">'
+    for name, rows in sheets.items():
+        source += f'<Worksheet ss:Name="{name}"><Table>'
+        for row in rows:
+            kinds = ["String" if isinstance(value, str) else "Number" for value in row]
+            cells = (f'<Cell><Data ss:Type="{kind}">{value}</Data></Cell>' for kind, value in zip(kinds, row))
+            source += f"<Row>{''.join(cells)}</Row>"
+        source += "</Table></Worksheet>"
+    return f"{source}</Workbook>".encode()
+
+
+def word_file(body, **parts):
+    """Build a Word file from the XML of its body, and of parts such as its styles and numbering."""
+    space = f'xmlns:w="{OOXML}/wordprocessingml/2006/main"'
+    files = {f"word/{name}.xml": f"<w:{name} {space}>{inner}</w:{name}>" for name, inner in parts.items()}
+    files["word/document.xml"] = f"<w:document {space}><w:body>{body}</w:body></w:document>"
+    files["word/_rels/document.xml.rels"] = links(*((name, f"{name}.xml") for name in parts))
+    return office("word/document.xml", "wordprocessingml.document", files)
+
+
+def numbered_docx(paragraphs, lists):
+    """Build a Word file from (list, level, text). `lists` has each one's overrides; no list means list 1's style."""
+    levels = "".join(
+        f'<w:lvl w:ilvl="{n}"><w:start w:val="1"/><w:numFmt w:val="decimal"/><w:lvlText w:val="{label}"/></w:lvl>'
+        for n, label in enumerate(["%1.", "%1.%2"])
     )
-    chains = struct.pack("<18I", 0xFFFFFFFD, chain_end, *range(3, 10), chain_end, *range(11, 18), chain_end)
-    directory = b"".join(
-        struct.pack("<64sHBB3I36xIQ", name.encode("utf-16-le"), 2 * len(name) + 2, kind, 1, *place)
-        for name, kind, *place in [
-            ("Root Entry", 5, free, free, 1, chain_end, 0),
-            ("WordDocument", 2, 2, free, free, 2, 4096),
-            ("1Table", 2, free, free, free, 10, 4096),
-        ]
-    )
-    sectors = opening.ljust(512, b"\xff"), chains.ljust(512, b"\xff"), directory.ljust(512, b"\0")
-    return b"".join([*sectors, main, table])
+    numbering = f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
+    for name, overrides in lists.items():
+        numbering += f'<w:num w:numId="{name}"><w:abstractNumId w:val="0"/>{overrides}</w:num>'
+    body = ""
+    for name, level, text in paragraphs:
+        listed = f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{name}"/></w:numPr>' if name else ""
+        body += f'<w:p><w:pPr><w:pStyle w:val="Clause"/>{listed}</w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>'
+    style = '<w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr>'
+    styles = f'<w:style w:type="paragraph" w:styleId="Clause">{style}</w:style>'
+    return word_file(body, numbering=numbering, styles=styles)

@@ -5,23 +5,20 @@ from unicodedata import normalize
 
 from docchat.documents.charset import encoding_of, is_wide
 from docchat.documents.document import Unreadable
+from docchat.documents.formats import FORMATS
 
 HEAD_BYTES = 1024
-_SIGNATURE = re.compile(
-    rb"""(?P<pdf>(?:\xef\xbb\xbf)?\s*%PDF-\d) | (?P<zip>PK\x03\x04) | (?P<ole>\xd0\xcf\x11\xe0)
-       | (?P<rtf>(?:\xef\xbb\xbf)?\s*\{\\rtf)
-       | (?P<image>\x89PNG | \xff\xd8\xff | GIF8[79]a..[\0-\xff]{0,20}\0 | RIFF....WEBP | II\*\0 | MM\0\*
-                   | BM....\0\0\0\0 | \0...ftyp(?:hei|mif|avi))
-       | (?P<html>(?:\xef\xbb\xbf)?\s*(?i:<!doctype\ html|<html))
-       | (?P<notebook>\{\s*"(?:cells"\s*:\s*\[\s*\{.*"cell_type"|nbformat"))
-       | (?P<email>(?=[A-Z][\w-]*:\ )(?:[^\r\n]+\r?\n)*?(?i:MIME-Version:\ 1|Received:\ (?:from|by)\ ))""",
-    re.VERBOSE | re.DOTALL,
-)
-_NOT_CONTROLS = bytes([*range(7, 14), 26, 27, *range(32, 256)])
-_BY_NAME = {"html": "html", "htm": "html", "xhtml": "html", "ipynb": "notebook", "eml": "email", "pdf": "pdf"}
-_TELLING = tuple(f".{extension}" for extension in _BY_NAME)
+# Text may have a few stray control characters, but far fewer if one of them is a zero byte.
+CONTROLS_IN_TEXT = 1 / 20
+CONTROLS_IN_TEXT_WITH_ZEROS = 1 / 40
+STRAY_CONTROLS = 3
+
+_SIGNED = [each for each in FORMATS if each.signature and not each.within]
+_SIGNATURE = re.compile(b"|".join(b"(%s)" % each.signature for each in _SIGNED), re.VERBOSE | re.DOTALL)
+_BY_EXTENSION = {extension: each for each in FORMATS for extension in each.extensions.split()}
+_TELLING = tuple(f".{extension}" for extension in _BY_EXTENSION)
+_NOT_CONTROLS = b"\a\b\t\n\v\f\r\x1a\x1b" + bytes(range(32, 256))
 _OFFICE = {"pdf", "doc", "docx", "odt", "rtf", "ppt", "pptx", "xls", "xlsx", "ods", "epub"}
-_CONFIRMS = {"html": b"", "pdf": rb"%PDF-\d", "notebook": rb"\A\W*\{", "email": rb"\A\W*(?:From .*\n)?[\w-]+:"}
 _REFUSALS = {
     "binary": "is a binary file, not a document that docchat can read.",
     "damaged": "is damaged or cut short, so it cannot be read.",
@@ -31,25 +28,51 @@ _REFUSALS = {
 
 
 def sniff(data: bytes, name: str) -> str:
-    r"""Name a file's container: text, html, pdf, zip, ole, rtf, notebook, email, image, binary or damaged.
+    r"""Name a file's kind: one of FORMATS that is not within a container, or "binary" or "damaged".
 
     >>> sniff(b"%PDF-1.7", "a.TXT"), sniff(b"just words", "a.pdf"), sniff(b"junk\n%PDF-1.4", "a.PDF")
     ('pdf', 'text', 'pdf')
     >>> sniff(b"\x7fELF\2\1\0", "a.txt"), sniff(b"\2\1\0", "a.docx"), sniff("<p>".encode("utf-16"), "a.htm")
     ('binary', 'damaged', 'html')
+    >>> sniff(b"<html><table>", "a.html"), sniff(b"<html><table>", "a.xls")
+    ('html', 'markup sheets')
     """
     head = data[:HEAD_BYTES]
-    if found := _SIGNATURE.match(head):
-        return str(found.lastgroup)
     extension = name.rpartition(".")[2].lower()
-    kind = _BY_NAME.get(extension)
-    if (0 in head or not head.isascii()) and (controls := head.translate(None, _NOT_CONTROLS)):
+    named = _BY_EXTENSION.get(extension)
+    kind = _signed_kind(head)
+    if kind == "text" and (controls := head.translate(None, _NOT_CONTROLS)):
         if is_wide(codec := encoding_of(head)):
             head = head.decode(codec, "ignore").encode()
-        elif kind != "pdf" or b"%PDF-" not in head:
-            if len(controls) > (len(head) / 40 if 0 in controls else 3 + len(head) / 20):
-                return "damaged" if extension in _OFFICE else "binary"
-    return kind if kind and re.search(_CONFIRMS[kind], head) else "text"
+            kind = _signed_kind(head)
+        elif _are_too_many(controls, head) and not (extension == "pdf" and b"%PDF-" in head):
+            return "damaged" if extension in _OFFICE else "binary"
+    if kind in ("text", "html") and named and re.search(named.hint, head):
+        return named.kind
+    return kind
+
+
+def _signed_kind(head: bytes) -> str:
+    """Name the format whose signature these first bytes have, or else "text".
+
+    >>> _signed_kind(b"PK\\3\\4"), _signed_kind(b"PK is short for")
+    ('zip', 'text')
+    """
+    found = _SIGNATURE.match(head, 0, HEAD_BYTES)
+    if found and found.lastindex:
+        return _SIGNED[found.lastindex - 1].kind
+    return "text"
+
+
+def _are_too_many(controls: bytes, head: bytes) -> bool:
+    r"""Tell whether a file's first bytes have more control characters than text would.
+
+    >>> _are_too_many(b"\0", b"MZ\0"), _are_too_many(b"\1", b"a\1b")
+    (True, False)
+    """
+    if b"\0" in controls:
+        return len(controls) > len(head) * CONTROLS_IN_TEXT_WITH_ZEROS
+    return len(controls) > STRAY_CONTROLS + len(head) * CONTROLS_IN_TEXT
 
 
 def plain_text(data: bytes, name: str) -> str | None:
@@ -58,7 +81,8 @@ def plain_text(data: bytes, name: str) -> str | None:
     >>> plain_text(b"one\r\ntwo\n", "a.txt"), plain_text(b"caf\xe9", "a.txt"), plain_text(b"{}", "a.ipynb")
     ('one\ntwo', None, None)
     """
-    if 0 in data or 27 in data or _SIGNATURE.match(data, 0, HEAD_BYTES) or name.lower().endswith(_TELLING):
+    has_zero_or_escape = 0 in data or 0x1B in data
+    if has_zero_or_escape or _SIGNATURE.match(data, 0, HEAD_BYTES) or name.lower().endswith(_TELLING):
         return None
     try:
         text = data.decode()

@@ -68,6 +68,15 @@ def clause_sections(text: str, title: str = "") -> list[Section]:
     >>> [(each.title, each.level, each.line) for each in clause_sections(text)]
     [('RECITALS', 1, 1), ('ARTICLE I General Terms', 1, 6), ('(4) Governing Law', 2, 9)]
     """
+    return nested(clause_headings(text, title))
+
+
+def clause_headings(text: str, title: str) -> list[tuple[str, int, int]]:
+    """List the title, rank and line of each heading that `clause_sections` finds.
+
+    >>> clause_headings("2.1 Late Fees. They are 5%.", "")
+    [('2.1 Late Fees', 5, 1)]
+    """
     lines = [line.strip() for line in text.split("\n")]
     titled: list[tuple[str, int, int]] = []
     untitled, lone = [], []
@@ -94,7 +103,7 @@ def clause_sections(text: str, title: str = "") -> list[Section]:
     headings = titled + [heading for heading in lone if repeats[heading[0]] < RUNNING_HEAD_REPEATS]
     if len(untitled) >= FEWEST_UNTITLED > len(headings):  # Its clauses have numbers but no names.
         headings += untitled
-    return nested(sorted(headings, key=lambda heading: heading[2]))
+    return sorted(headings, key=lambda heading: heading[2])
 
 
 def is_title_case(text: str) -> bool:

@@ -41,7 +41,15 @@ def markdown_sections(text: str) -> list[Section]:
     >>> [(each.title, each.level, each.line) for each in markdown_sections(text)]
     [('Guide', 1, 1), ('Set up it', 2, 7)]
     """
-    headings = []
+    return nested(markdown_headings(text))
+
+
+def markdown_headings(text: str) -> Iterator[tuple[str, int, int]]:
+    r"""Yield the title, rank and line of each of Markdown's headings.
+
+    >>> list(markdown_headings("Intro\n\n### Setup"))
+    [('Setup', 3, 3)]
+    """
     for line, found in matches_by_line(_MARKDOWN, text):
         if found["hashes"]:
             title, rank = found["title"], len(found["hashes"])
@@ -51,8 +59,7 @@ def markdown_sections(text: str) -> list[Section]:
             continue
         title = _DECORATION.sub("", _LINK.sub(r"\1", title))
         if title.strip():
-            headings.append((title, rank, line))
-    return nested(headings)
+            yield title, rank, line
 
 
 def underlined_headings(text: str) -> Iterator[tuple[str, int, int]]:

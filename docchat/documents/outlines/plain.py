@@ -8,7 +8,7 @@ from docchat.documents.outlines.clauses import clause_sections
 from docchat.documents.outlines.definitions import CODE_EXTENSIONS, definitions
 from docchat.documents.outlines.front import OPENING_CHARACTERS, opening_date, opening_title
 from docchat.documents.outlines.lines import nested, short_title
-from docchat.documents.outlines.rows import barred_tables, delimited_table
+from docchat.documents.outlines.rows import barred_tables, delimited_table, html_tables
 from docchat.documents.structure import Section, Structure
 
 MARKDOWN = ("md", "markdown", "mdx", "qmd", "rmd")
@@ -118,10 +118,11 @@ def _html_structure(source: str) -> Structure:
     ('LEASE', '1. Rent')
     """
     sections = marked.html_sections(source)
-    visible = visible_text(source[:HTML_OPENING] if sections else source)
+    visible = visible_text(source)
     opening = re.sub(r"\s*\n\s*", "\n", visible[:HTML_OPENING])[:OPENING_CHARACTERS]
     named = _HTML_TITLE.search(source, 0, HTML_OPENING)
     title = short_title(visible_text(named[1])) if named else ""
     if _FILING_LABEL.fullmatch(title):
         title = sections[0].title if sections else opening_title(opening)
-    return Structure(title, opening_date(opening), sections or clause_sections(visible, title))
+    sections = sections or clause_sections(visible, title)
+    return Structure(title, opening_date(opening), sections, html_tables(source, visible))

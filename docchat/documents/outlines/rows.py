@@ -9,6 +9,7 @@ from docchat.documents.structure import TableSpan
 LINES_TO_SAMPLE = 30
 MOST_HEADER_ROWS = 4
 _BARRED_LINES = re.compile(r"^(?:(?:[ \t]*+\||[^\n|]*+(?<=[ -])\|(?=[ -]|$)).*+(?:\n|\Z)){2,}+", re.MULTILINE)
+_INNERMOST_TABLE = re.compile(r"<table\b(?:[^<]++|<(?!/?table\b))*+(?=</table)", re.IGNORECASE)
 _RULE = re.compile(r"[\s|:+=]*+-[\s|:+=-]*+")
 _QUOTED = re.compile(r'"[^"]*"')
 _FIGURE = re.compile(r"(?!(?:19|20)\d\d$)[\W]*\d[\d\W]*")
@@ -26,6 +27,22 @@ def barred_tables(text: str) -> list[TableSpan]:
     for line, found in matches_by_line(_BARRED_LINES, text):
         rows = found[0].removesuffix("\n").split("\n")
         tables.append(TableSpan(None, line, line + len(rows) - 1, header_rows(rows)))
+    return tables
+
+
+def html_tables(source: str, visible: str) -> list[TableSpan]:
+    r"""Find a page's tables in its visible text, where empty lines may lie between their rows.
+
+    >>> html_tables("<table>\n<tr><th>Item\n<th>Cost\n<tr><td>Tea<td>4\n</table>", "\nItem | Cost\n\nTea | 4\n")
+    [TableSpan(page=None, line=2, end_line=4, header_rows=1)]
+    """
+    lines = visible.split("\n")
+    tables = []
+    for first, found in matches_by_line(_INNERMOST_TABLE, source):
+        numbers = range(first, first + found[0].count("\n") + 1)
+        rows = [number for number in numbers if " | " in lines[number - 1]]
+        if len(rows) > 1:
+            tables.append(TableSpan(None, rows[0], rows[-1]))
     return tables
 
 

@@ -1,18 +1,17 @@
 """One reader for each format, and the choice among them. They run only in worker processes."""
 
+import io
 import re
-import unicodedata
+import zipfile
+from contextlib import suppress
+from importlib import import_module
 
 from docchat.documents.document import Unreadable, cannot_open
 from docchat.documents.filetype import refusal, sniff
-from docchat.documents.readers.base import Extracted, Reading
+from docchat.documents.formats import FORMATS, Format
+from docchat.documents.readers.base import Allowance, Extracted, Reader, Reading
+from docchat.documents.readers.tidy import tidy
 from docchat.documents.records import Record
-from docchat.documents.textfile import whole_text
-from docchat.workspace.secrets import without_keys
-
-# Ligatures, fixed-width spaces, Kangxi radicals and Arabic letter shapes: typesetting that hides a word.
-_TYPESET = re.compile("[\xa0\u2000-\u200a\u202f\u2f00-\u2fd5\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc]+")
-_UNSEEN = re.compile("[\0-\x08\x0e-\x1f\xad\u200b\ufeff\ufffe\uffff]")
 
 
 def extract(file: str, reading: Reading) -> tuple[Record, bytes]:
@@ -44,7 +43,9 @@ def read(data: bytes, name: str, reading: Reading) -> Extracted:
     ('rtf', ['Dear Maria'])
     """
     try:
-        return _dispatch(data, sniff(data, name), reading)
+        module, _, function = format_of(data, name).reader.rpartition(".")
+        reader: Reader = getattr(import_module(f"{__name__}.{module}"), function)
+        return reader(data, reading._replace(name=name, allowance=reading.allowance or Allowance()))
     except Unreadable:
         raise
     except ImportError as error:
@@ -57,47 +58,34 @@ def read(data: bytes, name: str, reading: Reading) -> Extracted:
         raise refusal("damaged") from error
 
 
-def _dispatch(data: bytes, container: str, reading: Reading) -> Extracted:
-    """Import the one reader that is needed, and run it.
+def format_of(data: bytes, name: str) -> Format:
+    """Find a file's format, looking at the names inside it if it is a container.
 
-    >>> _dispatch(b"", "binary", Reading())
-    Traceback (most recent call last):
-    docchat.documents.document.Unreadable: is a binary file, not a document that docchat can read.
+    >>> format_of(samples.docx("Terms"), "a.zip").kind, format_of(samples.zipped({"a.txt": "Terms"}), "a.docx").kind
+    ('office', 'zip')
     """
-    if container == "pdf":
-        from docchat.documents.readers.pdf.reader import read_pdf
-
-        return read_pdf(data, reading)
-    if container in ("zip", "ole", "rtf"):
-        from docchat.documents.readers.office.kinds import read_office
-
-        return read_office(data, container, reading, lambda part, name: read(part, name, reading))
-    if container == "notebook":
-        from docchat.documents.readers.notebook import read_notebook
-
-        return read_notebook(data)
-    if container == "email":
-        from docchat.documents.readers.mail import read_mail
-
-        return read_mail(data, lambda attached, name: read(attached, name, reading))
-    if container == "image" and reading.ocr:
-        from docchat.documents.readers.ocr import read_image
-
-        return read_image(data, reading)
-    if container in ("text", "html"):
-        return Extracted(container, [whole_text(data, "")])
-    raise refusal(container)
+    kind = sniff(data, name)
+    members = _member_names(data, kind)
+    for each in FORMATS:
+        if each.kind == kind:
+            return each
+        if each.within == kind and any(map(re.compile(each.signature, re.VERBOSE | re.I).fullmatch, members)):
+            return each
+    raise refusal(kind)
 
 
-def tidy(text: str) -> str:
-    r"""Make a page searchable as people type: NFC, plain letters, hyphens and spaces, and one kind of line end.
+def _member_names(data: bytes, kind: str) -> list[bytes]:
+    """List what a zip or OLE file holds. Some programs write a zip's paths with backslashes.
 
-    >>> tidy("con\ufb01den\xadtial\r\n10\xa0m²\n")
-    'confidential\n10 m²'
+    >>> _member_names(samples.doc("Terms"), "ole"), _member_names(b"Terms", "text")
+    ([b'1Table', b'WordDocument'], [])
     """
-    text = text.replace("\r\n", "\n")
-    for line_end in "\r\v\f\u2028\u2029":
-        text = text.replace(line_end, "\n")
-    text = text.replace("\u2010", "-").replace("\u2011", "-")
-    text = _TYPESET.sub(lambda run: unicodedata.normalize("NFKC", run[0]), _UNSEEN.sub("", text))
-    return without_keys(unicodedata.normalize("NFC", text)).rstrip()
+    if kind == "zip":
+        return [name.replace("\\", "/").encode() for name in zipfile.ZipFile(io.BytesIO(data)).namelist()]
+    if kind == "ole":
+        import olefile
+
+        # anydoc and calamine can read some files that olefile cannot.
+        with suppress(OSError):
+            return ["/".join(path).encode() for path in olefile.OleFileIO(io.BytesIO(data)).listdir()]
+    return []

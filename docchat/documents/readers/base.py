@@ -1,31 +1,54 @@
 """What every reader is given, and what it gives back."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from docchat.documents.notation import CELL_BREAK, raised, struck, table_row
 from docchat.documents.structure import Structure
 
-CELL_BREAK = " | "
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+__all__ = ["CELL_BREAK", "Allowance", "Extracted", "Reader", "Reading", "raised", "struck", "table_row"]
+
+
+@dataclass
+class Allowance:
+    """How much more may be read of the files inside one file, at all depths together.
+
+    >>> from docchat.documents.readers import read
+    >>> data = samples.zipped({"a.txt": "Rent", "b.txt": "Fees"})
+    >>> read(data, "a.zip", Reading(allowance=Allowance(files=1))).gaps
+    ['file b.txt was not read (too many files)']
+    """
+
+    size: int = 200_000_000
+    files: int = 5_000
+    images: int = 20
 
 
 class Reading(NamedTuple):
     """How to read: with OCR or not, and perhaps one page alone. `report` takes done, total and "is OCR".
 
-    >>> Reading().report(1, 2, False), Reading().ocr
-    (None, False)
+    `name` is the file's, and `depth` counts the files that it lies inside.
+
+    >>> from docchat.documents.readers import read
+    >>> read(samples.pdf("one", "two"), "a.pdf", Reading(only_page=2)).pages
+    ['', 'two']
     """
 
     ocr: bool = False
     only_page: int | None = None
     report: Callable[[int, int, bool], object] = lambda done, total, is_ocr: None
+    name: str = ""
+    depth: int = 0
+    allowance: Allowance | None = None
 
 
 class Extracted(NamedTuple):
     """A reader's result. `wants_ocr` says that OCR would have read more.
 
-    >>> Extracted("rtf", ["Dear Maria"]).paged
-    False
+    >>> from docchat.documents.readers import read
+    >>> read(samples.pptx(["Plan"], ["Risks"]), "a.pptx", Reading())[:3]
+    ('slides', ['Plan', 'Risks'], True)
     """
 
     kind: str
@@ -37,22 +60,5 @@ class Extracted(NamedTuple):
     structure: Structure = Structure()
 
 
-def table_row(cells: Sequence[str]) -> str:
-    r"""Put a row's cells on one line, without the empty ones at its end.
-
-    >>> table_row(["North", "", "10\nnet", "", ""])
-    'North |  | 10 net'
-    """
-    filled = [" ".join(cell.split()) for cell in cells]
-    while filled and not filled[-1]:
-        filled.pop()
-    return CELL_BREAK.join(filled)
-
-
-def raised(text: str) -> str:
-    """Write a superscript's digits raised, so that 10⁶ does not read 106; one with letters stays as it is.
-
-    >>> raised("-6"), raised("1st")
-    ('⁻⁶', '1st')
-    """
-    return text if any(map(str.isalpha, text)) else text.translate(_RAISED)
+Reader = Callable[[bytes, Reading], Extracted]
+"""A reader raises Unreadable with a sentence that lacks its subject, such as "is locked with a password"."""

@@ -6,16 +6,20 @@ from typing import Any
 
 from docchat.documents.charset import decode
 from docchat.documents.markup import flowed_text
-from docchat.documents.readers.base import Extracted
+from docchat.documents.outlines.lines import nested
+from docchat.documents.outlines.marked import markdown_headings
+from docchat.documents.readers.base import Extracted, Reading
+from docchat.documents.readers.composer import Composer
+from docchat.documents.readers.tidy import tidy
 
 _NOISE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|(?<=;base64,)[A-Za-z0-9+/=]{100,}")
 
 
-def read_notebook(data: bytes) -> Extracted:
-    """Read a notebook of version 3 or 4.
+def read_notebook(data: bytes, reading: Reading) -> Extracted:
+    """Read a notebook of version 3 or 4. Its sections are the headings of its Markdown cells.
 
     >>> cell = {"cell_type": "code", "source": ["x = 6\\n", "x * 7"], "outputs": [{"text": "42"}]}
-    >>> print(*read_notebook(json.dumps({"cells": [cell]}).encode()).pages)
+    >>> print(*read_notebook(json.dumps({"cells": [cell]}).encode(), Reading()).pages)
     [cell 1: code]
     x = 6
     x * 7
@@ -24,13 +28,21 @@ def read_notebook(data: bytes) -> Extracted:
     """
     notebook = json.loads(decode(data)[0], strict=False)
     sheets = [notebook] if "cells" in notebook else notebook["worksheets"]
-    cells = []
+    composer = Composer()
+    headings = []
     for number, cell in enumerate((cell for sheet in sheets for cell in sheet["cells"]), 1):
-        lines = [f"[cell {number}: {cell.get('cell_type', 'raw')}]", _joined(cell.get("source") or cell.get("input"))]
+        kind = cell.get("cell_type", "raw")
+        source = tidy(_NOISE.sub("", _joined(cell.get("source") or cell.get("input"))))
+        lines = [f"[cell {number}: {kind}]", source]
         if outputs := [text for output in cell.get("outputs") or () if (text := _output(output))]:
             lines += ["[output]", *outputs]
-        cells.append("\n".join(lines))
-    return Extracted("notebook", [_NOISE.sub("", "\n\n".join(cells))])
+        label_line = composer.add_prose(_NOISE.sub("", "\n".join(lines)))
+        if kind == "markdown":
+            headings += [(title, rank, label_line + line) for title, rank, line in markdown_headings(source)]
+        elif kind == "heading":  # Version 3 has cells for them.
+            headings.append((source, int(cell.get("level", 1)), label_line + 1))
+    composer.sections = nested(headings)
+    return composer.finished("notebook", headings[0][0] if headings else "")
 
 
 def _output(output: dict[str, Any]) -> str:

@@ -4,7 +4,7 @@ import re
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from docchat.documents.readers.base import raised
+from docchat.documents.notation import raised
 from docchat.documents.readers.office.package import Package, local
 
 _DRAW = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
@@ -19,8 +19,7 @@ _SUPERSCRIPT = re.compile(rb"(<sup\b[^<>]*>(?:<a\b[^<>]*>)?)([-+\d]+)(?=<)")
 def with_frames(content: bytes) -> bytes:
     """Make each of an odt's shapes a text box, and put those anchored to a page in a paragraph.
 
-    >>> from tests.samples import open_document
-    >>> data = open_document("text", "<draw:rect><text:p>Sale</text:p></draw:rect>")
+    >>> data = samples.open_document("text", "<draw:rect><text:p>Sale</text:p></draw:rect>")
     >>> [local(each.tag) for each in ElementTree.fromstring(with_frames(Package(data).read("content.xml"))).iter()]
     ['document-content', 'body', 'text', 'p', 'frame', 'text-box', 'p']
     """
@@ -55,8 +54,7 @@ def with_raised_digits(content: bytes) -> bytes:
 def amend_epub(package: Package) -> bytes:
     """Return a book in which each division ends a line, and raised digits stay apart from a number.
 
-    >>> from tests.samples import epub
-    >>> b"<div>10<sup>&#8310;</sup></div><br/>" in amend_epub(Package(epub("<div>10<sup>6</sup></div>")))
+    >>> b"<div>10<sup>&#8310;</sup></div><br/>" in amend_epub(Package(samples.epub("<div>10<sup>6</sup></div>")))
     True
     """
     changes = {}

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from xml.etree.ElementTree import Element
 
-from docchat.documents.readers.base import table_row
+from docchat.documents.notation import table_row
 
 MOST_POINTS = 1 << 20
+DAY_ZERO = datetime.date(1899, 12, 30)
+DIGITS_KEPT = 15
 
 
 def chart_rows(chart: Element) -> Iterator[str]:
@@ -45,8 +47,8 @@ def _points(data: Element) -> list[str]:
         text = point.findtext("{*}v") or ""
         with suppress(ValueError, OverflowError):
             if is_date:
-                text = str(datetime.date(1899, 12, 30) + datetime.timedelta(float(text)))
-            elif "." in text and len(text) > 16:
-                text = f"{float(text):.15g}"
+                text = str(DAY_ZERO + datetime.timedelta(float(text)))
+            elif "." in text and len(text) > DIGITS_KEPT + 1:
+                text = f"{float(text):.{DIGITS_KEPT}g}"
         points[min(int(point.get("idx", 0)), MOST_POINTS)] = text
     return [points.get(index, "") for index in range(max(points, default=-1) + 1)]

@@ -11,8 +11,7 @@ _ANNOTATION = re.compile(rb"<office:annotation[ >].*?</office:annotation>", re.D
 def word_margins(package: Package) -> Iterator[str]:
     """Yield a Word file's headers, footers and comments.
 
-    >>> from tests.samples import docx
-    >>> list(word_margins(Package(docx("Terms", header="Draft"))))
+    >>> list(word_margins(Package(samples.docx("Terms", header="Draft"))))
     ['Header: Draft']
     """
     main = package.main_part()
@@ -28,8 +27,7 @@ def word_margins(package: Package) -> Iterator[str]:
 def open_margins(package: Package) -> Iterator[str]:
     """Yield an OpenDocument file's headers, footers and comments.
 
-    >>> from tests.samples import odt
-    >>> list(open_margins(Package(odt("Terms", footer="Draft", comment="Agreed"))))
+    >>> list(open_margins(Package(samples.odt("Terms", footer="Draft", comment="Agreed"))))
     ['Footer: Draft', 'Comment: Agreed']
     """
     styles, content = package.xml("styles.xml"), package.xml("content.xml")

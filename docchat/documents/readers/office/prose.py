@@ -1,43 +1,56 @@
 """Word, OpenDocument, RTF and EPUB text: anydoc's model as plain lines, and the parts that it leaves out."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import anydoc
 
 from docchat.documents.document import Unreadable
 from docchat.documents.filetype import refusal
-from docchat.documents.readers.base import Extracted, table_row
+from docchat.documents.outlines.clauses import CLAUSE_RANK, LONGEST_HEADING, clause_headings
+from docchat.documents.outlines.front import opening_date, opening_title
+from docchat.documents.outlines.lines import nested
+from docchat.documents.readers.base import Extracted, Reading
+from docchat.documents.readers.composer import Composer
+from docchat.documents.readers.inner import read_inner
 from docchat.documents.readers.office.boxes import amend_epub, with_frames, with_raised_digits
 from docchat.documents.readers.office.margins import open_margins, without_comments, word_margins
 from docchat.documents.readers.office.package import Package
 from docchat.documents.readers.office.rtf import MARGIN_MARK, amend_rtf
 from docchat.documents.readers.office.word import amend_docx
+from docchat.documents.readers.office.writer import ProseWriter
+from docchat.documents.structure import Section
 
-_NUMERALS = (
-    ("m", 1000),
-    ("cm", 900),
-    ("d", 500),
-    ("cd", 400),
-    ("c", 100),
-    ("xc", 90),
-    ("l", 50),
-    ("xl", 40),
-    ("x", 10),
-    ("ix", 9),
-    ("v", 5),
-    ("iv", 4),
-    ("i", 1),
-)
+ENOUGH_STYLED_HEADINGS = 3
+LAST_TITLE_LINE = 9
+_ISO_DATE = re.compile(r"[12]\d{3}(?:-\d\d){0,2}|")
+_NOTE_MARK = re.compile(r"\[\^\d+\]")
 
 
-def read_prose(data: bytes, kind: anydoc.Format, package: Package | None, embedded: Iterable[str] = ()) -> Extracted:
+class _Prepared(NamedTuple):
+    """The bytes for anydoc, the lines that it will miss, whether the file is whole, and letters to put back."""
+
+    data: bytes
+    margins: Iterable[str] = ()
+    is_whole: bool = True
+    stand_ins: Mapping[int, str] = {}
+
+
+def read_rtf(data: bytes, reading: Reading) -> Extracted:
+    r"""Read an RTF file.
+
+    >>> read_rtf(rb"{\rtf1 Dear Maria}", Reading()).pages
+    ['Dear Maria']
+    """
+    return read_prose(data, "rtf", None, reading)
+
+
+def read_prose(data: bytes, kind: anydoc.Format, package: Package | None, reading: Reading) -> Extracted:
     """Read a document with tracked changes accepted, followed by its notes, headers, footers and comments.
 
-    >>> from tests.samples import docx
-    >>> data = docx("Notice is [-30-][+90+] days", [["Fee", "$5"]], footnote="In writing", comment="Agreed")
-    >>> print(*read_prose(data, "docx", Package(data)).pages)
+    >>> data = samples.docx("Notice is [-30-][+90+] days", [["Fee", "$5"]], footnote="In writing", comment="Agreed")
+    >>> print(*read_prose(data, "docx", Package(data), Reading()).pages)
     Notice is 90 days[^1]
     <BLANKLINE>
     Fee | $5
@@ -46,127 +59,124 @@ def read_prose(data: bytes, kind: anydoc.Format, package: Package | None, embedd
     <BLANKLINE>
     Comment by Maria: Agreed
     """
-    data, margins, is_whole = _prepared(data, kind, package)
+    prepared = _prepared(data, kind, package)
     try:
-        document = anydoc.to_document(data, kind)
+        document = anydoc.to_document(prepared.data, kind)
     except anydoc.EncryptedError:
         raise refusal("password") from None
     except anydoc.ResourceLimitError:
         raise Unreadable("is too large or too deeply nested to read safely.", "too large") from None
-    writer = ProseWriter(document.notes)
-    pieces = [*writer.blocks(document.blocks), *embedded]
-    if kind == "rtf":
-        moved = [piece.partition(MARGIN_MARK) for piece in pieces if MARGIN_MARK in piece]
-        margins = [f"{label} {words.strip()}" for label, _, words in moved if words.strip()]
-        pieces = [piece for piece in pieces if MARGIN_MARK not in piece]
-    pieces += [f"[^{number}]: {' '.join(writer.blocks(note.blocks))}" for number, note in enumerate(document.notes, 1)]
-    pieces += dict.fromkeys(margins)
-    if not pieces and not is_whole:
+    composer, writer = Composer(), ProseWriter(document.notes, prepared.stand_ins)
+    margins = [margin.translate(prepared.stand_ins) for margin in prepared.margins]
+    bold_lines = []
+    for block in document.blocks:
+        text = "".join(writer.blocks([block]))
+        label, is_margin, words = text.partition(MARGIN_MARK)
+        if is_margin:
+            if words.strip():
+                margins.append(f"{label} {words.strip()}")
+        elif block.table and block.table.kind == "data" and " | " in text and "\n" in text:
+            composer.add_table(text.split("\n"), max(block.table.header_rows, 1))
+        elif block.level:
+            composer.add(text, _NOTE_MARK.sub("", text.lstrip("#")), block.level)
+        elif (line := composer.add(text)) and _is_bold_line(block, text):
+            bold_lines.append((text, line))
+    for text in _merged_parts(package, reading) if package else ():
+        composer.add_prose(text)
+    body = composer.pages[0]
+    for number, note in enumerate(document.notes, 1):
+        composer.add(f"[^{number}]: {' '.join(writer.blocks(note.blocks))}")
+    for margin in dict.fromkeys(margins):
+        composer.add(margin)
+    if not composer.pages[0] and not prepared.is_whole:
         raise refusal("damaged")
-    if not pieces and document.assets:
+    if not composer.pages[0] and document.assets:
         raise Unreadable("holds pictures and no text: export it as a PDF for OCR to read.", "no text")
-    return Extracted(kind, ["\n\n".join(pieces)], gaps=[] if is_whole else ["is cut short, so its end is missing"])
+    if not prepared.is_whole:
+        composer.gaps.append("is cut short, so its end is missing")
+    title, date = _title_and_date(body, composer.sections, kind, package)
+    composer.sections = _all_sections(body, composer.sections, bold_lines, title)
+    return composer.finished(kind, title, date)
 
 
-def _prepared(data: bytes, kind: str, package: Package | None) -> tuple[bytes, Iterable[str], bool]:
-    r"""Return the bytes for anydoc, the lines that it will miss, and whether the file is whole.
+def _prepared(data: bytes, kind: str, package: Package | None) -> _Prepared:
+    r"""Amend a file, so that anydoc reads all that it shows.
 
-    >>> _prepared(rb"{\rtf1 Dear", "rtf", None)[1:]
-    ((), False)
+    >>> _prepared(rb"{\rtf1 Dear", "rtf", None).is_whole
+    False
     """
     if kind == "rtf":
         data, is_whole = amend_rtf(data)
-        return data, (), is_whole
+        return _Prepared(data, is_whole=is_whole)
     if kind == "doc":
         from docchat.documents.readers.office.doc import amend_doc
 
-        return *amend_doc(data), True
+        data, margins, stand_ins = amend_doc(data)
+        return _Prepared(data, margins, stand_ins=stand_ins)
     if not package:
-        return data, (), True
+        return _Prepared(data)
     if kind == "docx":
-        return amend_docx(package), word_margins(package), True
+        return _Prepared(amend_docx(package), word_margins(package))
     if kind == "epub":
-        return amend_epub(package), (), True
+        return _Prepared(amend_epub(package))
     content = with_raised_digits(without_comments(package.read("content.xml")))
-    data = package.rewritten({"content.xml": with_frames(content) if kind == "odt" else content})
-    return data, open_margins(package), True
+    if kind == "odt":
+        content = with_frames(content)
+    return _Prepared(package.rewritten({"content.xml": content}), open_margins(package))
 
 
-class ProseWriter:
-    r"""Writes anydoc's blocks with no emphasis marks or escapes, which would stand in a search's way.
+def _merged_parts(package: Package, reading: Reading) -> Iterator[str]:
+    """Read the web pages and documents that report generators put in a docx for Word to merge in.
 
-    >>> from tests.samples import epub
-    >>> book = epub("<h2>Fees</h2><ol type='i' start='4'><li>a_b <b>c</b>d<ul><li>e</li></ul></li></ol>"
-    ...             "<blockquote><p>f<br/><a href='https://example.org/'>g</a></p></blockquote><pre>h</pre>")
-    >>> list(ProseWriter([]).blocks(anydoc.to_document(book).blocks))[-4:]
-    ['## Fees', 'iv. a_b cd\n  - e', 'f\ng', 'h']
+    >>> parts = {"_rels/a.xml.rels": samples.links(("aFChunk", "b.html")), "b.html": "<p>Terms</p>"}
+    >>> list(_merged_parts(Package(samples.office("a.xml", "", parts)), Reading()))
+    ['Terms']
     """
-
-    def __init__(self, notes: Sequence[anydoc.Note]) -> None:
-        """Number the footnotes and endnotes."""
-        self.notes = {note.id: number for number, note in enumerate(notes, 1)}
-
-    def blocks(self, blocks: Sequence[anydoc.Block]) -> Iterator[str]:
-        """Yield the text of each block that has any."""
-        for block in blocks:
-            if block.table:
-                text = "\n".join(self._rows(block.table))
-            elif block.list:
-                text = "\n".join(self._items(block.list))
-            elif block.blocks:
-                text = "\n".join(self.blocks(block.blocks))
-            else:
-                text = block.text or self._inlines(block.content or []).strip()
-            if text.strip():
-                yield f"{'#' * block.level} {text}" if block.level else text
-
-    def _rows(self, table: anydoc.Table) -> Iterator[str]:
-        """Yield a table's rows; one that only lays out a page keeps its cells' lines."""
-        for row in table.grid:
-            cells = ["\n".join(self.blocks(slot.cell.blocks)) if slot.cell else "" for slot in row]
-            yield from filter(None, cells if table.kind == "layout" or len(row) == 1 else [table_row(cells)])
-
-    def _items(self, items: anydoc.List) -> Iterator[str]:
-        """Yield a list's items under the numbers that the document shows, since clauses are cited by them."""
-        for number, item in enumerate(items.items, items.start):
-            if text := "\n".join(self.blocks(item.blocks)):
-                yield f"{item.marker_label or marker(items.marker, number)} " + text.replace("\n", "\n  ")
-
-    def _inlines(self, inlines: Sequence[anydoc.Inline]) -> str:
-        """Join a paragraph's pieces, marking those struck through, which would read as if they still held."""
-        runs = groupby(inlines, lambda inline: bool(inline.style and inline.style.strike))
-        texts = ((is_struck, "".join(map(self._inline, run))) for is_struck, run in runs)
-        text = "".join(f"~~{text}~~" if is_struck and text.strip() else text for is_struck, text in texts)
-        return re.sub(r"\n\s*\n", "\n\n", text)
-
-    def _inline(self, inline: anydoc.Inline) -> str:
-        """Write one piece of a paragraph."""
-        if inline.kind == "note_ref":
-            return f"[^{self.notes.get(inline.note_id or '', '?')}]"
-        if inline.kind == "checkbox":
-            return "[x] " if inline.checked else "[ ] "
-        if inline.kind == "line_break":
-            return "\n"
-        if inline.alt:
-            return f"[image: {inline.alt}]"
-        return inline.text or self._inlines(inline.content or [])
+    for part in package.related(package.main_part(), "aFChunk").values():
+        data = package.read(part)
+        try:
+            yield from read_inner(part, len(data), lambda: data, reading).pages
+        except Unreadable as error:
+            yield f"[embedded part not read: {error.reason}]"
 
 
-def marker(style: str, number: int) -> str:
-    """Write a list item's bullet, number, letter or numeral.
+def _is_bold_line(block: anydoc.Block, text: str) -> bool:
+    r"""Tell whether a paragraph is a short line all in bold, which is how many people make a heading.
 
-    >>> marker("bullet", 1), marker("decimal", 3), marker("upper_alpha", 28), marker("lower_roman", 14)
-    ('-', '3.', 'BB.', 'xiv.')
+    >>> _is_bold_line(anydoc.to_document(rb"{\rtf1 \b Late fees}").blocks[0], "Late fees")
+    True
     """
-    if style == "bullet":
-        return "-"
-    if style == "decimal" or not 0 < number < 4000:
-        return f"{number}."
-    label = ""
-    if style.endswith("alpha"):
-        label = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
-    else:
-        for numeral, worth in _NUMERALS:
-            times, number = divmod(number, worth)
-            label += numeral * times
-    return f"{label.upper() if style.startswith('upper') else label}."
+    runs = [inline for inline in block.content or () if inline.text and inline.text.strip()]
+    is_short = len(text) <= LONGEST_HEADING and "\n" not in text and not text.endswith((".", ",", ";"))
+    return is_short and bool(runs) and all(inline.style and inline.style.bold for inline in runs)
+
+
+def _title_and_date(body: str, styled: list[Section], kind: str, package: Package | None) -> tuple[str, str]:
+    """Find what a document calls itself. Properties come last, but for a book's: they are often a template's.
+
+    >>> _title_and_date("LEASE\\n\\nDated 4 May 2021", [], "rtf", None)
+    ('LEASE', '2021-05-04')
+    """
+    stated = package.stated("title") if package else ""
+    if package and kind == "epub" and stated:
+        return stated, str(next(_ISO_DATE.finditer(package.stated("date")))[0])
+    title = opening_title(body)
+    if not title and styled and styled[0].line <= LAST_TITLE_LINE:
+        title = styled[0].title
+    return title or stated, opening_date(body)
+
+
+def _all_sections(body: str, styled: list[Section], bold_lines: list[tuple[str, int]], title: str) -> list[Section]:
+    """Nest the headings that have a style. Where there are few, add the numbered clauses and bold lines below them.
+
+    >>> [each.title for each in _all_sections("Late fees\\n\\n1. Rent. It is due.", [], [("Late fees", 1)], "")]
+    ['Late fees', '1. Rent']
+    """
+    by_line = {}
+    if len(styled) < ENOUGH_STYLED_HEADINGS:
+        by_line = {line: (text.rstrip(":"), CLAUSE_RANK) for text, line in bold_lines if text not in title}
+        by_line |= {line: (text, rank) for text, rank, line in clause_headings(body, title)}
+    deepest = max((section.level for section in styled), default=0)
+    # The ranks of styles are made negative, to lie outside those of clauses.
+    by_line |= {section.line: (section.title, section.level - deepest - 1) for section in styled}
+    return nested((text, rank, line) for line, (text, rank) in sorted(by_line.items()))

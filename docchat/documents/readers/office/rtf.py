@@ -3,11 +3,11 @@
 import re
 import struct
 
-from docchat.documents.readers.base import raised
+from docchat.documents.notation import raised
 
 _TOKEN = re.compile(rb"\\bin(\d+) ?|\\([a-z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL)
 _MARGIN = re.compile(rb"\{\s*(?:\\\*\s*)?\\(header|footer|annotation)[lrf]?(?![a-z])")
-_RAISED = re.compile(rb"(\\super\b(?:\\[a-z]+-?\d*+|\s)*+)([-+\d]+)(?=[}\\])")
+_RAISED = re.compile(rb"(\\(?:super\b|up[1-9]\d*+)(?:\\[a-z]+-?\d*+|\s)*+)([-+\d]+)(?=[}\\])")
 _CHARACTERS = {b"u", b"tab", b"line", b"emdash", b"endash", b"lquote", b"rquote", b"ldblquote", b"rdblquote"}
 MARGIN_MARK = "\ufdd0"
 """Follows the label of each moved part, so that empty and repeated ones can be told and dropped."""
@@ -45,7 +45,8 @@ def amend_rtf(data: bytes) -> tuple[bytes, bool]:
             deleted[-1] = word == b"deleted" and token[3] != b"0"
         elif deleted[-1] and (word is None or word in _CHARACTERS):
             continue
-        out += text if text.isascii() or token[1] else _escaped(text)
+        is_binary = bool(token[1])
+        out += text if is_binary or text.isascii() else _escaped(text)
     return bytes(body), False
 
 

@@ -3,7 +3,8 @@
 import re
 from xml.sax.saxutils import escape
 
-from docchat.documents.readers.base import raised
+from docchat.documents.notation import raised
+from docchat.documents.readers.office.numbering import Numbering
 from docchat.documents.readers.office.package import Package
 
 _SYMBOLS = {
@@ -19,29 +20,41 @@ _SYMBOLS = {
 _CONTROL = re.compile(r"</?w:sdt(?:Content)?>|<w:(sdtPr|sdtEndPr)>.*?</w:\1>", re.DOTALL)
 _CONTROLLED_CELLS = re.compile(r"</w:t[rc]>\s*</w:sdtContent>")
 _FIELD = re.compile(r"<w:fldChar\b[^>]*>\s*<w:ffData>.*?</w:ffData>", re.DOTALL)
-_RAISED = re.compile(r'(<w:vertAlign w:val="superscript" ?/>(?:<[^>]*/>)*</w:rPr><w:t\b[^>]*>)([^<]+)')
+_RAISING_STYLE = re.compile(r'w:styleId="([^"]*)"(?:(?!</w:style>).)*?<w:vertAlign w:val="superscript"', re.DOTALL)
 _POINT = re.compile(r'<c:pt idx="(\d{1,4})"|</c:(?:num|str)Cache>')
 
 
 def amend_docx(package: Package) -> bytes:
     """Return the file with whatever anydoc would miss written as plain runs of text.
 
-    >>> from tests.samples import docx, with_markup
-    >>> data = with_markup(docx("12@34"), "</w:t><w:noBreakHyphen/><w:t>")
+    >>> data = samples.with_markup(samples.docx("12@34"), "</w:t><w:noBreakHyphen/><w:t>")
     >>> b"<w:t>-</w:t>" in amend_docx(Package(data))
     True
     """
     main = package.main_part()
-    changes = {}
-    for parts, amend in (
-        ([main, *package.related(main, "footnotes", "endnotes").values()], _spelled_out),
-        (list(package.related(main, "chart").values()), _without_gaps),
-    ):
-        for part in parts:
-            # Bytes that are not UTF-8 pass through unchanged.
-            source = package.read(part).decode(errors="surrogateescape")
-            changes[part] = amend(source).encode(errors="surrogateescape")
-    return package.rewritten(changes)
+
+    def sources(*kinds: str) -> dict[str, str]:
+        """Read the related parts of some kinds. Bytes that are not UTF-8 pass through unchanged."""
+        parts = package.related(main, *kinds).values() if kinds else [main]
+        return {part: package.read(part).decode(errors="surrogateescape") for part in parts}
+
+    raising = _RAISING_STYLE.findall("".join(sources("styles").values()))
+    changes = {part: _without_gaps(chart) for part, chart in sources("chart").items()}
+    for part, source in (sources() | sources("footnotes", "endnotes")).items():
+        changes[part] = _spelled_out(_with_raised_digits(source, raising))
+    changes[main] = Numbering(package).shared(changes[main])
+    return package.rewritten({part: source.encode(errors="surrogateescape") for part, source in changes.items()})
+
+
+def _with_raised_digits(source: str, raising_styles: list[str]) -> str:
+    """Write raised the digits of each run that is a superscript, by its own setting or by its style.
+
+    >>> _with_raised_digits('<w:rPr><w:rStyle w:val="Power"/></w:rPr><w:t>6', ["Power"])[-6:]
+    '<w:t>⁶'
+    """
+    settings = ['vertAlign w:val="superscript"', *(f'rStyle w:val="{re.escape(name)}"' for name in raising_styles)]
+    run = rf"(<w:(?:{'|'.join(settings)}) ?/>(?:\s*<[^>]*/>)*\s*</w:rPr>\s*<w:t\b[^>]*>)([^<]+)"
+    return re.sub(run, lambda found: found[1] + raised(found[2]), source)
 
 
 def _spelled_out(source: str) -> str:
@@ -54,7 +67,6 @@ def _spelled_out(source: str) -> str:
         source = _CONTROL.sub("", source)
     source = re.sub(r"<w:noBreakHyphen ?/>", "<w:t>-</w:t>", source)
     source = re.sub(r"<w:sym [^>]*/>", lambda tag: f"<w:t>{escape(_symbol(tag[0]))}</w:t>", source)
-    source = _RAISED.sub(lambda run: run[1] + raised(run[2]), source)
     return _FIELD.sub(lambda field: f"<w:t>{_choice(field[0])}</w:t>{field[0]}", source)
 
 
@@ -65,7 +77,9 @@ def _symbol(tag: str) -> str:
     ('µ', '�')
     """
     font, code = re.search(r'font="([^"]*)"', tag), re.search(r'char="\w\w([0-9A-Fa-f]{2})"', tag)
-    return _SYMBOLS.get(font[1].lower(), {}).get(chr(int(code[1], 16)), "�") if font and code else "�"
+    if not font or not code:
+        return "�"
+    return _SYMBOLS.get(font[1].lower(), {}).get(chr(int(code[1], 16)), "�")
 
 
 def _choice(field: str) -> str:
@@ -78,7 +92,8 @@ def _choice(field: str) -> str:
     """
     values = dict(re.findall(r'<w:(checked|result|default)\b(?: w:val="(\w*)")?', field))
     if "<w:checkBox" in field:
-        return "☐" if values.get("checked", values.get("default", "0")) in ("0", "false", "off") else "☒"
+        state = values.get("checked", values.get("default", "0"))
+        return "☐" if state in ("0", "false", "off") else "☒"
     entries = {str(n): entry[1] for n, entry in enumerate(re.finditer(r'<w:listEntry w:val="([^"]*)"', field))}
     return entries.get(values.get("result", values.get("default", "0")), "")
 

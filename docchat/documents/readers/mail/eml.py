@@ -1,18 +1,17 @@
-"""Email: the main headers, the body, and the text of each attachment."""
+"""A message in MIME form, as an eml file has it: the main headers, the body, and the text of each attachment."""
 
 import email
 import email.policy
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from email.message import EmailMessage
 from typing import cast
 
 from docchat.documents.charset import decode, encoding_of, is_wide, to_text
-from docchat.documents.document import Unreadable
 from docchat.documents.markup import flowed_text
-from docchat.documents.readers.base import Extracted
-from docchat.workspace.secrets import is_secret
+from docchat.documents.readers.base import Extracted, Reading
+from docchat.documents.readers.mail.message import Message, Piece, header_lines
 
 HEADERS = ("From", "To", "Cc", "Bcc", "Reply-To", "Date", "Subject")
 _SAYS_LITTLE = ("us-ascii", "utf-8", "iso-8859-1")
@@ -32,16 +31,13 @@ _MEANT = {
 """The codecs that mailers mean by names which Python lacks, or takes more narrowly."""
 NEW_WORDS = 0.1
 """The share of a form's words that must be new for it to be shown beside another."""
-Piece = str | tuple[str, bytes]
 
 
-def read_mail(data: bytes, read: Callable[[bytes, str], Extracted]) -> Extracted:
-    r"""Read a message; `read` takes an attachment's bytes and name.
+def read_eml(data: bytes, reading: Reading) -> Extracted:
+    r"""Read a message.
 
-    >>> from docchat.documents.readers import Reading, read
-    >>> from tests.samples import eml, pdf
-    >>> data = eml("See both.", {"terms.pdf": pdf("Net 30"), "tool.exe": b"MZ\0\0", ".env": b"KEY=1"})
-    >>> text = read_mail(data, lambda data, name: read(data, name, Reading()))
+    >>> data = samples.eml("See both.", {"terms.pdf": samples.pdf("Net 30"), "tool.exe": b"MZ\0\0", ".env": b"KEY=1"})
+    >>> text = read_eml(data, Reading())
     >>> print(*text.pages, *text.gaps, sep="\n")
     From: maria@example.org
     Subject: Café terms
@@ -59,27 +55,18 @@ def read_mail(data: bytes, read: Callable[[bytes, str], Extracted]) -> Extracted
     """
     if is_wide(encoding_of(data)):
         data = decode(data)[0].encode()
+    return parse_message(data).as_document(reading)
+
+
+def parse_message(data: bytes) -> Message:
+    r"""Parse one message's bytes.
+
+    >>> parse_message(b"Subject: Van\n\nIt is sold.")
+    Message(headers={'Subject': 'Van'}, pieces=['Subject: Van', 'It is sold.'])
+    """
     data = re.sub(rb"(?m)^[ \t]+(?=\r?$)", b"", data)  # A line of spaces would not end the headers.
-    pieces, gaps, wants_ocr = [], [], False
-    for piece in _pieces(email.message_from_bytes(data.lstrip(), policy=email.policy.default)):
-        if isinstance(piece, str):
-            pieces.append(piece)
-            continue
-        name, content = piece
-        pages: list[str] = []
-        try:
-            if is_secret(name):
-                raise Unreadable("may hold secrets.", "secret")
-            text = read(content, name)
-        except Unreadable as error:
-            gaps.append(f"attachment {name} was not read ({error.reason})")
-            wants_ocr |= error.reason in ("image", "no text")
-        else:
-            pages += map(flowed_text, text.pages) if text.kind == "html" else text.pages
-            gaps += [f"attachment {name} {gap}" for gap in text.gaps]
-            wants_ocr |= text.wants_ocr
-        pieces.append("\n".join([f"[attachment: {name}]", *pages]))
-    return Extracted("email", ["\n\n".join(filter(None, pieces))], gaps=gaps, wants_ocr=wants_ocr)
+    message = email.message_from_bytes(data.lstrip(), policy=email.policy.default)
+    return Message(_headers(message), list(_pieces(message)))
 
 
 def _pieces(part: EmailMessage) -> Iterator[Piece]:
@@ -90,7 +77,7 @@ def _pieces(part: EmailMessage) -> Iterator[Piece]:
     >>> "".join(_pieces(message))
     'Hello'
     """
-    yield "\n".join(_headers(part))
+    yield header_lines(_headers(part))
     name, kind = " ".join((part.get_filename() or "").split()), part.get_content_type()
     if part.is_multipart():
         inner = [list(_pieces(each)) for each in cast(list[EmailMessage], part.get_payload())]
@@ -102,6 +89,7 @@ def _pieces(part: EmailMessage) -> Iterator[Piece]:
     if not name and kind.startswith(("text/", "multipart/")):
         text = _body(content, part.get_content_charset())
         if str(part.get_param("format")).lower() == "flowed":
+            # In flowed text a space before a line end joins two lines, unless a signature or a quote follows.
             gap = "" if str(part.get_param("delsp")).lower() == "yes" else " "
             text = re.sub(r"(?<!\n--) \r?\n(?![>\r\n])", gap, text)
         yield flowed_text(text) if kind == "text/html" else text.strip()
@@ -123,17 +111,21 @@ def _without_repeats(forms: list[list[Piece]]) -> Iterator[list[Piece]]:
         yield [piece for piece in form if is_new or not isinstance(piece, str)]
 
 
-def _headers(part: EmailMessage) -> Iterator[str]:
-    r"""Yield the headers that people read, decoded but otherwise as written.
+def _headers(part: EmailMessage) -> dict[str, str]:
+    r"""Give the headers that people read, decoded but otherwise as written.
 
-    >>> list(_headers(email.message_from_bytes(b"X-Id: 1\nSubject: =?utf-8?q?Caf=C3=A9?=\n terms")))
-    ['Subject: Café terms']
+    >>> _headers(email.message_from_bytes(b"X-Id: 1\nSubject: =?utf-8?q?Caf=C3=A9?=\n terms"))
+    {'Subject': 'Café terms'}
     """
+    headers: dict[str, list[str]] = {}
     for name, value in part.raw_items():
         if name.title() in HEADERS:
             unfolded = re.sub(r"\s+", " ", to_text(str(value).encode("utf-8", "surrogateescape")))
             unfolded = re.sub(r"(?<==\?)[\w-]+(?=\?\w\?)", lambda at: _MEANT.get(at[0].lower(), at[0]), unfolded)
-            yield f"{name.title()}: {email.policy.default.header_factory('subject', unfolded)}"
+            # Parsed as a subject, a header is only decoded; as an address or a date it would be rewritten.
+            decoded = email.policy.default.header_factory("subject", unfolded)
+            headers.setdefault(name.title(), []).append(str(decoded))
+    return {name: ", ".join(values) for name, values in headers.items()}
 
 
 def _body(content: bytes, charset: str | None) -> str:

@@ -1,0 +1,37 @@
+"""How a table's row, struck words and raised digits are written, in every format."""
+
+import re
+from collections.abc import Sequence
+
+CELL_BREAK = " | "
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+
+
+def table_row(cells: Sequence[str]) -> str:
+    r"""Put a row's cells on one line, without the empty ones at its end.
+
+    >>> table_row(["North", "", "10\nnet", "", ""])
+    'North |  | 10 net'
+    """
+    filled = [" ".join(cell.split()) for cell in cells]
+    while filled and not filled[-1]:
+        filled.pop()
+    return CELL_BREAK.join(filled)
+
+
+def struck(text: str) -> str:
+    """Mark words as struck through, leaving the spaces round them outside the marks.
+
+    >>> struck("30 days "), struck(" ")
+    ('~~30 days~~ ', ' ')
+    """
+    return re.sub(r"\S(?:.*\S)?", r"~~\g<0>~~", text)
+
+
+def raised(text: str) -> str:
+    """Write a superscript's digits raised, so that 10⁶ does not read 106; one with letters stays as it is.
+
+    >>> raised("-6"), raised("1st")
+    ('⁻⁶', '1st')
+    """
+    return text if any(map(str.isalpha, text)) else text.translate(_RAISED)
