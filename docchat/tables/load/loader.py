@@ -76,6 +76,11 @@ def _grids(database: Connection, entry: Entry, scratch: Path) -> Iterator[Grid]:
         except BaseException as error:  # A panic in a Rust library is no Exception.
             raise refusal("damaged") from error
         return
+    if container == "markup sheets":
+        from docchat.tables.load.markup import read_markup
+
+        yield from read_markup(database, Path(entry.real).read_bytes(), scratch)
+        return
     if container == "damaged":
         raise refusal(container)
     if container != "text":
