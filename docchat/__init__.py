@@ -3,13 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from docchat.version import __version__
+
 if TYPE_CHECKING:
     from docchat.chat import Chat
     from docchat.console.repl import repl
     from docchat.workspace import is_path_safe
 
-__version__ = "0.1.0"
-__all__ = ["Chat", "is_path_safe", "repl"]
+__all__ = ["Chat", "__version__", "is_path_safe", "repl"]
 _HOMES = {"Chat": "docchat.chat", "is_path_safe": "docchat.workspace", "repl": "docchat.console.repl"}
 
 

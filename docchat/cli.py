@@ -8,11 +8,11 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from docchat import __version__
 from docchat.config import PROVIDERS
 from docchat.errors import explain
 from docchat.utils.slash import is_quit
 from docchat.utils.text import clean
+from docchat.version import __version__
 
 if TYPE_CHECKING:
     from docchat.chat import Chat

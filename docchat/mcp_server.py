@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
-from docchat import __version__, citations
+from docchat import citations
 from docchat.folder import Folder
 from docchat.places import Place
 from docchat.tools.base import Argument, Result, require_safe, tool
@@ -13,6 +13,7 @@ from docchat.tools.registry import NAMES, Tool, declared, model_copy, tool_named
 from docchat.utils.extras import require_extra
 from docchat.utils.job import Job
 from docchat.utils.threads import in_thread
+from docchat.version import __version__
 
 if TYPE_CHECKING:
     from mcp.server import Server

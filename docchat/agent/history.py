@@ -27,6 +27,11 @@ class History:
     What is the fee?
     $40.
     [I edited and saved a.md. Read it again before you rely on it.]
+    >>> history.add_image("cat.png", "data:image/png;base64,AAAA", questions=1)
+    >>> history.add_question("What is it?"); history.expire_images(by_age=True)
+    []
+    >>> history.add_question("Is it asleep?"); history.expire_images(by_age=True)
+    ['cat.png']
     """
 
     def __init__(self, messages: list[ContextMessage] | None = None) -> None:

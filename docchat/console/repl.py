@@ -5,13 +5,13 @@ import sys
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
-from docchat import __version__
 from docchat.chat import Chat
 from docchat.console.printer import CLEAR_LINE, Printer
 from docchat.errors import DocchatError, explain
 from docchat.events import Notice, Output, TurnEnded
 from docchat.utils.slash import is_quit, split_command
 from docchat.utils.text import clean
+from docchat.version import __version__
 from docchat.workspace import Workspace
 
 if TYPE_CHECKING:

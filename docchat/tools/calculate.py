@@ -67,7 +67,7 @@ def evaluate(expression: str) -> Fraction | bool:
 
     >>> evaluate("2^10 × 3"), evaluate("sum([19.99, 0.01]) / 8"), evaluate("-1 < sqrt(pi) < 2")
     (Fraction(3072, 1), Fraction(5, 2), True)
-    >>> for expression in ("9**9**9", '__import__("os")', "2 +", "1,200 * 2", "log(-1)"):
+    >>> for expression in ("9**9**9", '__import__("os")', "2 +", "1,200 * 2", "log(-1)", "1e999", "1+" * 9999):
     ...     try:
     ...         evaluate(expression)
     ...     except DocchatError as error:
@@ -77,6 +77,8 @@ def evaluate(expression: str) -> Fraction | bool:
     That is not a whole expression.
     Write numbers without thousands separators.
     A function was given a value that it is not defined for.
+    The result is too large.
+    The expression is too long.
     """
     text = expression.strip().replace("^", "**").translate(str.maketrans("×÷−", "*/-"))
     try:
