@@ -377,3 +377,46 @@ def test_a_check_can_be_cancelled(folder):
     job.cancel()
     with pytest.raises(Cancelled):
         check_all(folder.library, "[notes.md:1]", job)
+
+
+@pytest.mark.parametrize(
+    "name, source",
+    [
+        ("a.md", "~~{}~~"),
+        ("a.html", '<del class="x">{}</del>'),
+        ("b.html", '<p style="text-decoration: line-through">{}</p>'),
+    ],
+)
+def test_struck_words_do_not_stand(folder, name, source):
+    """They fail, alone or behind an ellipsis, unless the quote shows them as struck."""
+    text = "Rent is due. " + source.format("The tenant may\nkeep a dog.") + " Pets are banned."
+    for quote in ("The tenant may keep a dog", "keep a dog", "Rent is due … keep a dog … are banned"):
+        assert checked(folder, text, quote, name).reason == "these words are struck through in the file"
+    for quote in ("Rent is due. Pets are banned.", source.format("The tenant may keep a dog.")):
+        assert checked(folder, text, quote, name).status == "verified"
+
+
+def test_tildes_that_strike_nothing(folder):
+    """Not in code, as a fence, or with no partner in the paragraph."""
+    assert checked(folder, "y = ~~a + b~~c", "a + b", "a.js").status == "verified"
+    assert checked(folder, "~~~\nrun it\n~~~\n~~about five\n\nor six~~", "run it … about five").status == "verified"
+
+
+@pytest.mark.parametrize(
+    "source, quote",
+    [
+        ("ភាគីណាមួយអាចបញ្ចប់កិច្ចសន្យានេះបាន។", "អាចបញ្ចប់កិច្ចសន្យា"),
+        ("စာချုပ်ကိုရက်ကိုးဆယ်အတွင်းဖျက်သိမ်းနိုင်သည်။", "ရက်ကိုးဆယ်အတွင်း"),
+    ],
+)
+def test_khmer_and_burmese_quotes_start_anywhere(folder, source, quote):
+    """These scripts put no spaces between words."""
+    assert checked(folder, source, quote).status == "verified"
+
+
+def test_a_row_is_quoted_with_or_without_its_bars(folder):
+    """Empty cells count for nothing, and two cells never make one number."""
+    outcomes = [
+        checked(folder, "Total |  | 31 | 8", quote).status for quote in ("Total 31 8", "Total | 31", "Total 318")
+    ]
+    assert outcomes == ["verified", "verified", "failed"]

@@ -3,6 +3,8 @@
 import asyncio
 import os
 import stat
+import subprocess
+import sys
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -128,11 +130,11 @@ def test_no_secret_comes_out_by_any_route(tmp_path, monkeypatch, chance):
     assert asyncio.run(over_mcp(root, ["open.csv"], ["remote,harmless"]))[-1].startswith("verified")
 
 
-def test_a_model_cannot_cite_its_own_saved_words(private_home, groq):
+def test_a_model_cannot_cite_its_own_saved_words(private_home, fake, keyed):
     """In the home folder, an earlier answer is no source for a later one."""
     write(private_home / "notes.md", "Nothing of note.")
-    chat = groq("The rent is nine hundred.", root=private_home)
-    talking.events(chat, "What is the rent?")
+    fake.script("The rent is nine hundred.")
+    subprocess.run([sys.executable, "-m", "docchat"], input=b"What is the rent?\n", check=True, capture_output=True)
     (saved,) = home("data").rglob("*.jsonl")
     path = saved.relative_to(private_home).as_posix()
     (reply,) = asyncio.run(over_mcp(private_home, [path], ["rent is nine hundred"]))[-1:]

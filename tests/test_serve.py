@@ -2,12 +2,9 @@
 
 import asyncio
 import json
-import os
 import signal
 import subprocess
 import sys
-import threading
-import time
 from contextlib import asynccontextmanager
 
 import aiohttp
@@ -61,26 +58,6 @@ async def statuses(*paths, **headers):
             for path in paths
         ]
         return [reply.status for reply in replies]
-
-
-async def drawn_by(command):
-    """Give all that a command draws until its session ends."""
-    async with serving(command) as (client, token), client.ws_connect(f"/{token}/ws") as websocket:
-        return b"".join([message.data async for message in websocket])
-
-
-def interrupt_when_serving():
-    """Send this process SIGTERM as soon as it handles it."""
-    before = signal.getsignal(signal.SIGTERM)
-
-    def interrupt():
-        """Watch for the handler."""
-        for _ in range(3000):
-            if signal.getsignal(signal.SIGTERM) != before:
-                return os.kill(os.getpid(), signal.SIGTERM)
-            time.sleep(0.01)
-
-    threading.Thread(target=interrupt, daemon=True).start()
 
 
 async def all_ended(pids):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from docchat.citations.locator import locate
+from docchat.citations.struck import can_strike
 from docchat.citations.syntax import find
 from docchat.documents import Document, Library, Unreadable
 from docchat.errors import DocchatError
@@ -86,6 +87,8 @@ class Checker:
             return Citation(claimed if reason else place, "failed" if reason else "unquoted", reason, version)
         found = locate(document, place, self.job)
         if not found:
+            if can_strike(document) and locate(document, place, self.job, in_struck_words=True):
+                return Citation(claimed, "failed", "these words are struck through in the file", version)
             return Citation(claimed, "failed", "these words are not in the file", version)
         is_inside = (
             found.page == place.page

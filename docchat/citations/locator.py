@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from docchat.citations.matcher import Quote
 from docchat.citations.normal_form import JOINT, fold, may_hold, part_cells
+from docchat.citations.struck import can_strike, keeps_marks, without_struck
 from docchat.documents import Document, Window
 from docchat.documents.markup import visible_text
 from docchat.documents.ranges import Part, blocks_of
@@ -22,8 +23,10 @@ _LINE_MARKS = re.compile(r"\n[ \t|]*+[>#•*/:=-]++(?:[ |]++[:>-]++)*+(?![^\s|])
 _NUMBER = re.compile(r"\d+")
 
 
-def locate(document: Document, claimed: Place, job: Job) -> Place | None:
+def locate(document: Document, claimed: Place, job: Job, in_struck_words: bool = False) -> Place | None:
     r"""Find the occurrence of a place's quote that is nearest to that place.
+
+    Struck words count only if the quote keeps their marks, or with `in_struck_words`.
 
     >>> deck = Document(workspace.file("notes.md"), "slides", ["go", "", "a\ngo\nand", "stop"], paged=True)
     >>> print(*(locate(deck, Place("", 4, quote=words), Job()) for words in ("go", "and stop", "went")))
@@ -38,6 +41,7 @@ def locate(document: Document, claimed: Place, job: Job) -> Place | None:
         pages, first = abs((found.page or 1) - page), found.line or 1
         return pages, first if pages else max(line - first, first - last, 0)
 
+    hides_struck = can_strike(document) and not in_struck_words and not keeps_marks(quote.words)
     searches = [document.blocks()]
     if page <= document.page_count and (claimed.page or claimed.line):
         near = Part(page, max(line - NEARBY_LINES, 1), page, last + NEARBY_LINES if claimed.line else None)
@@ -46,6 +50,8 @@ def locate(document: Document, claimed: Place, job: Job) -> Place | None:
         best = None
         for window in _windows(blocks, quote.reach):
             job.check()
+            if hides_struck:
+                window = [block._replace(text=without_struck(block.text)) for block in window]
             best = min([*filter(None, [best]), *_places(document, window, quote)], key=distance, default=None)
             reached = Place("", window[-1].page or 1, window[-1].first_line)
             if best and (reached.page, reached.line) > (page, last) and distance(reached) > distance(best):

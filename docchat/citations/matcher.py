@@ -7,7 +7,8 @@ from functools import lru_cache
 
 import regex
 
-from docchat.citations.normal_form import JOINT, LETTER, UNSPACED, WORD, fold
+from docchat.citations.normal_form import JOINT, LETTER, WORD, fold
+from docchat.utils.text import UNSPACED
 
 LONGEST_SKIP = 400
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 import regex  # Its \w takes in combining marks, and it compiles wide ranges far sooner than `re` does.
 
+from docchat.utils.text import UNSPACED
+
 JOINT = "\x01"  # Stands for a line end inside a hyphenated word.
-UNSPACED = "\u0e00-\u0eff\u3041-\u30fa\u30fc\u3005\u3007\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 LETTER = rf"[^\W\d_{UNSPACED}]"
 WORD = regex.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:['’.,-][^\W{UNSPACED}]+)*")
 

@@ -3,17 +3,15 @@
 import json
 import re
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 from docchat.citations.grammar import read_bracket
 from docchat.citations.normal_form import WORD
 from docchat.places import Place
+from docchat.utils.markdown import fences
 
-_LANDMARK = re.compile(
-    r"^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+)"
-    r"|\\`|(?P<ticks>`++)|(?P<bracket>[\[【(（])",
-    re.MULTILINE,
-)
+_LANDMARK = re.compile(r"\\`|(?P<ticks>`++)|(?P<bracket>[\[【(（])")
 _CODE_SPAN = re.compile(r"(`++)(?:[^`\n]++|(?!\1(?!`))`++)*+\1")
 _LINK_TARGET = re.compile(r"\((?:<[^<>\n]*+>|[^\s()]|\([^\s()]*+\))*+(?: \"[^\"\n]*+\")?\)|: ++<?https?://")
 _QUOTATION = re.compile(
@@ -44,12 +42,12 @@ def find(text: str) -> list[Mention]:
     ['a.md:3-5', 'b.pdf p.2']
     """
     mentions: list[Mention] = []
+    code = _fenced(text)
     at = 0
     while landmark := _LANDMARK.search(text, at):
         start, at = landmark.span()
-        if fence := landmark["fence"]:
-            closing = re.compile(rf"\n[ \t>]*+{fence}{fence[0]}*+[ \t\r]*+$", re.MULTILINE).search(text, at)
-            at = closing.end() if closing else len(text)
+        if end_of_code := next((block.stop for block in code if start in block), None):
+            at = end_of_code
         elif landmark["ticks"] and (span := _CODE_SPAN.match(text, start)):
             at = span.end()
         elif landmark["bracket"] and (places := read_bracket(text, start)):
@@ -63,6 +61,19 @@ def find(text: str) -> list[Mention]:
                 mentions.append(Mention(start, end, replace(place, quote=place.quote or quotation)))
                 start, quotation = end, None
     return mentions
+
+
+def _fenced(text: str) -> list[range]:
+    r"""Give the offsets that each fenced code block covers.
+
+    >>> _fenced("See\n```\n[a.md:1]\n```\nabove")
+    [range(4, 21)]
+    """
+    blocks = fences(text)
+    if not blocks:
+        return []
+    line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    return [range(line_starts[block.lines.start], line_starts[block.lines.stop]) for block in blocks]
 
 
 def _quotation_before(text: str, earliest: int, end: int) -> str | None:

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from docchat.events import Asked, Event, Notice, Output, Replied, Text, ToolStarted, TurnEnded
+from docchat.utils.markdown import fences
 from docchat.utils.text import clean
 
 if TYPE_CHECKING:
@@ -95,11 +96,9 @@ def inert(markdown: str) -> str:
     if any(token.type in _LIVE for dialect in ("gfm-like", "commonmark") for token in _tokens(text, dialect)):
         text = _OPENER.sub(lambda opener: _ESCAPES[opener[0]], markdown)
     # An open fence would be closed by the start of the next one, and turn that one's text into Markdown.
-    *_, last = _tokens(f"{text}\n\nThe next paragraph.", "commonmark")
-    if last.type == "fence":
-        return f"{text}\n{last.markup}"
-    if last.type != "paragraph_close":  # It is nested so deeply that the parser gave up.
-        return fenced(markdown)
+    for fence in fences(f"{text}\n\nThe next paragraph."):
+        if fence.lines.stop > text.count("\n") + 2:
+            text += f"\n{fence.mark}"
     return text
 
 

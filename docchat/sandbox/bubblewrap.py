@@ -16,6 +16,11 @@ from docchat.workspace import Workspace
 SCRATCH = "/scratch"
 MOST_HIDDEN = 2_000  # Bubblewrap takes 9,000 arguments at most.
 PROBE_SECONDS = 10
+LONGEST_COMPLAINT = 160
+APPARMOR_ADVICE = (
+    " On Ubuntu 24.04 and later, install apparmor-profiles and load its profile for bubblewrap: "
+    "sudo apparmor_parser -r /usr/share/apparmor/extra-profiles/bwrap-userns-restrict"
+)
 
 _WRITABLE = (SCRATCH, "/tmp", "/dev/shm")
 _ISOLATION = (
@@ -63,7 +68,9 @@ class Bubblewrap(NamedTuple):
             raise DocchatError(f"A script cannot be confined to {root}: open a folder further down.")
         if len(hidden) > MOST_HIDDEN:
             raise DocchatError(f"The folder has {len(hidden):,} secrets, too many to hide from a script.")
-        words = [self.program, *_ISOLATION, *["--disable-userns"] * self.is_recent]
+        words = [self.program, *_ISOLATION]
+        if self.is_recent:
+            words.append("--disable-userns")
         for place in _WRITABLE:
             if self.is_recent:
                 words += ["--size", str(scratch_bytes), "--tmpfs", place]
@@ -74,8 +81,10 @@ class Bubblewrap(NamedTuple):
         if root:
             words += ["--ro-bind", str(root), str(root), "--chdir", str(root)]
         for path in map(str, hidden):
-            is_folder = os.path.isdir(path)
-            words += ["--tmpfs", path, "--remount-ro", path] if is_folder else ["--ro-bind", os.devnull, path]
+            if os.path.isdir(path):
+                words += ["--tmpfs", path, "--remount-ro", path]
+            else:
+                words += ["--ro-bind", os.devnull, path]
         return [*words, "--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/", "--"]
 
 
@@ -90,8 +99,10 @@ def _read_only(python: Interpreter) -> list[str]:
     for path in (*_SYSTEM, *python.reads):
         if not any(map(Path(path).is_relative_to, shown)):
             shown.append(path)
-            stays_a_link = path in _SYSTEM and os.path.islink(path) and os.path.isdir(path)
-            words += ["--symlink", os.readlink(path), path] if stays_a_link else ["--ro-bind-try", path, path]
+            if path in _SYSTEM and os.path.islink(path) and os.path.isdir(path):  # Such as /bin, a link to /usr/bin.
+                words += ["--symlink", os.readlink(path), path]
+            else:
+                words += ["--ro-bind-try", path, path]
     for target, name in python.links:
         if not any(map(Path(name).is_relative_to, shown)):
             shown.append(name)
@@ -129,8 +140,11 @@ def find_bubblewrap(root: Path | None = None) -> Bubblewrap:
             break
         if trial.stdout == "42\n":
             return bubblewrap
-        complaint = one_line(trial.stderr, 160).rstrip(".") or f"exit status {trial.returncode}"
-    raise DocchatError(f"Scripts cannot be confined, because bubblewrap does not work here ({complaint}).")
+        complaint = one_line(trial.stderr, LONGEST_COMPLAINT).rstrip(".") or f"exit status {trial.returncode}"
+    message = f"Scripts cannot be confined, because bubblewrap does not work here ({complaint})."
+    if "RTM_NEWADDR" in complaint or "setting up uid map" in complaint:
+        message += APPARMOR_ADVICE
+    raise DocchatError(message)
 
 
 def _trusted_path(folders: Sequence[str], root: Path | None) -> str:

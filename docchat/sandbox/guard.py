@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.05
 KILL_SECONDS = 3
 KILLED = 137
+CANNOT_START = 126
+SIGNALLED = 128
+NICENESS = 5
+DISK_BLOCK = 4096
 _SET_PARENT_DEATH_SIGNAL, _SET_CHILD_SUBREAPER = 1, 36
 
 
@@ -60,7 +64,10 @@ def supervise(
         while not (broken or stop.wait(POLL_SECONDS)):
             # Without a subreaper an orphan is no descendant any more, so those seen once are remembered.
             family = set(filter(_is_alive, family.union(descendants())))
-            broken = "time" if time.monotonic() > deadline else broken_limit(plan, family)
+            if time.monotonic() > deadline:
+                broken = "time"
+            else:
+                broken = broken_limit(plan, family)
     finally:
         deadline = time.monotonic() + KILL_SECONDS
         family.update(descendants())
@@ -110,7 +117,7 @@ def broken_limit(plan: Plan, family: Collection["Process"]) -> str | None:
     for folder, _, names in os.walk(plan.scratch):
         for name in names:
             with suppress(OSError):
-                written += max(os.lstat(os.path.join(folder, name)).st_size, 4096)
+                written += max(os.lstat(os.path.join(folder, name)).st_size, DISK_BLOCK)
     return "scratch_size" if written > plan.scratch_size else None
 
 
@@ -149,7 +156,7 @@ def start(plan: Plan) -> "subprocess.Popen[bytes]":
         for limit, most in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_DATA, 2 * plan.memory)):
             with suppress(ValueError, OSError):
                 resource.setrlimit(limit, (most, most))
-        os.nice(5)
+        os.nice(NICENESS)
 
     if sys.platform == "linux":
         import ctypes
@@ -163,6 +170,17 @@ def start(plan: Plan) -> "subprocess.Popen[bytes]":
         start_new_session=True,
         preexec_fn=None if os.name == "nt" else restrict,
     )
+
+
+def shell_status(return_code: int) -> int:
+    """Give a process's status as a shell does, where an end by a signal is 128 plus its number.
+
+    >>> shell_status(3), shell_status(-9)
+    (3, 137)
+    """
+    if return_code < 0:
+        return SIGNALLED - return_code
+    return return_code
 
 
 def main(home: Path, psutil_folder: str) -> int:
@@ -180,7 +198,7 @@ def main(home: Path, psutil_folder: str) -> int:
         script = start(plan)
     except OSError as error:
         print(f"{plan.command[0]} could not be started: {error.strerror}.", file=sys.stderr)
-        return 126
+        return CANNOT_START
 
     def stop_after(wait: Callable[[], object]) -> None:
         """Stop once a blocking call returns."""
@@ -194,7 +212,7 @@ def main(home: Path, psutil_folder: str) -> int:
         (home / "broken").write_text(broken or "")
     if os.getppid() != parent:
         shutil.rmtree(home, ignore_errors=True)
-    return KILLED if broken else script.returncode if script.returncode >= 0 else 128 - script.returncode
+    return KILLED if broken else shell_status(script.returncode)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 USUAL_NAMES = (".venv", "venv", "env")
 LONGEST_LINK_CHAIN = 20
+LONGEST_SETTINGS = 1 << 16
 
 _PROGRAM = "Scripts/python.exe" if os.name == "nt" else "bin/python"
 _PYTHON_NAME = re.compile(r"(?:python|pypy)[\d.]*[dmt]?")
@@ -97,8 +98,10 @@ def _inspect(root: Path, environment: Path) -> Interpreter | None:
     if not real.is_relative_to(root) and not _is_installed_python(real):
         return None
     with open(environment / "pyvenv.cfg", encoding="utf-8", errors="replace") as settings:
-        home = re.search(r"^home *= *(/[^\0\n]*?) *$", settings.read(1 << 16), re.MULTILINE)
-    leads = [*_hops(program), real, *([Path(home[1], "python3")] if home else [])]
+        home = re.search(r"^home *= *(/[^\0\n]*?) *$", settings.read(LONGEST_SETTINGS), re.MULTILINE)
+    leads = [*_hops(program), real]
+    if home:
+        leads.append(Path(home[1], "python3"))
     reads, links = set(), set()
     for named in (Path("/", os.path.normpath(lead).lstrip("/")) for lead in leads):
         base = Path(os.path.realpath(named))
@@ -108,7 +111,9 @@ def _inspect(root: Path, environment: Path) -> Interpreter | None:
         if not _is_installed_python(base):
             continue
         prefix = base.parent.parent
-        spellings = {prefix} | ({named.parent.parent} if named.parent.parent.resolve() == prefix else set())
+        spellings = {prefix}
+        if named.parent.parent.resolve() == prefix:  # The installation is reached through a link to its folder.
+            spellings.add(named.parent.parent)
         reads |= {str(base), *(str(each / name) for each in spellings for name in _libraries(prefix))}
         if named != base and not named.is_relative_to(root):
             links.add((str(base), str(named)))

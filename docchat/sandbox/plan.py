@@ -16,6 +16,7 @@ from docchat.workspace import Workspace
 MEMORY_BYTES = 2 << 30
 SCRATCH_BYTES = 256 << 20
 MOST_PROCESSES = 256
+LONGEST_SHEBANG = 200
 
 _ALWAYS_PASSED = re.compile(r"LANG|LANGUAGE|LC_(?:ALL|COLLATE|CTYPE|MESSAGES|MONETARY|NUMERIC|TIME)|TZ")
 _PASSED_UNCONFINED = re.compile(
@@ -30,8 +31,8 @@ _SETTINGS = {
     "NO_COLOR": "1",
     "TERM": "dumb",
     "MPLBACKEND": "agg",
-    "OPENBLAS_NUM_THREADS": "4",
-}  # Its buffers for every core of a big machine would fill the limit.
+    "OPENBLAS_NUM_THREADS": "4",  # Its buffers for every core of a big machine would fill the limit.
+}
 
 
 def make_plan(
@@ -48,7 +49,9 @@ def make_plan(
     """
     entry, root = workspace.file(script), workspace.root
     with open(entry.real, "rb") as file:
-        if not entry.path.lower().endswith((".py", ".pyw")) and not re.match(rb"#!.*python", file.read(200)):
+        if not entry.path.lower().endswith((".py", ".pyw")) and not re.match(
+            rb"#!.*python", file.read(LONGEST_SHEBANG)
+        ):
             raise DocchatError(f"{entry.path} is not a Python file.")
     if any("\0" in argument for argument in arguments):
         raise DocchatError("A script's arguments cannot hold a NUL character.")

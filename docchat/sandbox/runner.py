@@ -2,6 +2,8 @@
 
 import asyncio
 import codecs
+import errno
+import io
 import json
 import os
 import re
@@ -23,6 +25,7 @@ from docchat.utils.job import Job
 from docchat.workspace import Workspace
 
 OUTPUT_BYTES = 1 << 20
+PIPE_BYTES = 1 << 16
 GRACE_SECONDS = 10
 
 
@@ -42,8 +45,9 @@ class Printed:
 class Finished:
     """How a run ended; a signal's exit code is 128 plus its number. `stopped` names the limit that ended it.
 
-    >>> Finished(0, "ok", "", confined=True).stopped is None
-    True
+    >>> _ = Path("fail.py").write_text("raise SystemExit(3)")
+    >>> Run(print).carry_out(workspace, "fail.py", [], confined=False, seconds=30)
+    Finished(exit_code=3, stdout='', stderr='', confined=False, stopped=None)
     """
 
     exit_code: int
@@ -79,8 +83,10 @@ async def run_script(
         """Carry out the run, and send its end or its failure."""
         try:
             send(run.carry_out(workspace, script, arguments, confined, seconds))
+        except OSError as error:
+            send(DocchatError(f"{script} could not be run. {explain(error)}"))
         except Exception as error:
-            send(DocchatError(f"{script} could not be run. {explain(error)}") if isinstance(error, OSError) else error)
+            send(error)
 
     run = Run(send)
     worker = threading.Thread(target=work, name="docchat-run", daemon=True)
@@ -130,11 +136,15 @@ class Run:
             (scratch := home / "scratch").mkdir()
             plan, notice = make_plan(workspace, script, arguments, confined, seconds, scratch, self._job)
             (home / "plan").write_text(json.dumps(plan))
-            self._emit(notice and f"docchat: {notice}\n", is_error=True)
+            if notice:
+                self._emit(f"docchat: {notice}\n", is_error=True)
             exit_code = self._guard(home, plan)
             broken = (home / "broken").read_text() if (home / "broken").exists() else ""
         stdout, stderr = ("".join(self._output[is_error]) for is_error in (False, True))
-        broken = "output" if self._room < 0 else broken or (_refused(stderr, confined) if exit_code else "")
+        if self._room < 0:
+            broken = "output"
+        elif exit_code and not broken:
+            broken = _refused(stderr, confined)
         return Finished(exit_code, stdout, stderr, confined, _sentence(broken, plan))
 
     def _guard(self, home: Path, plan: guard.Plan) -> int:
@@ -171,13 +181,15 @@ class Run:
         for reader in readers:
             reader.join(guard.KILL_SECONDS)
         self.stop()
-        return exit_code if exit_code >= 0 else 128 - exit_code
+        return guard.shell_status(exit_code)
 
     def _read(self, pipe: IO[bytes], is_error: bool) -> None:
         """Pass on one pipe's text as it comes, and stop the script when the output has no more room."""
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        utf8 = codecs.getincrementaldecoder("utf-8")("replace")
+        # Windows ends a line with CRLF, whose halves may arrive apart; a progress bar's lone CR starts a line too.
+        decoder = io.IncrementalNewlineDecoder(utf8, translate=True)
         with pipe:
-            while data := os.read(pipe.fileno(), 1 << 16):
+            while data := os.read(pipe.fileno(), PIPE_BYTES):
                 with self._lock:
                     self._emit(decoder.decode(data[: max(self._room, 0)]), is_error)
                     self._room -= len(data)
@@ -201,7 +213,9 @@ def _refused(stderr: str, confined: bool) -> str:
     last = stderr.rstrip().rpartition("\n")[2]
     if re.match(r"[\w.]*MemoryError\b", last):
         return "memory"
-    return "scratch_size" if confined and last.startswith("OSError: [Errno 28]") else ""
+    if confined and last.startswith(f"OSError: [Errno {errno.ENOSPC}]"):
+        return "scratch_size"
+    return ""
 
 
 def _sentence(broken: str, plan: guard.Plan) -> str | None:

@@ -10,6 +10,7 @@ from docchat.utils.text import one_line
 from docchat.workspace import Workspace
 
 MOST_PLACES = 50
+LONGEST_ERROR = 400
 
 _GROUP_MARGIN = re.compile(r"^ +\| ?", re.MULTILINE)
 _FRAME = re.compile(r'  File "(.+)", line (\d{1,9})(?:, in .*)?')
@@ -39,12 +40,17 @@ def traceback_places(workspace: Workspace, stderr: str) -> list[tuple[Place, str
                 paths[frame[1]] = _own_file(workspace, frame[1])
             if path := paths[frame[1]]:
                 found.append((Place(path, line=int(frame[2]), end_line=int(frame[2])), ""))
-            awaits_source, awaits_error = bool(path), awaits_error or bool(path)
+                awaits_error = True
+            awaits_source = bool(path)
         elif awaits_source and line.startswith("    "):
-            found[-1], awaits_source = (found[-1][0], one_line(line)), False
+            found[-1] = (found[-1][0], one_line(line))
+            awaits_source = False
         elif awaits_error and line[:1].strip():
-            found[-1], awaits_source, awaits_error = (found[-1][0], one_line(line, 400)), False, False
-    return list(dict.fromkeys(reversed(found)))[:MOST_PLACES][::-1]
+            found[-1] = (found[-1][0], one_line(line, LONGEST_ERROR))
+            awaits_source = awaits_error = False
+    # A recursion repeats its frames; those nearest the error matter most.
+    last_first = list(dict.fromkeys(reversed(found)))[:MOST_PLACES]
+    return last_first[::-1]
 
 
 def _own_file(workspace: Workspace, name: str) -> str | None:
@@ -55,6 +61,8 @@ def _own_file(workspace: Workspace, name: str) -> str | None:
     """
     try:
         path = Path(os.path.normpath(workspace.root / name)).relative_to(workspace.root)
-        return None if "site-packages" in path.parts else workspace.file(path.as_posix()).path
+        if "site-packages" in path.parts:
+            return None
+        return workspace.file(path.as_posix()).path
     except (DocchatError, OSError, ValueError):
         return None

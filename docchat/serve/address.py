@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from docchat.errors import DocchatError
 from docchat.utils.text import one_line
 
+LAST_PORT = 65535
+
 
 def bind(host: str, port: int) -> socket.socket:
     """Open the listening socket; port 0 picks a free one.
@@ -21,10 +23,11 @@ def bind(host: str, port: int) -> socket.socket:
     Traceback (most recent call last):
     docchat.errors.DocchatError: "a..b" is not a name or address of this machine; choose another with --host.
     """
-    if not 0 <= port <= 65535:
-        raise DocchatError(f"The port must be from 0 to 65535, not {port}.")
+    if not 0 <= port <= LAST_PORT:
+        raise DocchatError(f"The port must be from 0 to {LAST_PORT}, not {port}.")
     bad_host = f'"{one_line(host)}" is not a name or address of this machine; choose another with --host.'
     try:
+        # IPv4 sorts first, so a name with both kinds of address gets that one.
         family, _, _, _, address = min(socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM))
         return socket.create_server(address, family=family)
     except (socket.gaierror, ValueError):
@@ -51,9 +54,12 @@ def describe(host: str, port: int, token: str) -> tuple[str, str]:
     if address.is_unspecified:
         host = "127.0.0.1" if address.version == 4 else "::1"
     name = host if address.version == 4 else f"[{host}]"
-    advice = [f"On another device, put this machine's address in place of {name}."] * address.is_unspecified
-    advice += ["Traffic is not encrypted."] * (not address.is_loopback)
-    advice += ["Anyone with this address can read the folder. Ctrl+C stops the server."]
+    advice = []
+    if address.is_unspecified:
+        advice.append(f"On another device, put this machine's address in place of {name}.")
+    if not address.is_loopback:
+        advice.append("Traffic is not encrypted.")
+    advice.append("Anyone with this address can read the folder. Ctrl+C stops the server.")
     return f"http://{name}:{port}/{token}/", " ".join(advice)
 
 

@@ -27,6 +27,9 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
+TOKEN_BYTES = 16
+HEARTBEAT_SECONDS = 30
+USUAL_SIZE = {"width": 80, "height": 24}
 LARGEST_SIDE = 1_000
 MALFORMED_MESSAGE = (ValueError, LookupError, TypeError, AttributeError, AssertionError)
 
@@ -34,17 +37,21 @@ MALFORMED_MESSAGE = (ValueError, LookupError, TypeError, AttributeError, Asserti
 class Site(Server):
     """Every route lies under the token, so each relative address in the page carries it and no cookie does.
 
-    >>> from tests.test_serve import statuses
-    >>> asyncio.run(statuses("/TOKEN/", "/TOKEN", "/TOKEN/static/js/textual.js", "/static/js/textual.js"))
-    [200, 302, 200, 403]
-    >>> asyncio.run(statuses("/TOKEN/", "/TOKEN/ws", Origin="http://other.test"))
-    [403, 403]
+    >>> from aiohttp import ClientSession
+    >>> site = Site(["chat"])
+    >>> async def status(path, **headers):
+    ...     listener = bind("127.0.0.1", 0)
+    ...     address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    ...     async with site.running(listener), ClientSession(address) as browser:
+    ...         return (await browser.get(path, headers=headers)).status
+    >>> run(status(f"/{site.token}")), run(status("/")), run(status(f"/{site.token}/", Origin="http://other.test"))
+    (200, 403, 403)
     """
 
     def __init__(self, command: Sequence[str], allow_changes: bool = False) -> None:
         """Draw a new token."""
         super().__init__("docchat")
-        self.token = secrets.token_hex(16)
+        self.token = secrets.token_hex(TOKEN_BYTES)
         self._command, self._allow_changes = command, allow_changes
         self._visitors: set[web.WebSocketResponse] = set()
 
@@ -91,7 +98,7 @@ class Site(Server):
 
     async def _page(self, request: web.Request) -> web.Response:
         """Send the page."""
-        nonce = secrets.token_hex(16)
+        nonce = secrets.token_hex(TOKEN_BYTES)
         page = files("docchat.serve").joinpath("page.html").read_text("utf-8").replace("{nonce}", nonce)
         return web.Response(
             text=page,
@@ -101,12 +108,10 @@ class Site(Server):
 
     async def handle_websocket(self, request: web.Request) -> web.WebSocketResponse:
         """Run one copy of the app for as long as the visitor stays and keeps to the protocol."""
-        websocket = web.WebSocketResponse(heartbeat=30, timeout=1)
+        websocket = web.WebSocketResponse(heartbeat=HEARTBEAT_SECONDS, timeout=1)
         await websocket.prepare(request)
-        width, height = (
-            min(max(to_int(request.query.get(name, ""), usual), 1), LARGEST_SIDE)
-            for name, usual in (("width", 80), ("height", 24))
-        )
+        asked = (to_int(request.query.get(name, ""), usual) for name, usual in USUAL_SIZE.items())
+        width, height = (min(max(side, 1), LARGEST_SIDE) for side in asked)
         session = Visit(self._command, self._allow_changes, websocket, self.download_manager)
         self._visitors.add(websocket)
         try:
@@ -126,18 +131,20 @@ class Site(Server):
 def serve_command(command: Sequence[str], host: str, port: int, allow_changes: bool) -> None:
     """Serve any Textual command until a signal ends it; the address goes to stdout, and advice to stderr.
 
-    >>> from tests.test_serve import interrupt_when_serving
-    >>> interrupt_when_serving()
-    >>> serve_command(["true"], "127.0.0.1", 0, False)
-    http://127.0.0.1:.../.../
+    >>> with bind("127.0.0.1", 0) as taken:
+    ...     serve_command(["chat"], *taken.getsockname(), allow_changes=False)
+    Traceback (most recent call last):
+    docchat.errors.DocchatError: Port ... is in use; choose another with --port.
     """
 
     async def serve_until_signalled(listener: socket.socket) -> None:
         """Announce the address only once both requests and signals are handled."""
         site, signalled = Site(command, allow_changes), asyncio.Event()
         if sys.platform != "win32":
-            hangup = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
-            for number in (signal.SIGINT, signal.SIGTERM, *hangup):
+            endings = [signal.SIGINT, signal.SIGTERM]
+            if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # Under nohup it is ignored, and stays so.
+                endings.append(signal.SIGHUP)
+            for number in endings:
                 asyncio.get_running_loop().add_signal_handler(number, signalled.set)
         async with site.running(listener):
             bound_host, bound_port = listener.getsockname()[:2]

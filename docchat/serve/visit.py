@@ -22,14 +22,23 @@ def served(environment: Mapping[str, str], allow_changes: bool) -> dict[str, str
     ({'DOCCHAT_SERVED': '1'}, {'DOCCHAT_SERVED': '1', 'DOCCHAT_ALLOW_CHANGES': '1'})
     """
     kept = {name: value for name, value in environment.items() if name != "DOCCHAT_ALLOW_CHANGES"}
-    return kept | {"DOCCHAT_SERVED": "1"} | ({"DOCCHAT_ALLOW_CHANGES": "1"} if allow_changes else {})
+    kept["DOCCHAT_SERVED"] = "1"
+    if allow_changes:
+        kept["DOCCHAT_ALLOW_CHANGES"] = "1"
+    return kept
 
 
 class Visit(AppService):
     r"""Joins a WebSocket to a process that speaks Textual's web protocol. Each ends with the other.
 
-    >>> from tests.test_serve import drawn_by
-    >>> asyncio.run(drawn_by([sys.executable, "-c", r"print('__GANGLION__\nD\0\0\0\2hi', end='')"]))
+    >>> from aiohttp import ClientSession
+    >>> from docchat.serve.server import Site, bind
+    >>> async def first_frame(command):
+    ...     site, listener = Site(command), bind("127.0.0.1", 0)
+    ...     address = f"http://127.0.0.1:{listener.getsockname()[1]}/{site.token}/ws"
+    ...     async with site.running(listener), ClientSession() as browser, browser.ws_connect(address) as page:
+    ...         return await page.receive_bytes()
+    >>> run(first_frame([sys.executable, "-c", r"print('__GANGLION__\nD\0\0\0\2hi', end='')"]))
     b'hi'
     """
 

@@ -18,7 +18,9 @@ def split_command(text: str) -> tuple[str, str]:
     >>> split_command("/grep  foo *.pdf"), split_command("Why?")
     (('grep', 'foo *.pdf'), ('', ''))
     """
-    name, *rest = text.strip().split(None, 1) if is_command(text) else [""]
+    if not is_command(text):
+        return "", ""
+    name, *rest = text.strip().split(None, 1)
     return name[1:].lower(), "".join(rest)
 
 

@@ -11,8 +11,12 @@ from typing import Any, BinaryIO
 
 from docchat.errors import DocchatError
 from docchat.voice.child import OK
-from docchat.voice.sound import BLOCK_BYTES, RATE
+from docchat.voice.sound import BLOCK_BYTES, RATE, SAMPLE_BYTES
 from docchat.voice.wake import Detector
+
+RECORDING_SLACK, LISTENING_SLACK = 0.4, 0.8
+PLAYING_LATENCY = 0.2
+SPARE_SILENCE = 0.05
 
 
 def load(role: str) -> Any:
@@ -50,7 +54,7 @@ def exit_with_parent() -> None:
 def capture(pipe: BinaryIO, label: Callable[[bytes], bytes], slack: float) -> None:
     """Send the microphone's blocks for ever, each after its label; a delay within `slack` loses nothing."""
     exit_with_parent()
-    frames = BLOCK_BYTES // 2
+    frames = BLOCK_BYTES // SAMPLE_BYTES
     with load("record").RawInputStream(samplerate=RATE, channels=1, dtype="int16", latency=slack) as stream:
         pipe.write(OK)
         while True:
@@ -65,9 +69,12 @@ def play(pipe: BinaryIO) -> None:
     rate, channels, size = map(int, sys.stdin.buffer.readline().split())
     samples = sys.stdin.buffer.read(size)
     exit_with_parent()
-    with sounddevice.RawOutputStream(samplerate=rate, channels=channels, dtype="int16", latency=0.2) as stream:
+    with sounddevice.RawOutputStream(
+        samplerate=rate, channels=channels, dtype="int16", latency=PLAYING_LATENCY
+    ) as stream:
         # A closing stream drops what the sound server still holds, so that has to be silence.
-        stream.write(samples + bytes(2 * channels * int(rate * (stream.latency + 0.05))))
+        silent_frames = int(rate * (stream.latency + SPARE_SILENCE))
+        stream.write(samples + bytes(SAMPLE_BYTES * channels * silent_frames))
     pipe.write(OK)
 
 
@@ -81,9 +88,9 @@ def main(arguments: list[str]) -> None:
                     load(role)
                     pipe.write(OK)
                 case ["record"]:
-                    capture(pipe, lambda block: b"", slack=0.4)
+                    capture(pipe, lambda block: b"", RECORDING_SLACK)
                 case ["listen", phrase]:
-                    capture(pipe, Detector(phrase).hear, slack=0.8)
+                    capture(pipe, Detector(phrase).hear, LISTENING_SLACK)
                 case ["play"]:
                     play(pipe)
         except DocchatError as error:

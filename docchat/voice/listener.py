@@ -40,23 +40,34 @@ class Ear:
 
     def hear(self, label: bytes, block: bytes, is_muted: bool) -> Sound | None:
         """Take the next block, and give the question if that ends one."""
-        self._deaf_for = ECHO_SECONDS if is_muted else self._deaf_for - BLOCK_SECONDS
+        self._deaf_for -= BLOCK_SECONDS
+        if is_muted:
+            self._deaf_for = ECHO_SECONDS
         self._recent.append(block)
         if self._deaf_for > 0:
             self.state = "waiting"
         elif label == WAKE:
-            self.state, self._blocks, self._spoken, self._pause = "recording", list(self._recent), 0, 0
+            self.state = "recording"
+            self._blocks = list(self._recent)  # The phrase is spotted a little after its end.
+            self._spoken = self._pause = 0.0
         elif self.state == "recording":
-            self._blocks.append(block)
-            self._spoken += BLOCK_SECONDS if label == SPEECH else 0
-            self._pause = 0 if label == SPEECH else self._pause + BLOCK_SECONDS
-            has_begun = self._spoken >= SHORTEST_QUESTION
-            if (
-                self._pause > (CLOSING_PAUSE if has_begun else SECONDS_TO_BEGIN)
-                or len(self._blocks) * BLOCK_SECONDS > LONGEST_QUESTION
-            ):
-                self.state = "waiting"
-                return Sound(b"".join(self._blocks)) if has_begun else None
+            return self._record(block, is_speech=label == SPEECH)
+        return None
+
+    def _record(self, block: bytes, is_speech: bool) -> Sound | None:
+        """Add a block to the question, and give the question if it has ended."""
+        self._blocks.append(block)
+        if is_speech:
+            self._spoken += BLOCK_SECONDS
+            self._pause = 0
+        else:
+            self._pause += BLOCK_SECONDS
+        has_begun = self._spoken >= SHORTEST_QUESTION
+        longest_pause = CLOSING_PAUSE if has_begun else SECONDS_TO_BEGIN
+        if self._pause > longest_pause or len(self._blocks) * BLOCK_SECONDS > LONGEST_QUESTION:
+            self.state = "waiting"
+            if has_begun:
+                return Sound(b"".join(self._blocks))
         return None
 
 

@@ -1,16 +1,17 @@
 """The words of one line of Markdown, without its marks, code, addresses or citations."""
 
 import re
-from functools import cache
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+from docchat.utils.markdown import parser
 
 BULLET = re.compile(r"[\s>]*(?:[-*+]|\d{1,3}[.)])\s+")
 QUOTATION = re.compile(r"\s*>\s*(?=\[.*\]\s*$)")
 _HEADING = re.compile(r"[\s>]*#{1,6}\s")
 _BRACKETED = re.compile(r"\[[^\[\]]*\]|【[^【】]*】|<[a-z ]+>")
+_PLAIN_NAME = re.compile(r"[\w./-]+")
+# What is left round the gap where a citation or address was: empty brackets, and space before punctuation.
+_LEFT_OVER = re.compile(r" ?\([ ,;]*\)|[ ,]+(?=[.,;:!?](?: |$))")
+# Addresses, control characters, and marks of Markdown that had no partner.
 _UNSAID = re.compile(
     r"\bhttps?://\S*[^\s.,;:)]|[\[\]【】`\x00-\x1f\x7f-\x9f\ud800-\udfff]"
     r"|\*+(?=\S)|(?<=\S)\*+|~~|\b_+|_+\b|#+\s*$"
@@ -38,11 +39,11 @@ def prose(markdown: str, starts_line: bool = True) -> str:
         elif markdown.lstrip().startswith("|"):
             markdown = ", ".join(filter(None, map(str.strip, markdown.split("|"))))
         markdown = markdown.lstrip("> ")
-    text, removed = _inline_text(markdown), 1
-    while removed:
-        text, removed = _BRACKETED.subn(" ", text)
+    text = _inline_text(markdown)
+    while _BRACKETED.search(text):  # Brackets may nest.
+        text = _BRACKETED.sub(" ", text)
     text = " ".join(_UNSAID.sub("", " ".join(text.split())).split())
-    text = re.sub(r" ?\([ ,;]*\)|[ ,]+(?=[.,;:!?](?: |$))", "", text).lstrip(",;: ")
+    text = _LEFT_OVER.sub("", text).lstrip(",;: ")
     return text if any(map(str.isalnum, text)) else ""
 
 
@@ -61,24 +62,11 @@ def _inline_text(markdown: str) -> str:
     >>> _inline_text("_Q&amp;A_ in `notes.md`![chart](a.png)<br>`rm -rf x`")
     'Q&A in notes.md  '
     """
-    tokens = _parser().parseInline(markdown)[0].children or []
-    return "".join(
-        token.content
-        if token.type == "text" or (token.type == "code_inline" and re.fullmatch(r"[\w./-]+", token.content))
-        else " "
-        if token.type in ("html_inline", "code_inline")
-        else ""
-        for token in tokens
-    )
-
-
-@cache
-def _parser() -> "MarkdownIt":
-    """Load the Markdown parser at first use.
-
-    >>> _parser().renderInline("*a*")
-    '<em>a</em>'
-    """
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt()
+    said = []
+    for token in parser().parseInline(markdown)[0].children or []:
+        is_name = token.type == "code_inline" and _PLAIN_NAME.fullmatch(token.content)
+        if token.type == "text" or is_name:
+            said.append(token.content)
+        elif token.type in ("html_inline", "code_inline"):
+            said.append(" ")
+    return "".join(said)

@@ -8,7 +8,7 @@ from docchat.utils.text import one_line
 from docchat.utils.threads import in_thread
 from docchat.voice import child
 from docchat.voice.account import Account, connect, request
-from docchat.voice.sound import BLOCK_BYTES, RATE, Sound, is_silent, level, read_wav
+from docchat.voice.sound import BLOCK_BYTES, RATE, SAMPLE_BYTES, Sound, is_silent, level, read_wav
 
 LONGEST_RECORDING = 300
 NOTHING_HEARD = "No speech was heard; check that the microphone is on and allowed."
@@ -46,7 +46,7 @@ async def record(stop: asyncio.Event, on_level: Callable[[float], None]) -> byte
     samples, meter = bytearray(), metered(on_level)
     async with child.opened("record") as microphone:
         await microphone.confirm()
-        while not stop.is_set() and len(samples) < 2 * RATE * LONGEST_RECORDING:
+        while not stop.is_set() and len(samples) < SAMPLE_BYTES * RATE * LONGEST_RECORDING:
             block = await microphone.read(BLOCK_BYTES)
             samples += block
             meter(block)

@@ -2,11 +2,13 @@
 
 import re
 
+from docchat.utils.markdown import fences, may_be_fenced
 from docchat.voice.prose import BULLET, QUOTATION, prose, stands_alone
 
 LONGEST_PIECE = 200
 _LONGEST_HELD = 2_000
-_FENCE = re.compile(r"[\s>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
+_LOOK_BACK = 8  # The longest sentence end that the next few characters can complete.
+# A quotation, table row, heading or code, which cannot be judged until its line is whole.
 _NOT_YET = re.compile(r"\s*(?:[>|#]|```|~~~)| {4}|\t")
 _SENTENCE_END = re.compile(r"(?<!\b[A-Za-z])(?<!\b(?:Mr|Ms|Dr|St|No|vs|pp))(?<!\bMrs)[.!?][\"'”’)*_]*\s|[。！？]")
 _PAUSE = re.compile(r"[.!?:。！？]\W*$")
@@ -19,9 +21,8 @@ def is_open(text: str) -> bool:
     >>> is_open('See [a.md:1 "Pay. '), is_open('See [a.md:1 "Pay."]. ')
     (True, False)
     """
-    return any(text.count(opener) > text.count(closer) for opener, closer in ("[]", "()", "【】")) or any(
-        text.count(mark) % 2 for mark in '"`'
-    )
+    in_brackets = any(text.count(opener) > text.count(closer) for opener, closer in ("[]", "()", "【】"))
+    return in_brackets or any(text.count(mark) % 2 for mark in '"`')
 
 
 def first_piece(text: str) -> str:
@@ -54,30 +55,35 @@ class Script:
     def __init__(self) -> None:
         """Start at the top of an answer."""
         self.is_abandoned = False
-        self._line = self._held = self._unsent = self._fence = ""
-        self._has_begun = self._in_list = self._stands_alone = self._mid_line = False
+        self._line = self._held = self._unsent = ""
+        self._markdown: list[str] = []
+        self._line_number = 0
+        self._in_fence = self._has_begun = self._in_list = self._stands_alone = self._mid_line = False
 
     def feed(self, text: str) -> list[str]:
         """Take more of the answer, and give the pieces that are ready."""
-        searched = 0 if "\n" in text else max(0, len(self._line) - 8)
+        self._markdown.append(text)
+        searched = 0 if "\n" in text else max(0, len(self._line) - _LOOK_BACK)
         *lines, self._line = (self._line + text).split("\n")
         for line in lines:
             self._end_line(line)
+            self._line_number += 1
         self._take_sentences(searched)
         return self._pieces(LONGEST_PIECE)
 
     def finish(self) -> list[str]:
         """Give all that is left."""
         self._end_line(self._line)
-        self._end_line("")
+        self._take_prose("")
         return self._pieces(0)
 
     def _take_sentences(self, start: int) -> None:
         """Take whole sentences from an unfinished line, unless its meaning hangs on how it ends."""
-        if self._fence or self._held or (not self._mid_line and _NOT_YET.match(self._line)):
+        if self._in_fence or self._held or (not self._mid_line and _NOT_YET.match(self._line)):
             return
-        marker = BULLET.match(self._line) if not self._mid_line else None
-        ends = _SENTENCE_END.finditer(self._line, max(start, marker.end() if marker else 0))
+        if not self._mid_line and (marker := BULLET.match(self._line)):
+            start = max(start, marker.end())  # The dot of "1." ends no sentence.
+        ends = _SENTENCE_END.finditer(self._line, start)
         for end in reversed([found.end() for found in ends]):
             if not is_open(self._line[:end]):
                 self._add(self._line[:end])
@@ -85,35 +91,43 @@ class Script:
                 return
 
     def _end_line(self, line: str) -> None:
-        """Take a whole line, or the rest of one; a citation that is still open waits for the next."""
-        fence = None if self._mid_line else _FENCE.match(line)
-        is_code = line.startswith(("    ", "\t")) and not (self._in_list or self._mid_line or self._held)
-        if self._fence:
-            if fence and fence[1].startswith(self._fence) and not line[fence.end() :].strip():
-                self._fence = ""
-        elif fence:
-            self._end_line("")
-            self._fence = fence[1]
-        elif not is_code:
-            text = f"{self._held} {line}" if self._held else line
-            waits = (
-                line.strip()
-                and text.count("[") > text.count("]")
-                and len(text) < _LONGEST_HELD
-                and not QUOTATION.match(text)
-            )
-            self._held = text if waits else ""
-            if not waits:
-                self._add(text)
+        """Take a whole line, or the rest of one, unless it is code."""
+        is_indented = line.startswith(("    ", "\t")) and not (self._in_list or self._mid_line or self._held)
+        if self._is_fenced(line):
+            self._take_prose("")
+        elif not is_indented:
+            self._take_prose(line)
         self._mid_line = False
+
+    def _is_fenced(self, line: str) -> bool:
+        """Tell whether the line just ended is in a fence or is one of its marks; only a mark changes the answer."""
+        if not may_be_fenced(line):
+            return self._in_fence
+        lines = "".join(self._markdown).split("\n")[: self._line_number + 1]
+        current = [fence for fence in fences("\n".join(lines)) if self._line_number in fence.lines]
+        self._in_fence = any(not fence.is_closed for fence in current)
+        return bool(current)
+
+    def _take_prose(self, line: str) -> None:
+        """Take a line of prose; one in which a citation is still open waits for the next."""
+        text = f"{self._held} {line}" if self._held else line
+        has_open_bracket = text.count("[") > text.count("]") and not QUOTATION.match(text)
+        if has_open_bracket and line.strip() and len(text) < _LONGEST_HELD:
+            self._held = text
+        else:
+            self._held = ""
+            self._add(text)
 
     def _add(self, markdown: str) -> None:
         """Put Markdown's words behind those not yet sent."""
         if not self._mid_line:
             self._stands_alone = stands_alone(markdown)
-            self._in_list = bool(BULLET.match(markdown)) if markdown[:1].strip() else self._in_list
+            if markdown[:1].strip():  # A blank or indented line leaves a list open.
+                self._in_list = bool(BULLET.match(markdown))
         if words := prose(markdown, starts_line=not self._mid_line):
-            self._unsent += words + (". " if self._stands_alone and words[-1].isalnum() else " ")
+            if self._stands_alone and words[-1].isalnum():
+                words += "."
+            self._unsent += words + " "
 
     def _pieces(self, keep: int) -> list[str]:
         """Cut pieces until at most `keep` characters are left."""

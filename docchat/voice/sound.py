@@ -2,18 +2,21 @@
 
 import io
 import math
-import struct
 import wave
 from array import array
+from contextlib import suppress
 from dataclasses import dataclass
 
 from docchat.errors import DocchatError
 
 RATE = 16_000
 BLOCK_SECONDS = 0.03
-BLOCK_BYTES = 2 * round(RATE * BLOCK_SECONDS)
+SAMPLE_BYTES = 2
+BLOCK_BYTES = SAMPLE_BYTES * round(RATE * BLOCK_SECONDS)
 AUDIBLE = 0.2
+SHORTEST_WORD_SECONDS = 0.15
 _FLOOR_DECIBELS = 60
+_FULL_SCALE = 32_768
 
 
 @dataclass(frozen=True)
@@ -31,13 +34,13 @@ class Sound:
     @property
     def seconds(self) -> float:
         """Give the length."""
-        return len(self.samples) / (2 * self.channels * self.rate)
+        return len(self.samples) / (SAMPLE_BYTES * self.channels * self.rate)
 
     def wav(self) -> bytes:
         """Write a WAV file."""
         buffer = io.BytesIO()
         with wave.open(buffer, "wb") as file:
-            file.setparams((self.channels, 2, self.rate, 0, "NONE", ""))
+            file.setparams((self.channels, SAMPLE_BYTES, self.rate, 0, "NONE", ""))
             file.writeframes(self.samples)
         return buffer.getvalue()
 
@@ -52,15 +55,12 @@ def read_wav(data: bytes) -> Sound:
     Traceback (most recent call last):
     docchat.errors.DocchatError: The audio is not 16-bit WAV.
     """
-    position, rate, channels = 12, 0, 0
-    while data[:4] + data[8:12] == b"RIFFWAVE" and position + 8 <= len(data):
-        name, size = struct.unpack_from("<4sI", data, position)
-        body = data[position + 8 : position + 8 + size]
-        if name == b"fmt " and len(body) >= 16 and body[14] == 16:
-            channels, rate = struct.unpack_from("<HI", body, 2)
-        elif name == b"data" and rate and channels:
-            return Sound(body[: len(body) - len(body) % (2 * channels)], rate, channels)
-        position += 8 + size + size % 2
+    with suppress(wave.Error, EOFError, RuntimeError), wave.open(io.BytesIO(data)) as file:
+        if file.getsampwidth() == SAMPLE_BYTES and file.getframerate():
+            frame_bytes = SAMPLE_BYTES * file.getnchannels()
+            samples = file.readframes(len(data))
+            whole_frames = len(samples) // frame_bytes
+            return Sound(samples[: whole_frames * frame_bytes], file.getframerate(), file.getnchannels())
     raise DocchatError("The audio is not 16-bit WAV.")
 
 
@@ -71,8 +71,11 @@ def level(block: bytes) -> float:
     [0.0, 0.49]
     """
     samples = array("h", block)
-    power = math.hypot(*samples) ** 2 / len(samples) - (sum(samples) / len(samples)) ** 2
-    return min(1.0, max(0.0, 1 + 10 * math.log10(max(power, 1) / 32768**2) / _FLOOR_DECIBELS))
+    mean = sum(samples) / len(samples)
+    mean_square = math.hypot(*samples) ** 2 / len(samples)
+    power = max(mean_square - mean**2, 1)
+    decibels = 10 * math.log10(power / _FULL_SCALE**2)
+    return min(1.0, max(0.0, 1 + decibels / _FLOOR_DECIBELS))
 
 
 def is_silent(sound: Sound) -> bool:
@@ -84,7 +87,8 @@ def is_silent(sound: Sound) -> bool:
     heard = 0.0
     for start in range(0, len(sound.samples), BLOCK_BYTES):
         block = Sound(sound.samples[start : start + BLOCK_BYTES], sound.rate, sound.channels)
-        heard += block.seconds if level(block.samples) > AUDIBLE else 0
-        if heard > 0.15:
+        if level(block.samples) > AUDIBLE:
+            heard += block.seconds
+        if heard > SHORTEST_WORD_SECONDS:
             return False
     return True

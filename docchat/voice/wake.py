@@ -13,6 +13,9 @@ DEFAULT_WAKE_PHRASE = "okay librarian"
 QUIET, SPEECH, WAKE = b"q", b"s", b"w"
 LATE_BLOCKS = 3
 FEWEST_SOUNDS, MOST_SOUNDS = 7, 30
+# What a match may cost, in powers of ten of likelihood. The beam is wider, so that no such match is pruned.
+_COST_A_SOUND, _FREE_SOUNDS, _MOST_COST = 4, 2, 60
+_BEAM = 1e-80
 _LEAD_IN_BLOCKS = 10
 _GAUGED_BLOCKS = 28
 _PAUSE_BLOCKS = 20
@@ -56,9 +59,8 @@ def decoder_for(words: list[tuple[str, str]]) -> Any:
     from pocketsphinx import Decoder
 
     length = sum(len(sounds.split()) for _, sounds in words)
-    decoder = Decoder(
-        lm=None, dict=None, samprate=RATE, loglevel="FATAL", beam=1e-80, kws_threshold=10.0 ** -min(60, 4 * length - 8)
-    )
+    cost = min(_MOST_COST, _COST_A_SOUND * (length - _FREE_SOUNDS))
+    decoder = Decoder(lm=None, dict=None, samprate=RATE, loglevel="FATAL", beam=_BEAM, kws_threshold=10.0**-cost)
     for word, sounds in dict(words).items():
         decoder.add_word(word, sounds, False)
     decoder.add_keyphrase("wake", " ".join(word for word, _ in words))
@@ -93,7 +95,8 @@ class Detector:
         self._levels.append(loudness := level(block))
         is_speech = self._vad.is_speech(block) and loudness > max(AUDIBLE, min(self._levels) + _ABOVE_FLOOR)
         self._pause = 0 if is_speech else self._pause + 1
-        self._run += bool(self._run or is_speech)
+        if self._run or is_speech:
+            self._run += 1
         self._unheard.append(block)
         woke = False
         if self._run == _GAUGED_BLOCKS:
@@ -106,7 +109,9 @@ class Detector:
             if woke or self._pause > _PAUSE_BLOCKS or self._run > _LONGEST_RUN_BLOCKS:
                 self._decoder.end_utt()
                 self._run = 0
-        return WAKE if woke else SPEECH if is_speech else QUIET
+        if woke:
+            return WAKE
+        return SPEECH if is_speech else QUIET
 
     def _adapt(self) -> None:
         """Fit the decoder to this voice and room from the opening words; by itself it takes many seconds."""

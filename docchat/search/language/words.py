@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: scripts whose words spaces do not separate well.
-UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3"
+from docchat.utils.text import UNSPACED
+
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z][A-Z])|(?<=[A-Z0-9][A-Z])(?=[a-z]{2}))[A-Za-z]*")
 _HUMP_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
