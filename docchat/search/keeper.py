@@ -14,11 +14,12 @@ from docchat.models import embedder
 from docchat.search.builder import Builder
 from docchat.search.removal import purge
 from docchat.search.scope import Scope
-from docchat.search.store import IndexBusy, Store, erase, is_damage, is_full
+from docchat.search.store import PATIENCE, IndexBusy, Store, erase, is_damage, is_full
 from docchat.search.writer import HUGE_BYTES
 from docchat.utils.dirs import home_of
 from docchat.utils.job import Job
 from docchat.workspace import Listing, select
+from docchat.workspace.watcher import Watcher
 
 MOST_REMEMBERED = 16
 UPDATE_PATIENCE = 60
@@ -51,6 +52,7 @@ class Keeper:
         self._store: Store | None = None
         self._stand_in: Store | None = None
         self._builder: Builder | None = None
+        self._watcher = Watcher(library.workspace)
         self._latest: dict[str, Scope] = {}
         self._jobs: list[Job] = []
         self._is_closed = False
@@ -105,13 +107,14 @@ class Keeper:
             job.cancel()
         if self._builder:
             self._builder.stop()
+        self._watcher.close()
         for store in (self._store, self._stand_in):
             if store:
                 store.close()
 
     def _scope(self, path: str, job: Job) -> Scope:
         """List the files at a path, and bring the saved index or else its stand-in up to date with them."""
-        listing = select(self._library.workspace, path, job)
+        listing = self._listing(path, job)
         saved = None
         try:
             saved = self._compared(self._saved(job), path, listing)
@@ -124,6 +127,12 @@ class Keeper:
                 scope = scope.with_notice(f"the index was not updated on disk: {obstacle}")
         self._remember(path, scope)
         return scope
+
+    def _listing(self, path: str, job: Job) -> Listing:
+        """List the files at a path. A watcher pays only when the whole folder is searched more than once."""
+        if path == "." and (self._builder or path in self._latest):
+            return self._watcher.listing(job)
+        return select(self._library.workspace, path, job)
 
     def _brought_up_to_date(self, scope: Scope, path: str, job: Job) -> Scope:
         """Index what has changed, unless a long background build is at it, and take out what has gone."""
@@ -183,7 +192,7 @@ class Keeper:
             if self._is_closed:
                 raise Cancelled
             if not self._store or self._store.was_deleted():
-                self._store = Store(labelled_home(self._root), job=job)
+                self._store = Store(labelled_home(self._root), PATIENCE, job)
             return self._store
 
     def _in_memory(self) -> Store:

@@ -17,7 +17,7 @@ from docchat.search.passages import Hit, Passage
 from docchat.utils.deadline import Deadline
 from docchat.utils.dirs import make_private
 from docchat.utils.job import Job
-from docchat.utils.limits import cache_cap
+from docchat.utils.limits import cache_cap, memory_budget
 
 # Rename the file when passages or words are made differently: FTS5 forgets a row only given the same words.
 FILE_NAME = f"index-3.{EDITION}.sqlite"  # When the readers' text changes, so must its index.
@@ -213,7 +213,8 @@ class Store:
         is_new = self._db.execute("PRAGMA user_version").fetchall() == [(0,)]
         if is_new:
             self._db.executescript(_FIRST_SETTINGS)
-        self._db.executescript(f"{_SETTINGS} PRAGMA max_page_count = {cache_cap() // PAGE_BYTES};")
+        most_bytes = cache_cap() if self.home else memory_budget()
+        self._db.executescript(f"{_SETTINGS} PRAGMA max_page_count = {most_bytes // PAGE_BYTES};")
         if is_new:
             self._db.executescript(_SCHEMA)
 

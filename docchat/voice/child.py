@@ -1,7 +1,9 @@
-"""Starts and ends the process that holds a sound device, so that native errors stay off the screen."""
+"""Starts and ends the process that holds a sound device, so that native errors stay off the screen.
+
+It starts as a worker does. But it streams sound to the event loop for as long as it lives, so it has no tasks.
+"""
 
 import asyncio
-import os
 import subprocess
 import sys
 from collections.abc import AsyncIterator
@@ -9,32 +11,14 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from docchat.errors import DocchatError
+from docchat.utils.child import detached, environment
 
 OK = b"ok\n"
 PATIENCE = 15
 STUCK = "The sound system does not answer."
 LOST = "The sound device stopped working."
-_PASSED_ON = (
-    "PATH",
-    "HOME",
-    "USER",
-    "TMP",
-    "TEMP",
-    "LANG",
-    "LC_",
-    "XDG_",
-    "DISPLAY",
-    "DBUS_",
-    "PULSE_",
-    "PIPEWIRE_",
-    "ALSA_",
-    "JACK_",
-    "LD_",
-    "DYLD_",
-    "PYTHON",
-    "SYSTEMROOT",
-    "APPDATA",
-)
+# What sound servers need, beyond what every child gets.
+_SOUND = ("USER", "DISPLAY", "DBUS_", "PULSE_", "PIPEWIRE_", "ALSA_", "JACK_", "PYTHON")
 
 
 def launch(*arguments: str) -> tuple[list[str], dict[str, Any]]:
@@ -45,13 +29,12 @@ def launch(*arguments: str) -> tuple[list[str], dict[str, Any]]:
     >>> command[1:], "GROQ_API_KEY" in options["env"]
     (['-P', '-m', 'docchat.voice.devices', 'play'], False)
     """
-    environment = {name: value for name, value in os.environ.items() if name.upper().startswith(_PASSED_ON)}
     return [sys.executable, "-P", "-m", "docchat.voice.devices", *arguments], {
         "stdin": subprocess.PIPE,
         "stdout": subprocess.PIPE,
         "stderr": subprocess.DEVNULL,
-        "env": environment,
-        "start_new_session": True,
+        "env": environment(_SOUND),
+        **detached(),
     }
 
 
@@ -125,8 +108,10 @@ async def opened(*arguments: str) -> AsyncIterator[Device]:
     process = await asyncio.create_subprocess_exec(*command, **options)
     try:
         yield Device(process)
-    except (TimeoutError, asyncio.IncompleteReadError) as error:
-        raise DocchatError(STUCK if isinstance(error, TimeoutError) else LOST) from None
+    except TimeoutError:
+        raise DocchatError(STUCK) from None
+    except asyncio.IncompleteReadError:
+        raise DocchatError(LOST) from None
     finally:
         with suppress(ProcessLookupError):
             process.kill()
