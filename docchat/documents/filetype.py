@@ -1,7 +1,6 @@
 """What a file is, judged by its first bytes; its name only settles what they leave open."""
 
 import re
-from unicodedata import normalize
 
 from docchat.documents.charset import encoding_of, is_wide
 from docchat.documents.document import Unreadable
@@ -16,7 +15,6 @@ STRAY_CONTROLS = 3
 _SIGNED = [each for each in FORMATS if each.signature and not each.within]
 _SIGNATURE = re.compile(b"|".join(b"(%s)" % each.signature for each in _SIGNED), re.VERBOSE | re.DOTALL)
 _BY_EXTENSION = {extension: each for each in FORMATS for extension in each.extensions.split()}
-_TELLING = tuple(f".{extension}" for extension in _BY_EXTENSION)
 _NOT_CONTROLS = b"\a\b\t\n\v\f\r\x1a\x1b" + bytes(range(32, 256))
 _OFFICE = {"pdf", "doc", "docx", "odt", "rtf", "ppt", "pptx", "xls", "xlsx", "ods", "epub"}
 _REFUSALS = {
@@ -75,24 +73,13 @@ def _are_too_many(controls: bytes, head: bytes) -> bool:
     return len(controls) > STRAY_CONTROLS + len(head) * CONTROLS_IN_TEXT
 
 
-def plain_text(data: bytes, name: str) -> str | None:
-    r"""Decode the commonest kind of file in a few quick steps: UTF-8 text with nothing to sniff or mend.
+def shows_no_format(data: bytes, name: str) -> bool:
+    """Tell, sooner than `sniff`, that neither a file's first bytes nor its name suggest any format but text.
 
-    >>> plain_text(b"one\r\ntwo\n", "a.txt"), plain_text(b"caf\xe9", "a.txt"), plain_text(b"{}", "a.ipynb")
-    ('one\ntwo', None, None)
+    >>> shows_no_format(b"one", "a.txt"), shows_no_format(b"%PDF-1.7", "a.txt"), shows_no_format(b"{}", "a.ipynb")
+    (True, False, False)
     """
-    has_zero_or_escape = 0 in data or 0x1B in data
-    if has_zero_or_escape or _SIGNATURE.match(data, 0, HEAD_BYTES) or name.lower().endswith(_TELLING):
-        return None
-    try:
-        text = data.decode()
-    except UnicodeError:
-        return None
-    if "\ufeff" in text or ("Y" in text and "PRIVATE KEY" in text):  # One letter is far quicker to miss.
-        return None
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return normalize("NFC", text).removesuffix("\n")
+    return name.rpartition(".")[2].lower() not in _BY_EXTENSION and not _SIGNATURE.match(data, 0, HEAD_BYTES)
 
 
 def refusal(reason: str, name: str = "") -> Unreadable:

@@ -4,7 +4,7 @@ import os
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
-from docchat.documents.filetype import sniff
+from docchat.documents.filetype import shows_no_format, sniff
 from docchat.grep.matcher import Matcher
 from docchat.grep.scanner import Scanner
 from docchat.utils.job import Job
@@ -13,6 +13,7 @@ from docchat.workspace.secrets import KEY_SIGN
 SMALL_BYTES = 1 << 16
 DISK_BLOCK = 512
 USERS_PATTERN = 0
+ESCAPE = 0x1B  # It may switch a file to Japanese.
 FILES_A_REPORT = 256
 FILES_FOR_TWO_THREADS = 1_000
 # O_NONBLOCK keeps a file that has just become a pipe from hanging the open.
@@ -33,7 +34,7 @@ class Prefilter:
         self._pattern, self._job = pattern, job
         self._done = 0
         self.plain: set[str] = set()
-        """The real paths of the kept files that `read_plain` can read."""
+        """The real paths of the kept files that `plain_text` can read."""
 
     def __call__(self, reals: list[str]) -> list[bool]:
         """Say of each file whether it needs a proper search."""
@@ -61,47 +62,51 @@ class Prefilter:
                 self._done += FILES_A_REPORT
                 self._job.progress("reading files", self._done, total)
             data = read_small(real)
-            if data is None or sniff(data, real) != "text":
-                kept.append(True)
-                continue
-            if scanner:
-                seen.clear()
+            if scanner and data is not None and shows_no_format(data, real):
                 scanner.scan(data, note)
                 if not seen:
                     kept.append(False)
                     continue
-            if seen == [USERS_PATTERN]:
-                is_plain = may_match = True
-            else:
-                self._job.check()
-                text = plain_text(data)
-                is_plain = text is not None
-                may_match = text is None or matcher.may_match(text)
-            if is_plain and may_match:
-                self.plain.add(real)
-            kept.append(may_match)
+                is_ascii_with_match = seen == [USERS_PATTERN]
+                seen.clear()
+                if is_ascii_with_match:
+                    self.plain.add(real)
+                    kept.append(True)
+                    continue
+            kept.append(self._needs_search(real, data, matcher))
         return kept
+
+    def _needs_search(self, real: str, data: bytes | None, matcher: Matcher) -> bool:
+        """Judge a file that the scanner could not, by decoding it and trying the regex."""
+        self._job.check()
+        text = plain_text(data, real)
+        if text is None:
+            return True
+        if not matcher.may_match(text):
+            return False
+        self.plain.add(real)
+        return True
 
 
 def _needs_decoding(pattern: str) -> list[bytes]:
     r"""Give patterns for what makes a file's bytes differ from its text, so that a scan of them proves nothing.
 
     >>> _needs_decoding("fee$")
-    [b'PRIVATE KEY', b'[\\x00\\x1b\\x80-\\xff]', b'\\r']
+    [b'PRIVATE KEY', b'[\\x00-\\x06\\x0e-\\x1f\\x80-\\xff]', b'\\r']
     """
-    signs = [KEY_SIGN.encode(), rb"[\x00\x1b\x80-\xff]"]
+    signs = [KEY_SIGN.encode(), rb"[\x00-\x06\x0e-\x1f\x80-\xff]"]
     if "^" in pattern or "$" in pattern:
         signs.append(rb"\r")
     return signs
 
 
-def plain_text(data: bytes) -> str | None:
-    r"""Give a text file's text, as the library would, if it is UTF-8 with nothing to detect or withhold.
+def plain_text(data: bytes | None, name: str) -> str | None:
+    r"""Give a file's text, as the library would, if it is UTF-8 with nothing to detect or withhold.
 
-    >>> plain_text(b"one\r\ntwo\n"), plain_text(b"caf\xe9")
+    >>> plain_text(b"one\r\ntwo\n", "a.txt"), plain_text(b"caf\xe9", "a.txt")
     ('one\ntwo', None)
     """
-    if b"\0" in data or b"\x1b" in data:
+    if data is None or 0 in data or ESCAPE in data or sniff(data, name) != "text":
         return None
     try:
         text = data.decode()
@@ -112,18 +117,6 @@ def plain_text(data: bytes) -> str | None:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text).removesuffix("\n")
-
-
-def read_plain(real: str) -> str | None:
-    """Read a file's text if it is small and plain, which spares the library's slower way.
-
-    >>> read_plain("src/cart.py")[:12], read_plain("gone.txt")
-    ('def shipping', None)
-    """
-    data = read_small(real)
-    if data is None or sniff(data, real) != "text":
-        return None
-    return plain_text(data)
 
 
 def read_small(real: str) -> bytes | None:

@@ -8,7 +8,7 @@ from docchat.documents.document import Document, Unreadable, Window
 from docchat.documents.library import Library
 from docchat.documents.ranges import blocks_of, find_part
 from docchat.grep.matcher import Matcher
-from docchat.grep.prefilter import read_plain
+from docchat.grep.prefilter import plain_text, read_small
 from docchat.places import Place
 from docchat.utils.job import Job
 from docchat.workspace import Entry, Listing
@@ -112,7 +112,7 @@ class Sweep:
         for entry in files:
             if entry.real not in self._plain:
                 yield next(others)
-            elif (text := read_plain(entry.real)) is not None:
+            elif (text := plain_text(read_small(entry.real), entry.path)) is not None:
                 yield entry, Document(entry, "text", [text])
             else:  # It has changed since it was sifted.
                 yield from self._library.read_all([entry], self._job)

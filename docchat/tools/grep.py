@@ -11,6 +11,7 @@ from docchat.utils.tokens import estimate
 from docchat.workspace import select
 
 MOST_HITS_KEPT = 5_000
+MOST_CHARACTERS_KEPT = 1_000_000
 # What people type from habit. All but -i ask for what this grep does anyway.
 FLAGS = {"i": "(?i)", "r": "", "R": "", "n": "", "E": ""}
 
@@ -35,6 +36,10 @@ def grep(
     >>> result = grep("well", "long.log:101-")
     >>> len(str(result).splitlines()), result.for_model.splitlines()[-1]
     (19900, '(... of at least 5,000 matching lines shown; narrow the pattern, or go on with path "long...-")')
+    >>> _ = Path("wide.log").write_text(("fee " * 1000 + "\n") * 50)
+    >>> result = grep("fee")
+    >>> len(result.text), len(str(result).splitlines()), result.for_model.splitlines()[0]
+    (100000, 50, '1 file matches: wide.log (50)')
     """
     require_safe(path)
     from docchat.documents.ranges import split_range
@@ -62,11 +67,15 @@ def grep(
         hits.append(hit.cut_down())
         if size <= PREVIEW_CHARACTERS:
             places[len(lines)] = hit.place
+        if size <= MOST_CHARACTERS_KEPT:
             lines.append(hit.for_user(bare))
             size += len(lines[-1]) + 1
 
     def everything() -> Iterator[str]:
-        """Search again, keeping nothing."""
+        """Give all the lines. If they were too many to keep, search again, keeping nothing."""
+        if size <= MOST_CHARACTERS_KEPT and not sweep.has_enough:
+            yield "\n".join(lines)
+            return
         line_end = ""
         for hit in Sweep(library, listing, pattern, within, Job(), prefilter.plain):
             yield line_end + hit.for_user(bare)

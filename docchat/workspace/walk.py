@@ -11,7 +11,7 @@ from docchat.utils.job import Job
 from docchat.workspace.gate import SECRET, is_link
 from docchat.workspace.ignore_rules import INSTALLED, NEVER_WALKED, Rules, is_ignored, rules_in
 from docchat.workspace.paths import Entry, PathError, Workspace
-from docchat.workspace.secrets import HISTORIES, SECRET_ENDINGS, SECRET_NAME, SECRET_STARTS, is_secret
+from docchat.workspace.secrets import HISTORIES, SECRET_ENDINGS, SECRET_STARTS, is_secret, may_be_secret
 from docchat.workspace.stand_ins import LOCK_FILE, MARKS_PLACEHOLDERS, STAND_IN_ENDINGS, STAND_IN_STARTS, is_placeholder
 
 NAMES_IN_A_NOTICE = 6
@@ -156,8 +156,8 @@ class Walk:
 
     def _sort_out(self, path: str, item: os.DirEntry[str], stack: list[Rules]) -> None:
         """Deal with a folder, a link, a special file or a name that needs a closer look."""
-        if SECRET_NAME.match(item.name) and self.workspace.gate.linked_secrets(os.path.dirname(item.path)):
-            self._has_linked_secret = True
+        if may_be_secret(item.name) and is_secret(item.name):
+            self._has_linked_secret |= bool(self.workspace.gate.linked_secrets(os.path.dirname(item.path)))
         is_folder = os.path.isdir(item.path) if item.is_symlink() else item.is_dir()
         if item.name.lower() in HISTORIES or item.name in NEVER_WALKED:
             return
