@@ -43,6 +43,9 @@ def complete_path(typed: str, workspace: Workspace) -> list[str]:
 
     >>> complete_path("s", workspace), complete_path("src", workspace), complete_path(".e", workspace)
     (['sales.csv', 'src'], ['src/cart.py'], [])
+    >>> Path(".git/refs").mkdir(parents=True)
+    >>> complete_path(".g", workspace), complete_path(".git/", workspace)
+    (['.git', '.github'], [])
     """
     folder, slash, start = typed.rpartition("/")
     try:
@@ -57,9 +60,15 @@ def complete_path(typed: str, workspace: Workspace) -> list[str]:
     ]
     if found == [(start, True)]:
         return complete_path(typed + "/", workspace)
-    # A name with a control character could not be typed; one with a no-break space is common, and can.
-    paths = (folder + slash + name for name, _ in found[:MOST_CANDIDATES] if name.isprintable() or "\xa0" in name)
-    return [path for path in paths if _is_allowed(path, workspace)]
+    paths = []
+    for name, is_folder in found[:MOST_CANDIDATES]:
+        path = folder + slash + name
+        # A name with a control character could not be typed; one with a no-break space is common, and can.
+        is_typable = name.isprintable() or "\xa0" in name
+        # A folder is offered even if it is refused, as .git is: its name gives nothing away, and Tab stops there.
+        if is_typable and (is_folder or _is_allowed(path, workspace)):
+            paths.append(path)
+    return paths
 
 
 def _is_allowed(path: str, workspace: Workspace) -> bool:

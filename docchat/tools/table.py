@@ -2,9 +2,6 @@
 
 from typing import Annotated
 
-from docchat.tables import format as wording
-from docchat.tables.plain_table import draw
-from docchat.tables.records import MOST_ROWS
 from docchat.tools.base import PREVIEW_CHARACTERS, Argument, Result, require_safe, tool
 from docchat.tools.context import current
 from docchat.utils.text import count
@@ -33,6 +30,10 @@ def table(
     (100000, ('the result was cut to its first 39 rows; aggregate, or use LIMIT and OFFSET',))
     """
     require_safe(path)
+    from docchat.tables import format as wording
+    from docchat.tables.plain_table import draw
+    from docchat.tables.records import MOST_ROWS
+
     context = current()
     sql = sql.strip() or None if sql else None
     most_rows = MOST_ROWS_FOR_MODEL if context.by_model else MOST_ROWS
