@@ -42,6 +42,14 @@ def private_home(tmp_path_factory, monkeypatch):
     return home
 
 
+@pytest.fixture(autouse=True)
+def clipboard(monkeypatch):
+    """Stand in for the system's clipboard, which is the user's; this lists what was copied to it."""
+    copied = []
+    monkeypatch.setattr("pyperclip.copy", copied.append)
+    return copied
+
+
 @pytest.fixture
 def folder(tmp_path, monkeypatch, private_home):
     """The sample folder, opened, and made the current directory."""
@@ -154,7 +162,11 @@ def doctest_names(request, doctest_namespace, monkeypatch):
     source = "".join(example.source for example in request.node.dtest.examples)
     folder = request.getfixturevalue("folder")
     doctest_namespace.update(
-        {name: request.getfixturevalue(name) for name in ("chat", "fake", "groq", "web") if name in source},
+        {
+            name: request.getfixturevalue(name)
+            for name in ("chat", "clipboard", "fake", "groq", "web")
+            if name in source
+        },
         folder=folder,
         workspace=folder.workspace,
         library=folder.library,

@@ -34,7 +34,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         "With none, answers are quoted from the files. `chat /help` lists the slash commands.",
     )
     add = parser.add_argument
-    add("words", nargs="*", metavar="TEXT", help="a question or /command to run once, or a folder to open")
+    add("words", nargs="*", metavar="TEXT", help="a question or /command to run once, or a folder or file to open")
     add("-C", dest="folder", metavar="DIR", help="work on DIR")
     add("--plain", action="store_true", help="line mode, not the full-screen app")
     add("--json", action="store_true", help="print one JSON object for each question or command")
@@ -63,12 +63,38 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     if (not rest or is_one_more) and options.folder is None and _names_folder(first):
         options.folder = first
         options.text = rest[0] if rest else None
+    options.file = None
+    if not rest and _opens_app(options) and os.path.isfile(os.path.join(options.folder or "", first)):
+        _choose_file(options, first)
     options.folder = os.path.expanduser(options.folder or ".")
     if not os.path.isdir(options.folder):
         parser.error(f"{clean(options.folder)} is not a folder")
     if options.text is not None and (options.index or options.mcp or options.serve or not options.text.strip()):
         parser.error("a question must not be empty, and does not go with --index, --mcp or --serve")
     return options
+
+
+def _opens_app(options: argparse.Namespace) -> bool:
+    """Tell whether the app would open, were there no question: it is a terminal, and no other mode is asked for.
+
+    >>> _opens_app(parse(["--plain"]))
+    False
+    """
+    is_terminal = bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+    return is_terminal and not (options.plain or options.json or options.index or options.mcp or options.serve)
+
+
+def _choose_file(options: argparse.Namespace, path: str) -> None:
+    """Have the app open on a file: in the folder that -C names, or else in the file's own.
+
+    >>> options = parse([]); options.folder = None; _choose_file(options, "src/cart.py"); options.folder, options.file
+    ('src', 'cart.py')
+    """
+    options.text = None
+    if options.folder is None:
+        options.folder, options.file = os.path.split(path)
+    else:
+        options.file = os.path.relpath(os.path.join(options.folder, path), options.folder).replace(os.sep, "/")
 
 
 def _names_folder(word: str) -> bool:
@@ -141,11 +167,11 @@ def _run(options: argparse.Namespace) -> int:
             serve(app_arguments(options), host=options.host, port=options.port, allow_changes=options.allow_changes)
         elif options.text is not None:
             return _run_once(chat, options)
-        elif os.environ.get("DOCCHAT_SERVED") or (is_terminal and not (options.plain or options.json)):
+        elif os.environ.get("DOCCHAT_SERVED") or _opens_app(options):
             gc.disable()  # Start-up makes no garbage; the app collects again once it is on screen.
-            from docchat.ui.app import run_app
+            from docchat.ui.launch import run_app
 
-            return run_app(chat, speak=options.speak)
+            return run_app(chat, speak=options.speak, file=options.file)
         else:
             from docchat.console.repl import repl
 

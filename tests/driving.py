@@ -15,8 +15,9 @@ class Driver:
     def __init__(self, pilot):
         """Wrap Textual's pilot."""
         self.pilot, self.app, self.sent = pilot, pilot.app, []
-        submit = self.app.turns.submit
-        self.app.turns.submit = lambda text: (submit(text), self.sent.append(text))
+        self.panes = self.app.panes
+        send = self.app.action_send
+        self.app.action_send = lambda text: (self.sent.append(text), send(text))
 
     async def settle(self):
         """Let a message reach the app, then its widget, then bubble back up."""
@@ -39,7 +40,7 @@ class Driver:
     @property
     def log(self):
         """All the text of the chat log, in sight or not."""
-        return "\n".join(line.plain.rstrip() for line in self.app.chat_log.lines())
+        return "\n".join(line.plain.rstrip() for line in self.panes.chat_log.lines())
 
     async def until(self, wanted):
         """Wait until text is on the screen, or a condition holds."""
@@ -73,6 +74,11 @@ class Driver:
         """Give the column and row where text first shows."""
         return next((line.index(text), row) for row, line in enumerate(self.lines) if text in line)
 
+    def post_click(self, x, y):
+        """Press and release the mouse as a terminal does, without waiting for the app."""
+        for kind in (events.MouseDown, events.MouseUp):
+            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, x, y))
+
     async def click(self, text):
         """Click on text."""
         await self.until(text)
@@ -81,9 +87,12 @@ class Driver:
 
 
 @asynccontextmanager
-async def running(chat, size=(120, 40)):
-    """Run the app on a chat."""
-    async with DocchatApp(chat).run_test(size=size, notifications=True) as pilot:
+async def running(chat, size=(120, 40), file=None, faults=0):
+    """Run the app on a chat. It survives unexpected errors, so they are counted at the end."""
+    async with DocchatApp(chat, file=file).run_test(size=size, notifications=True) as pilot:
         driver = Driver(pilot)
-        await driver.until("Ask a question")
-        yield driver
+        try:
+            await driver.until(lambda: pilot.app._dom_ready and driver.panes.chat_log.blocks)
+            yield driver
+        finally:
+            assert len(pilot.app.faults) == faults, "\n".join(pilot.app.faults)

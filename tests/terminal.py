@@ -98,6 +98,11 @@ class Terminal:
         row, line = next((row, line) for row, line in enumerate(self.text.split("\n"), 1) if text in line)
         self.send(*(f"\x1b[<0;{line.index(text) + 1};{row}{change}" for change in "Mm"))
 
+    def hang_up(self):
+        """Close the terminal under the program, as closing its window does."""
+        with open(os.devnull) as nowhere:
+            os.dup2(nowhere.fileno(), self.child.child_fd)
+
     def exit_status(self):
         """Wait for the program's end."""
         deadline = time.monotonic() + 30

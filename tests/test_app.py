@@ -60,7 +60,7 @@ async def test_the_tree_cats_files_and_follows_the_disk(chat):
         await ui.press("ctrl+c")
         await ui.click("notes.md")
         await ui.press(*"do")
-        await ui.until(lambda: ui.app.prompt.text == "do")
+        await ui.until(lambda: ui.panes.prompt.text == "do")
 
 
 async def test_a_long_folder_is_shown_a_page_at_a_time(chat):
@@ -68,10 +68,12 @@ async def test_a_long_folder_is_shown_a_page_at_a_time(chat):
     for number in range(320):
         Path(f"{number:03}.txt").touch()
     async with running(chat) as ui:
-        await ui.until(lambda: ui.app.files.file_tree.max_scroll_y and ui.app.files.file_tree.show_vertical_scrollbar)
+        await ui.until(
+            lambda: ui.panes.files.file_tree.max_scroll_y and ui.panes.files.file_tree.show_vertical_scrollbar
+        )
         await ui.press("shift+tab", "shift+tab", "end")
         await ui.click("26 more")
-        await ui.until(lambda: len(ui.app.files.file_tree.root.children) == 326)
+        await ui.until(lambda: len(ui.panes.files.file_tree.root.children) == 326)
 
 
 async def test_keys_work_during_an_answer(groq, fake):
@@ -85,10 +87,10 @@ async def test_keys_work_during_an_answer(groq, fake):
         await ui.until("1 queued")
         await ui.press("pageup")
         await ui.until(lambda: "Paragraph 59." not in ui.screen)
-        top = ui.app.chat_log.top
+        top = ui.panes.chat_log.top
         await ui.press("escape")
         await ui.until(lambda: "Second answer." in ui.log)
-        assert "Cancelled." in ui.log and ui.app.chat_log.top == top and "Second answer." not in ui.screen
+        assert "Cancelled." in ui.log and ui.panes.chat_log.top == top and "Second answer." not in ui.screen
         assert "↓ more" in ui.screen
         await ui.press("pagedown", "ctrl+end")
         await ui.until("Second answer.")
@@ -114,12 +116,12 @@ async def test_commands_work_during_a_wait_and_esc_ends_it(groq, fake, monkeypat
 
 async def test_the_input_box_completes_recalls_and_takes_pastes(chat):
     """Ctrl+C clears it, and then quits."""
-    Path(".git").mkdir()
+    Path(".gi").mkdir()
     async with running(chat) as ui:
-        prompt = ui.app.prompt
+        prompt = ui.panes.prompt
         await ui.press("slash", "tab")
         await ui.until("List a folder.")
-        for keys, text in ((["l", "tab"], "/ls"), ([" ", ".", "g", "tab"], "/ls .git"), (["h", "tab"], "/ls .github")):
+        for keys, text in ((["l", "tab"], "/ls"), ([" ", ".", "g", "tab"], "/ls .gi"), (["t", "tab"], "/ls .github")):
             await ui.press(*keys)
             await ui.until(lambda: prompt.text == text)
         await ui.press("enter", *"In @acm")
@@ -153,7 +155,7 @@ async def test_outside_text_stays_text_in_every_pane(groq, fake):
         await ui.press("ctrl+o")
         await ui.until("1  [/bold]")
         screens.append(ui.screen)
-        await ui.press("e")
+        await ui.press("tab", "e")
         await ui.until("Editing [red]␛")
         assert not set("\x1b\x07\u202e") & set("".join([*screens, ui.screen]))
 
@@ -182,7 +184,7 @@ async def test_selecting_copying_and_rewrapping(groq):
         await ui.press("ctrl+y")
         assert ui.app.clipboard == answer
         await ui.pilot.resize_terminal(80, 24)
-        await ui.until(lambda: max(map(len, ui.log.split("\n"))) < 42)
+        await ui.until(lambda: max(map(len, ui.log.split("\n"))) < 48)
         assert answer in " ".join(ui.log.split()) and "Omega." in ui.screen
         await ui.press("f2", "f3")
         await ui.until(lambda: "Files" not in ui.screen and max(map(len, ui.log.split("\n"))) > 70)
@@ -216,7 +218,7 @@ async def test_pickers_help_and_theme(groq, fake):
         await ui.until("Resume a conversation")
         await ui.press(*"theme")
         await ui.until(lambda: "Resume a" not in ui.screen and "Theme" in ui.screen)
-        await ui.click("Theme")
+        await ui.press("enter")
         await ui.click("docchat-light")
         await ui.until(lambda: remembered_theme() == "docchat-light")
 

@@ -116,7 +116,7 @@ def test_the_app_in_a_terminal(folder, keyed, fake):
         terminal.wait_for("1 notes.md:3 verified")
         terminal.wait_for("✓ cat notes.md")
         terminal.send("ctrl+o")
-        terminal.wait_for("3▌ The launch is on 4 March.")
+        terminal.wait_for("▌ The launch is on 4 March.")
         terminal.send("q")
         terminal.click("a[b]␛")
         terminal.wait_for("❯ /cat a[b]␛]0;x␇.txt")

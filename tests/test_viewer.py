@@ -17,13 +17,13 @@ async def test_a_citation_opens_at_its_page_with_the_quote_highlighted(groq):
     """Statuses differ by symbol; pages turn, find goes round, and a changed file is said."""
     Path("deal.pdf").write_bytes(samples.pdf("Preamble", "Fees are due monthly.", "Give ninety days notice."))
     answer = 'Ninety [deal.pdf p.1 "ninety days"], [notes.md:4] and [gone.md:1 "made up"].'
-    async with running(groq(answer, answer)) as ui:
+    async with running(groq(answer, answer), size=(110, 40)) as ui:
         await ui.send("Notice?")
         assert "Ninety [1✓], [2○] and [3✗]." in ui.log and "✗ 3 gone.md:1 failed" in ui.log
         Path("notes.md").write_text("a\nb\nc\nChanged since.\n")
         await ui.click("[1✓]")
         await ui.until("1▌ Give ninety days notice.")
-        assert "page 3 of 3" in ui.screen and ui.app.screen.page.marks == {1: [(5, 16)]}
+        assert "page 3 of 3" in ui.screen and ui.app.router.viewer.page.marks == {1: [(5, 16)]}
         await ui.press("left")
         await ui.until("Fees are due")
         await ui.press("slash", *"PREAM", "enter")
@@ -36,16 +36,17 @@ async def test_a_citation_opens_at_its_page_with_the_quote_highlighted(groq):
         await ui.until("gone.md: no such file")
         await ui.press("escape")
         await ui.send("/open 2")
-        await ui.until("4▌ Changed since.")
+        await ui.until("▌ a b c Changed since.")
 
 
 async def test_hits_and_long_output_open_by_key(chat):
     """A hit far down a long file, the whole of a cut output, and a refusal."""
     Path("big.log").write_text("".join(f"entry {number}\n" for number in range(1, 30_001)))
-    async with running(chat) as ui:
+    async with running(chat, size=(110, 40)) as ui:
         await ui.send(r"/grep ^entry.2500\d\d?$ *.log")
         await ui.press("shift+tab", "left", "left", "left", "right", "enter")
         await ui.until("25008▌ entry 25008")
+        await ui.until(lambda: len(ui.app.router.viewer.view.view.blocks) == 300)
         await ui.press("end")
         await ui.until("30000  entry 30000")
         await ui.press("escape")
@@ -74,6 +75,8 @@ async def test_open_run_diagnose_edit_save_and_run_clean(groq, fake):
 
     async with running(chat) as ui:
         await ui.send("/open mean.py")
+        await ui.until("values = []")
+        await ui.press("tab")
         await ui.until("r run")
         await ui.press("r")
         await agree()
@@ -94,7 +97,7 @@ async def test_open_run_diagnose_edit_save_and_run_clean(groq, fake):
 
 async def test_the_editor_asks_before_it_loses_anything(chat):
     """Before it overwrites another program's change, and before leaving or quitting unsaved."""
-    async with running(chat) as ui:
+    async with running(chat, size=(110, 40)) as ui:
         await ui.send("/open notes.md")
         await ui.until("e edit")
         await ui.press("e")
@@ -114,7 +117,7 @@ async def test_the_editor_asks_before_it_loses_anything(chat):
         await ui.press("s")
         await ui.until("changed on disk")
         await ui.press("y")
-        await ui.until("1▌ y# Notes")
+        await ui.until("▌ y# Notes")
         assert Path("notes.md").read_text().startswith("y# Notes\n")
 
 
@@ -133,3 +136,28 @@ def test_a_save_keeps_encoding_line_ends_and_permissions(folder, encoding, end):
     if encoding == "cp1252":
         with pytest.raises(DocchatError, match="which has no '字'"):
             draft.save("字")
+
+
+def test_a_save_keeps_a_big_endian_mark(folder):
+    """Python's own utf-16 would write the other order."""
+    Path("be.txt").write_bytes("\ufeffcafé\n".encode("utf-16-be"))
+    draft = Draft(folder.library, "be.txt")
+    draft.save(draft.text + "thé")
+    assert Path("be.txt").read_bytes() == "\ufeffcafé\nthé".encode("utf-16-be")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "Le café\n".encode() + b"\xa35",
+        "Le café est fermé à midi.\n".encode() * 40 + b"bad \xe9 byte\n",
+        "Привет, мир.\n".encode() * 9 + b"\xff",
+        "cut off: café é".encode()[:-1],
+        "a private character, \U0010ff01, that stands for a form feed".encode(),
+    ],
+)
+def test_a_file_that_would_not_be_written_back_as_it_was_is_refused(folder, data):
+    """Whatever encoding a damaged UTF-8 file passes for."""
+    Path("menu.txt").write_bytes(data)
+    with pytest.raises(DocchatError, match="saving"):
+        Draft(folder.library, "menu.txt")

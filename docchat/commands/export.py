@@ -51,7 +51,7 @@ async def export(turn: Turn, rest: str) -> None:
     turn.show(f"Saved {name}.")
 
 
-def as_csv(rows: Iterable[Sequence[Any]]) -> str:
+def as_csv(rows: Iterable[Sequence[Any]], dialect: str = "excel") -> str:
     """Write a table as CSV, with an apostrophe before any text that a spreadsheet would run.
 
     >>> print(as_csv([["file", "n"], ["=SUM(A1)", -2], [" @x", None]]))
@@ -60,7 +60,7 @@ def as_csv(rows: Iterable[Sequence[Any]]) -> str:
     ' @x,
     """
     text = io.StringIO()
-    writer = csv.writer(text)
+    writer = csv.writer(text, dialect)
     for row in rows:
         writer.writerow(f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row)
     return text.getvalue()

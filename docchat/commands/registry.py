@@ -25,6 +25,7 @@ NAMES = (
     "resume",
     "delete",
     "export",
+    "copy",
     "speak",
     "listen",
     "help",

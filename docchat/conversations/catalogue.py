@@ -56,6 +56,32 @@ def find(root: Path, name: str) -> Path:
     return found[0]
 
 
+def said_in(path: Path) -> str:
+    """Give a conversation's questions, commands and answers, to search in.
+
+    >>> chat.session.start_saving(); _ = chat.send_message("/ls"); _ = chat.send_message("/ls src")
+    >>> said_in(saved(workspace.root)[0]).splitlines()
+    ['/ls', '/ls src']
+    """
+    said = (record for record in read_records(path) if record.get("type") in ("asked", "replied"))
+    return "\n".join(str(record.get("text")) for record in said)
+
+
+def matching(root: Path, words: str) -> list[Path]:
+    """List the conversations in which each of some words was said, in any letter case.
+
+    >>> chat.session.start_saving(); _ = chat.send_message("Who owns the budget?")
+    >>> len(matching(workspace.root, "maria BUDGET")), len(matching(workspace.root, "maria rent"))
+    (1, 0)
+    """
+    wanted, found = words.casefold().split(), []
+    for path in saved(root):
+        said = said_in(path).casefold() if wanted else ""
+        if all(word in said for word in wanted):
+            found.append(path)
+    return found
+
+
 def describe(path: Path) -> str:
     """Say when a conversation was last used, and its first question or else its first command.
 

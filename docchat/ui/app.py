@@ -1,84 +1,79 @@
-"""The app: it composes the panes, binds the keys and routes messages. Each pane owns its behaviour."""
+"""The app: it binds the keys, takes the messages that panes post up, and calls down to carry them out."""
 
 import gc
-import sys
-from collections.abc import Awaitable, Callable, Iterable
-from functools import partial
+import os
+from collections.abc import Callable
+from functools import cached_property, partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from rich.text import Text
 from textual import events
-from textual.app import App, SystemCommand
 from textual.binding import Binding
-from textual.screen import Screen
-from textual.widgets import OptionList
-from textual.worker import Worker
 
 from docchat.chat import Chat
-from docchat.documents.images import SUFFIXES
-from docchat.errors import explain
+from docchat.events import Event, Replied
 from docchat.ui import themes
+from docchat.ui.leftovers import Leftovers, Unfinished
+from docchat.ui.messages import EditAsked, OpenAsked, SendAsked, SourceMarked, UnsavedEdit
+from docchat.ui.safety import SteadyApp
+from docchat.ui.screens.modal import Modal
 from docchat.ui.screens.panes import Panes
 from docchat.ui.turns import Turns
 from docchat.ui.voice import VoiceControls
-from docchat.ui.widgets.block_view import BlockView
-from docchat.ui.widgets.file_tree import FileTree
-from docchat.ui.widgets.prompt import Prompt
+from docchat.utils.clipboard import copy_to_system
+from docchat.utils.slash import is_quit, split_command
 from docchat.utils.text import clean
 from docchat.utils.threads import in_thread
+from docchat.workspace.mentions import mention
 
 if TYPE_CHECKING:
-    from docchat.ui.screens.viewer import RunAsked
+    from docchat.ui.screens.router import Router
 
-MENU = (
-    ("New conversation", "/clear"),
-    ("Resume a conversation", "/resume"),
-    ("Switch model", "/model"),
-    ("Summarise the history", "/compact"),
-    ("Export as Markdown", "/export"),
-    ("Web search on or off", "/web"),
-    ("Read answers aloud", "/speak"),
-    ("Listen for the wake phrase", "/listen"),
-    ("Help", "/help"),
-    ("Quit", "/quit"),
-)
+KEEP_SECONDS = 2.0
+TOAST_SECONDS = 2.0
 
 
-class DocchatApp(App[int]):
-    """Three panes round one Chat: the files, the log with its input box, and the trace."""
+class DocchatApp(SteadyApp):
+    """Panes round one Chat: the files, the log with its input box, the trace, and a source when one is open."""
 
     TITLE = "docchat"
     CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False  # Textual's own, closed twice in a moment, takes the screen under it too.
     BINDINGS = [
         Binding("ctrl+c", "interrupt", priority=True),
         Binding("ctrl+q", "quit", priority=True),
         Binding("escape", "cancel"),
-        Binding("f1", "help"),
-        Binding("f2", "screen.toggle_pane('files')"),
-        Binding("f3", "screen.toggle_pane('trace')"),
-        Binding("ctrl+o", "open_latest"),
+        Binding("f1", "send('/help')"),
+        Binding("ctrl+o", "send('/open')"),
+        Binding("ctrl+p", "menu"),
         Binding("ctrl+r", "record"),
         Binding("ctrl+f", "filter", priority=True),
-        Binding("ctrl+y", "copy_answer", priority=True),
-        Binding("ctrl+end", "page_log(0)"),
+        Binding("ctrl+y", "copy_last", priority=True),
     ]
 
-    def __init__(self, chat: Chat, speak: bool = False) -> None:
-        """Make the panes."""
+    def __init__(self, chat: Chat, speak: bool = False, file: str | None = None) -> None:
+        """Make the panes. `file` is one to show and mention at the start."""
         super().__init__()
-        self.chat, self.session, self._starts_speaking = chat, chat.session, speak
-        self.panes = panes = Panes(self.session, shows_requests=chat.debug)
-        self.files, self.chat_log, self.trace = panes.files, panes.chat_log, panes.trace
-        self.prompt, self.activity, self.status = panes.prompt, panes.activity, panes.status
-        self._is_leaving = False
-        self.turns, self.voice = Turns(self), VoiceControls(self)
-        self.session.confirm = self._confirm
+        self.chat, self.session = chat, chat.session
+        self.panes = Panes(self.session, shows_requests=chat.debug)
+        self.turns = Turns(chat, self.panes, self._after_event)
+        self.voice = VoiceControls(self.session, self.panes)
+        self._leftovers = Leftovers(self.session.folder.workspace.root)
+        self._starts_speaking, self._first_file = speak, file
+        self._is_leaving = self._has_quit = False
+        self.session.confirm_with(self._confirm)
         self.animation_level = "none"
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         remembered = themes.remembered_theme()
-        self.theme = remembered if remembered and remembered in self.available_themes else themes.DARK.name
+        self.theme = remembered if remembered in self.available_themes else themes.DARK.name
+
+    @cached_property
+    def router(self) -> "Router":
+        """What opens the viewer and the other screens, which are loaded at first use."""
+        from docchat.ui.screens.router import Router
+
+        return Router(self.session, self.panes)
 
     def get_default_screen(self) -> Panes:
         """Start on the panes."""
@@ -87,106 +82,101 @@ class DocchatApp(App[int]):
     def on_mount(self) -> None:
         """Show the conversation. Everything slow waits until the first screen is up."""
         self.theme_changed_signal.subscribe(self, lambda theme: themes.remember_theme(theme.name))
-        self.turns.begin(tuple(self.session.transcript))
-        self.call_after_refresh(lambda: self.attempt(self._start_background()))
+        self.panes.begin(tuple(self.session.transcript))
+        if self._first_file:
+            self.panes.prompt.set_text(f"{mention(self._first_file)} ")
+        self.call_after_refresh(lambda: self.run_worker(self._start_background()))
 
     async def _start_background(self) -> None:
-        """Load what the first answer will need, and start the index."""
-        if self._starts_speaking:
-            self.voice.toggle("speak")
+        """Offer back unfinished work, load what the first answer will need, and start the index."""
         try:
+            if self._first_file:
+                self.router.open_file(self._first_file)
+            if self._starts_speaking:
+                self.voice.toggle_speaking()
+            for work in await in_thread(self._leftovers.take):
+                self.panes.offer_back(work)
+            await self._keep_unfinished()
+            self.set_interval(KEEP_SECONDS, self._keep_unfinished)
             await in_thread(self.session.provider.warm_up)
             await in_thread(import_module, "docchat.ui.render.reply_blocks")
         finally:
             # What is loaded by now stays for good, and each full collection over it would drop several frames.
             gc.freeze()
             gc.enable()
-        await in_thread(
-            lambda: self.session.folder.index.start(
-                partial(self._from_thread, self._show_indexing), partial(self._from_thread, self.chat_log.remark)
-            )
-        )
+        on_status = partial(self._from_thread, self.panes.show_indexing)
+        on_notice = partial(self._from_thread, self.panes.chat_log.remark)
+        await in_thread(lambda: self.session.folder.index.start(on_status, on_notice))
 
     def _from_thread(self, show: Callable[[str], None], text: str) -> None:
         """Have the UI loop show text from a background thread, without waiting for it."""
         self.call_later(show, text)
 
-    def _show_indexing(self, status: str) -> None:
-        """Show how far the index has got; at its end, the unreadable files are known."""
-        self.status.indexing = status
-        self.status.refresh()
-        if not status:
-            self.attempt(self.files.file_tree.mark_unreadable())
+    def _unfinished(self) -> Unfinished:
+        """Gather what would be lost if the app ended now. Quitting gives up all but edits not yet offered."""
+        waiting = tuple(self.panes.waiting_edits)
+        if self._has_quit:
+            return Unfinished(edits=waiting)
+        typed = self.redacted(self.panes.prompt.text)
+        return Unfinished(typed, tuple(map(self.redacted, self.turns.queued)), waiting + self._open_edits())
 
-    async def on_unmount(self) -> None:
-        """Release the audio devices."""
+    def _open_edits(self) -> tuple[UnsavedEdit, ...]:
+        """Give the unsaved text of each open screen."""
+        edits = (screen.unsaved_edit for screen in self.screen_stack if isinstance(screen, Modal))
+        return tuple(edit for edit in edits if edit)
+
+    async def _keep_unfinished(self) -> None:
+        """Store unfinished work, so that even a kill or a power cut loses only the last moments of it."""
+        await in_thread(self._leftovers.keep, self._unfinished())
+
+    async def _shutdown(self) -> None:
+        """Store unfinished work while the screens are still there, and release the audio devices."""
+        self._leftovers.keep(self._unfinished(), is_last=True)
+        await super()._shutdown()
         await self.voice.close()
 
-    def _fatal_error(self) -> None:
-        """Report a crash in one line: Textual's traceback shows locals, which could hold a key."""
-        self.panic(Text(f"Error: {clean(explain(self._exception or Exception()))}; chat --continue resumes."))
+    def show_error(self, sentence: str) -> None:
+        """Put an error in the log, and in a toast too if the log is out of sight."""
+        self.panes.chat_log.remark(sentence, is_error=True)
+        if len(self.screen_stack) > 1 or not self.panes.shows_chat:
+            super().show_error(sentence)
 
-    def attempt(self, work: Awaitable[None]) -> Worker[None]:
-        """Run work beside the UI; its failure is a line in the log, and never the end of the app."""
-
-        async def guarded() -> None:
-            """Do the work."""
-            try:
-                await work
-            except Exception as error:
-                self.chat_log.remark(explain(error), is_error=True)
-
-        return self.run_worker(guarded(), group="work")
-
-    def open_with(self, name: str, what: Any = "") -> None:
-        """Call one of the openers, whose screens are loaded at first use."""
-        self.attempt(getattr(import_module("docchat.ui.screens.router"), name)(self, what))
+    def redacted(self, text: str) -> str:
+        """Blank the user's keys."""
+        return self.session.without_keys(text)
 
     async def _confirm(self, question: str) -> bool:
         """Ask the user yes or no."""
-        from docchat.ui.screens.dialogs import Ask
+        return await self.router.confirm(question)
 
-        return await self.push_screen_wait(Ask(question)) == "Yes"
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        """Fill the command palette."""
-        yield SystemCommand("Theme", "", partial(self.open_with, "pick_theme"))
-        if screen is self.panes:
-            yield SystemCommand("Copy the last answer", "", self.action_copy_answer)
-            yield SystemCommand("Filter the files", "", self.action_filter)
-            for title, command in MENU:
-                yield SystemCommand(f"{title} ({command})", "", partial(self.turns.submit, command))
+    def _after_event(self, event: Event) -> None:
+        """Speak a turn's event, and have a source that is open follow a new answer."""
+        self.voice.hear(event)
+        if isinstance(event, Replied) and event.citations and self.panes.is_side_by_side:
+            self.router.follow_answer()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Leave the chat's own keys to the viewer and the editor while one is open."""
-        return action not in ("filter", "copy_answer") or len(self.screen_stack) == 1
+        """Leave Ctrl+F and Ctrl+Y to a viewer or editor that has the keyboard."""
+        if action == "filter":
+            return len(self.screen_stack) == 1 and not self.panes.is_in_source
+        return action != "copy_last" or len(self.screen_stack) == 1
 
-    def on_prompt_submitted(self, message: Prompt.Submitted) -> None:
-        """Send what was typed."""
-        self.turns.submit(message.text)
+    def on_send_asked(self, message: SendAsked) -> None:
+        """Carry out what was typed, spoken or chosen."""
+        self.action_send(message.text)
 
-    def on_option_list_option_selected(self, message: OptionList.OptionSelected) -> None:
-        """Take a completion that was clicked."""
-        if message.option_list is self.prompt.suggestions:
-            self.prompt.accept(message.option_index)
-
-    def on_file_tree_chosen(self, message: FileTree.Chosen) -> None:
-        """Add a file to the chat, or open it in the viewer."""
-        if message.is_for_viewer:
-            self.turns.submit(f"/open {_as_typed(message.path)}")
-        else:
-            command = "/load_image" if message.path.lower().endswith(SUFFIXES) else "/cat"
-            self.turns.submit(f"{command} {_as_typed(message.path)}")
-            if self.screen.has_class("narrow"):
-                self.panes.action_show("chat")
-
-    def on_block_view_opened(self, message: BlockView.Opened) -> None:
+    def on_open_asked(self, message: OpenAsked) -> None:
         """Open a citation, hit, output or trace row."""
-        self.open_with("open_target", message.target)
+        self.router.open(message.target)
 
-    def on_run_asked(self, message: "RunAsked") -> None:
-        """Run the script that was open."""
-        self.turns.submit(f"/run {_as_typed(message.path)}")
+    def on_source_marked(self, message: SourceMarked) -> None:
+        """Move the open source along with the log's cursor."""
+        if self.panes.is_side_by_side:
+            self.router.open(message.target)
+
+    def on_edit_asked(self, message: EditAsked) -> None:
+        """Open the editor."""
+        self.router.edit(message.path, message.line)
 
     async def on_event(self, event: events.Event) -> None:
         """Let the panes see typing before it goes to the one with the focus."""
@@ -194,93 +184,102 @@ class DocchatApp(App[int]):
             self.panes.catch_typing(event)
         await super().on_event(event)
 
+    def action_send(self, text: str) -> None:
+        """Carry out a command that is the app's own, and hand anything else to the engine."""
+        self.panes.chat_log.is_following = True
+        match split_command(text):
+            case _ if is_quit(text):
+                self.action_quit()
+            case "open", rest:
+                self.router.open_named(rest)
+            case "help", _:
+                self.router.show_help()
+            case "copy", _:
+                self.action_copy_last()
+            case "model", "":
+                self.run_worker(self.router.pick_model())
+            case "resume", words if not self.router.names_conversation(words):
+                self.run_worker(self.router.pick_conversation(words))
+            case "speak", _:
+                self.voice.toggle_speaking()
+            case "listen", _:
+                self.voice.toggle_listening()
+            case _:
+                self.turns.submit(text)
+
     def action_cancel(self) -> bool:
-        """Close the completions, else stop the speech and the turn; tell whether there was any of them."""
-        if self.prompt.close_suggestions():
+        """Close the completions, else stop the speech and the turn, else close the source. Tell if any was there."""
+        if self.panes.prompt.close_suggestions():
             return True
         was_busy = self.voice.hush() or self.turns.is_busy
         self.chat.cancel()
-        if not was_busy:
-            self.panes.action_show("chat")
-        return was_busy
+        if was_busy:
+            return True
+        had_source = self.panes.close_source()
+        self.panes.action_show("chat")
+        return had_source
 
     def action_interrupt(self) -> None:
         """Copy a selection, else cancel, else clear the input, else quit."""
+        panes, prompt = self.panes, self.panes.prompt
         if text := self.screen.get_selected_text() or getattr(self.focused, "selected_text", ""):
-            self._copy(text, "Copied the selection.")
+            self.run_worker(self._copy(text, "the selection"))
             self.screen.clear_selection()
-            if self.focused is self.prompt:
-                self.prompt.move_cursor(self.prompt.cursor_location)
-        elif len(self.screen_stack) > 1 or self.files.is_filtering and self.files.has_focus_within:
+            if self.focused is prompt:
+                prompt.move_cursor(prompt.cursor_location)
+        elif len(self.screen_stack) > 1 or panes.is_in_source or panes.files.is_in_filter:
             self.simulate_key("escape")
         else:
-            self.prompt.close_suggestions()
-            if not self.action_cancel():
-                self.prompt.set_text("") if self.prompt.text else self.action_quit()
+            prompt.close_suggestions()
+            if self.action_cancel():
+                return
+            if prompt.text:
+                prompt.set_text("")
+            else:
+                self.action_quit()
 
     def action_quit(self) -> None:  # type: ignore[override]
         """Leave, after asking about any unsaved edit."""
-
-        async def leave() -> None:
-            """Ask each editor, then exit."""
-            if all([await screen.may_close() for screen in self.screen_stack if hasattr(screen, "may_close")]):
-                self.exit()
-            self._is_leaving = False
-
         if not self._is_leaving:
             self._is_leaving = True
-            self.attempt(leave())
+            self.run_worker(self._leave())
 
-    def action_help(self) -> None:
-        """Show the keys and commands."""
-        self.open_with("show_help")
+    async def _leave(self) -> None:
+        """Exit, unless a screen objects."""
+        try:
+            for screen in self.screen_stack:
+                if isinstance(screen, Modal) and not await screen.may_close():
+                    return
+            self._has_quit = True
+            self.exit()
+        finally:
+            self._is_leaving = False
 
-    def action_open_latest(self) -> None:
-        """Open the last answer's source, or all of the last output."""
-        self.open_with("open_named")
+    def action_menu(self) -> None:
+        """Open the menu."""
+        self.run_worker(self.router.pick_from_menu())
 
     def action_record(self) -> None:
         """Start or stop recording."""
-        self.voice.toggle("record")
-
-    def action_page_log(self, pages: int) -> None:
-        """Scroll the log from the input box: by screens, or with 0 to its end."""
-        self.chat_log.page(pages) if pages else self.chat_log.action_scroll_end()
-
-    def action_copy_answer(self) -> None:
-        """Copy the last answer, as Markdown."""
-        if self.chat_log.last_answer:
-            self._copy(self.chat_log.last_answer, "Copied the last answer.")
-        else:
-            self.notify("There is no answer to copy yet.")
-
-    def _copy(self, text: str, said: str) -> None:
-        """Put text on the clipboard, by every means there is."""
-        from docchat.ui.clipboard import copy_with_program
-
-        self.copy_to_clipboard(clean(text))
-        self.attempt(in_thread(copy_with_program, clean(text)))
-        self.notify(said, timeout=2)
+        self.voice.toggle_recording()
 
     async def action_filter(self) -> None:
         """Filter the files."""
-        await self.panes.action_filter()
+        await self.panes.filter_files()
 
+    def action_copy_last(self) -> None:
+        """Copy the last answer or table, whichever came later."""
+        from docchat.commands.copy import NOTHING_YET, last_clipping
 
-def _as_typed(path: str) -> str:
-    """Write a path for a command's line, which would lose spaces at its ends.
+        if clipping := last_clipping(self.session):
+            self.run_worker(self._copy(clipping.text, f"the last {clipping.kind}"))
+        else:
+            self.notify(NOTHING_YET)
 
-    >>> _as_typed("Bob's [final].txt"), _as_typed("draft ")
-    ("Bob's [final].txt", '"draft "')
-    """
-    return path if path == path.strip() else f'"{path}"'
-
-
-def run_app(chat: Chat, speak: bool = False) -> int:
-    """Run the app and give its exit status."""
-    # The UI loop waits this long for a busy thread each time it wakes; the default 5 ms adds up to visible lag.
-    sys.setswitchinterval(0.0005)
-    gc.set_threshold(5000)  # A frame makes thousands of short-lived objects, and few cycles.
-    app = DocchatApp(chat, speak)
-    app.run()
-    return app.return_code or 0
+    async def _copy(self, text: str, what: str) -> None:
+        """Copy by the terminal's escape sequence, which gives no reply, and by the system's clipboard."""
+        self.copy_to_clipboard(clean(text))
+        # In a browser's session, the system's clipboard is the server's.
+        is_sure = bool(os.environ.get("DOCCHAT_SERVED")) or await in_thread(copy_to_system, clean(text))
+        doubt = "" if is_sure else ", if this terminal allows it"
+        self.notify(f"Copied {what}{doubt}.", timeout=TOAST_SECONDS)

@@ -10,6 +10,9 @@ from docchat.utils.threads import in_thread
 from docchat.workspace import Workspace, select
 
 FRESH_SECONDS = 3.0
+REST_FACTOR = 30
+"""A walk is kept for this many times as long as it took."""
+MOST_MATCHES = 30
 
 
 class Paths:
@@ -26,7 +29,7 @@ class Paths:
         self._stale_at = 0.0
         self._lock = threading.Lock()
 
-    async def matching(self, typed: str, limit: int = 30) -> list[str]:
+    async def matching(self, typed: str, limit: int = MOST_MATCHES) -> list[str]:
         """Give the best matches."""
         return await in_thread(self._match, typed, limit)
 
@@ -35,5 +38,5 @@ class Paths:
         with self._lock, suppress(DocchatError, OSError):
             if (started := time.monotonic()) > self._stale_at:
                 self._paths = [entry.path for entry in select(self._workspace).files]
-                self._stale_at = time.monotonic() + FRESH_SECONDS + 30 * (time.monotonic() - started)
+                self._stale_at = time.monotonic() + FRESH_SECONDS + REST_FACTOR * (time.monotonic() - started)
         return fuzzy(typed, self._paths, limit)

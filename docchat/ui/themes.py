@@ -10,7 +10,8 @@ from textual.app import App
 from textual.color import Color
 from textual.theme import Theme
 
-from docchat.utils.dirs import home, make_private
+from docchat.utils.atomic import write_atomically
+from docchat.utils.dirs import home
 
 DARK = Theme(
     "docchat-dark",
@@ -40,6 +41,9 @@ LIGHT = Theme(
     dark=False,
 )
 STATE_VERSION = 1
+# How much of a colour is blended into the background, for each style that is made that way.
+MUTED, FAINT, SHADED, CURSOR, FOUND = 0.66, 0.28, 0.06, 0.25, 0.38
+_INKS = ("primary", "secondary", "accent", "success", "warning", "error")
 
 
 @dataclass(frozen=True)
@@ -65,20 +69,24 @@ class Palette:
 
 def palette_of(app: App[Any]) -> Palette:
     """Read the palette from an app's theme; one made of the terminal's own colours keeps the defaults."""
-    names = ("foreground", "background", "primary", "secondary", "accent", "success", "warning", "error")
-    text, back, *colours = (Color.parse(app.theme_variables[name]) for name in names)
     if app.no_color:
         plain, bold = Style(), Style(bold=True)
-        return Palette(plain, Palette.faint, plain, plain, bold, plain, plain, bold)
+        return Palette(
+            muted=plain, primary=plain, secondary=plain, accent=bold, success=plain, warning=plain, error=bold
+        )
+    variables = app.theme_variables
+    text, back = Color.parse(variables["foreground"]), Color.parse(variables["background"])
     if text.ansi is not None or back.ansi is not None:
         return Palette()
-    inks = [Style(color=each.rich_color) for each in (back.blend(text, 0.66), back.blend(text, 0.28), *colours)]
-    papers = [
-        Style(bgcolor=back.blend(text, 0.06).rich_color),
-        Style(bgcolor=back.blend(colours[0], 0.25).rich_color),
-        Style(color=text.rich_color, bgcolor=back.blend(colours[4], 0.38).rich_color, bold=True),
-    ]
-    return Palette(*inks, *papers)
+    colours = {name: Color.parse(variables[name]) for name in _INKS}
+    return Palette(
+        muted=Style(color=back.blend(text, MUTED).rich_color),
+        faint=Style(color=back.blend(text, FAINT).rich_color),
+        shaded=Style(bgcolor=back.blend(text, SHADED).rich_color),
+        cursor=Style(bgcolor=back.blend(colours["primary"], CURSOR).rich_color),
+        found=Style(color=text.rich_color, bgcolor=back.blend(colours["warning"], FOUND).rich_color, bold=True),
+        **{name: Style(color=colour.rich_color) for name, colour in colours.items()},
+    )
 
 
 def remembered_theme() -> str | None:
@@ -100,4 +108,4 @@ def remember_theme(name: str) -> None:
     """
     with suppress(OSError):
         state = json.dumps({"version": STATE_VERSION, "theme": name})
-        (make_private(home("config")) / "state.json").write_text(state)
+        write_atomically(home("config") / "state.json", state.encode(), private=True)

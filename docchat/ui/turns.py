@@ -1,89 +1,64 @@
 """From what the user sends to the engine and back to the panes, one turn at a time."""
 
+from collections.abc import Callable
 from contextlib import aclosing
-from typing import TYPE_CHECKING
 
+from docchat.chat import Chat
 from docchat.commands.registry import can_overlap
-from docchat.events import Asked, Event, Progress, Requested, Switched, Text, ToolFinished, ToolStarted, TurnEnded
-from docchat.ui.render.log_blocks import Welcome
-from docchat.utils.slash import is_quit, split_command
-
-if TYPE_CHECKING:
-    from docchat.ui.app import DocchatApp
+from docchat.events import Asked, Event, Progress, Requested, Text, ToolFinished, ToolStarted
+from docchat.ui.screens.panes import Panes
 
 
 class Turns:
     """Queues messages while an answer is under way. During a wait, a tool's command need not queue."""
 
-    def __init__(self, app: "DocchatApp") -> None:
-        """Start idle."""
-        self._app = app
+    def __init__(self, chat: Chat, panes: Panes, after_event: Callable[[Event], None]) -> None:
+        """Start idle. `after_event` is given each event once the panes have had it."""
+        self._chat, self._panes, self._after_event = chat, panes, after_event
+        self.queued: list[str] = []
         self.is_busy = False
 
     def submit(self, text: str) -> None:
         """Carry out a message now, or when those before it are done."""
-        app = self._app
-        name, rest = split_command(text)
-        screens = {"open": "open_named", "help": "show_help"} | (
-            {} if rest else {"model": "pick_model", "resume": "pick_conversation"}
-        )
-        app.chat_log.is_following = True
-        if is_quit(text):
-            app.action_quit()
-        elif name in screens:
-            app.open_with(screens[name], rest)
-        elif name in ("speak", "listen"):
-            app.voice.toggle(name)
-        elif app.activity.progress and app.activity.progress.seconds and can_overlap(text):
-            app.attempt(self._run(text, is_beside=True))
+        progress = self._panes.activity.progress
+        if progress and progress.seconds and can_overlap(text):
+            self._panes.run_worker(self._run(text, is_beside=True))
         else:
-            app.activity.queued.append(text)
-            if not self.is_busy:
-                self.is_busy = True
-                app.attempt(self._drain())
+            self.queued.append(text)
+            self._start_next()
 
-    def begin(self, history: tuple[Event, ...]) -> None:
-        """Show a conversation from its start."""
-        app = self._app
-        app.chat_log.clear()
-        app.chat_log.add(Welcome(app.session.folder.workspace.root.name, app.session.greeting()))
-        app.chat_log.replay(history)
-        app.trace.replay(history)
-        app.prompt.entries += [event.text for event in history if isinstance(event, Asked)]
-        app.status.measure()
+    def _start_next(self) -> None:
+        """Start the first message in the queue, unless one is under way."""
+        if self.queued and not self.is_busy:
+            self.is_busy = True
+            self._panes.run_worker(self._run_in_turn(self.queued.pop(0)))
+        self._panes.activity.count_queue(len(self.queued))
 
-    async def _drain(self) -> None:
-        """Run the queue down."""
-        app = self._app
+    async def _run_in_turn(self, text: str) -> None:
+        """Run one message, and then the next even if this one failed."""
         try:
-            while app.activity.queued:
-                await self._run(app.activity.queued.pop(0))
+            await self._run(text)
         finally:
             self.is_busy = False
-            app.activity.show(None)
-        await app.files.file_tree.mark_unreadable()
+            self._panes.activity.show(None)
+            if self._panes.app.is_running:
+                self._start_next()
 
     async def _run(self, text: str, is_beside: bool = False) -> None:
         """Hand one turn's events to the panes."""
-        app = self._app
-        async with aclosing(app.chat.stream(text)) as events:
+        async with aclosing(self._chat.stream(text)) as events:
             async for event in events:
-                if isinstance(event, Switched):
-                    self.begin(event.history)
-                app.chat_log.show(event)
-                app.trace.show(event, "model" if app.session.provider.generates else "docchat")
-                app.voice.hear(event)
+                self._panes.show(event)
+                self._after_event(event)
                 if not is_beside and (progress := progress_of(event)):
-                    app.activity.show(progress)
-                if isinstance(event, ToolFinished | Requested | TurnEnded):
-                    app.status.measure()
+                    self._panes.activity.show(progress)
 
 
 def progress_of(event: Event) -> Progress | None:
     """Say what is under way after an event, if the event changes that.
 
-    >>> print(progress_of(Text("Hi")), progress_of(TurnEnded()))
-    answering None
+    >>> print(progress_of(Text("Hi")), progress_of(Asked("Hi")))
+    answering working
     """
     match event:
         case Progress():

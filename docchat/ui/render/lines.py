@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 CONSOLE = Console(file=io.StringIO())
 LONGEST_COLOURED_LINE = 2_000
+NARROWEST_LINE = 4
+HANGING = 3
 LOADING: set[str] = set()
 """Languages whose lexers a thread is still loading."""
 _TOKEN_STYLES = (
@@ -57,18 +59,21 @@ def wrap(text: Text, width: int, first: Text | str = "", rest: Text | str | None
     >>> [line.plain for line in wrap(Text("ninety days' written notice"), 16, "• ")]
     ["• ninety days'", '  written notice']
     """
-    room = max(4, width - len(first))
+    room = max(NARROWEST_LINE, width - len(first))
     if text.cell_len <= room and "\n" not in text.plain and "\t" not in text.plain:
         return [Text.assemble(first, text)]
     later = " " * len(first) if rest is None else rest
+    room = max(NARROWEST_LINE, min(room, width - len(later)))
     lines: list[Text] = []
     for paragraph in text.split(allow_blank=True):
         paragraph.expand_tabs(4)
         source, at = paragraph.plain, 0
-        for index, line in enumerate(paragraph.wrap(CONSOLE, max(4, min(room, width - len(later))), overflow="fold")):
+        for index, line in enumerate(paragraph.wrap(CONSOLE, room, overflow="fold")):
             line.rstrip()
             start = max(at, source.find(line.plain, at))
-            glue, at = source[at:start] if index else "\n", start + len(line)
+            # What the wrapping took out is noted on the line, so that copying can put it back.
+            glue = source[at:start] if index else "\n"
+            at = start + len(line)
             lines.append(Text.assemble(later if lines else first, line))
             if len(lines) > 1:
                 lines[-1].stylize(joint(len(later), glue), 0, 1)
@@ -85,6 +90,19 @@ def shade(lines: list[Text], width: int, style: Style) -> list[Text]:
         line.pad_right(max(0, width - line.cell_len))
         line.stylize_before(style)
     return lines
+
+
+def code_band(code: list[Text], width: int, palette: Palette) -> list[Text]:
+    """Put lines of code on a shaded band; the rest of a long line is indented under its start.
+
+    >>> [line.plain for line in code_band([Text("return fee or 0")], 12, Palette())]
+    [' return   ', '   fee or 0 ']
+    """
+    lines, margin = [], Text.assemble((" ", joint(1, "\n")))
+    for line in code:
+        indent = len(line) - len(line.plain.lstrip())
+        lines += wrap(line, width, margin, " " * min(width // 3, indent + HANGING))
+    return shade(lines, width, palette.shaded)
 
 
 @lru_cache(maxsize=64)
@@ -113,8 +131,10 @@ def colour(code: str, language: str, palette: Palette) -> list[Text]:
     lines = [Text(line) for line in plain]
     is_plain = not language or language in LOADING or max(map(len, plain)) > LONGEST_COLOURED_LINE
     lexer = None if is_plain else lexer_for(language)
+    if not lexer:
+        return lines
     row = column = 0
-    for _, token, value in lexer.get_tokens_unprocessed(code + "\n") if lexer else ():
+    for _, token, value in lexer.get_tokens_unprocessed(code + "\n"):
         name = _style_name(token)
         for index, piece in enumerate(value.split("\n")):
             if index:
@@ -164,7 +184,10 @@ def table_row(cells: Sequence[Text], widths: Sequence[int], to_right: Sequence[b
             part = column[row].copy() if row < len(column) else Text()
             part.rstrip()
             space = " " * (width - part.cell_len)
-            line.append_text(
-                Text.assemble("  " * bool(index), *((space, part) if to_right and to_right[index] else (part, space)))
-            )
+            if index:
+                line.append("  ")
+            if to_right and to_right[index]:
+                line.append_text(Text.assemble(space, part))
+            else:
+                line.append_text(Text.assemble(part, space))
     return lines

@@ -1,7 +1,7 @@
 """One piece of Markdown as screen lines. Links are shown and never followed, and HTML stays text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from markdown_it import MarkdownIt
@@ -9,11 +9,13 @@ from markdown_it.tree import SyntaxTreeNode
 from rich.style import Style
 from rich.text import Text
 
-from docchat.ui.render.lines import colour, column_widths, shade, table_row, wrap
-from docchat.ui.render.selection import joint
+from docchat.ui.render.lines import code_band, colour, column_widths, table_row, wrap
 from docchat.ui.themes import Palette
 from docchat.utils.text import clean
 
+NARROWEST = 6
+NARROWEST_COLUMN = 7
+"""A table whose columns would be squeezed below this is drawn as a list."""
 _SLOT = re.compile("\ue000(\\d{1,6})\ue001")
 _EMPHASIS = {"strong": Style(bold=True), "em": Style(italic=True), "s": Style(strike=True)}
 
@@ -51,8 +53,20 @@ class Drawer:
     one  2
     """
 
-    def __init__(self, palette: Palette, inserts: Sequence[Text] = (), number: int | None = None) -> None:
-        """Keep what every part of the piece is drawn with."""
+    def __init__(
+        self,
+        palette: Palette,
+        inserts: Sequence[Text] = (),
+        number: int | None = None,
+        reflows: bool = False,
+        bands: Mapping[str, list[Text]] | None = None,
+    ) -> None:
+        """Keep what every part of the piece is drawn with.
+
+        A file `reflows`, since its line breaks are only its editor's. `bands` has lines to draw under a paragraph that
+        holds a slot.
+        """
+        self._reflows, self._bands = reflows, bands or {}
         self.palette, self.inserts, self._number = palette, inserts, number
 
     def draw(self, source: str, width: int) -> list[Text]:
@@ -63,7 +77,9 @@ class Drawer:
         """Draw blocks one below another."""
         lines: list[Text] = []
         for node in nodes:
-            lines += [Text()] * (has_gaps and bool(lines)) + self._block(node, max(6, width))
+            if has_gaps and lines:
+                lines.append(Text())
+            lines += self._block(node, max(NARROWEST, width))
         return lines
 
     def _block(self, node: SyntaxTreeNode, width: int) -> list[Text]:
@@ -86,16 +102,15 @@ class Drawer:
                 return self._table(node, width)
             case "hr":
                 return [Text("─" * width, palette.faint)]
-        return wrap(self._inline(node), width)
+        slots = (found[0] for child in node.children for found in _SLOT.finditer(child.content))
+        return [*wrap(self._inline(node), width), *(line for slot in slots for line in self._bands.get(slot, ()))]
 
     def _code(self, node: SyntaxTreeNode, width: int) -> list[Text]:
-        """Draw code on a shaded band; the rest of a long line is indented under its start."""
-        lines, margin = [], Text.assemble((" ", joint(1, "\n")))
+        """Draw a fence in its language's colours."""
         language = (node.info.split() or [""])[0]
-        for line in colour(node.content.removesuffix("\n").expandtabs(4), language, self.palette):
-            indent = len(line) - len(line.plain.lstrip())
-            lines += wrap(line, width, margin, " " * min(width // 3, indent + 3))
-        return shade(lines, width, self.palette.shaded)
+        return code_band(
+            colour(node.content.removesuffix("\n").expandtabs(4), language, self.palette), width, self.palette
+        )
 
     def _list(self, node: SyntaxTreeNode, width: int) -> list[Text]:
         """Draw a list, with each item's lines hanging from its marker."""
@@ -117,7 +132,7 @@ class Drawer:
             cell.stylize("bold")
         wanted = [max(1, *(cell.cell_len for cell in column)) for column in zip(*rows)]
         widths = column_widths(wanted, width)
-        if len(rows) > 1 and any(got < min(7, want) for got, want in zip(widths, wanted)):
+        if len(rows) > 1 and any(got < min(NARROWEST_COLUMN, want) for got, want in zip(widths, wanted)):
             return [
                 line
                 for row in rows[1:]
@@ -140,6 +155,8 @@ class Drawer:
                         text.append(part, style)
                     elif int(part) < len(self.inserts):
                         text.append_text(self.inserts[int(part)])
+            elif child.type == "softbreak" and self._reflows:
+                text.append(" ")
             elif child.type in ("softbreak", "hardbreak"):
                 text.append("\n")
             else:

@@ -1,177 +1,172 @@
-"""What the viewer shows: one page of a document in blocks that read their lines when they come into sight."""
+"""A page in the viewer as blocks, which read and draw their lines when they come into sight."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from itertools import zip_longest
 
 from rich.cells import cell_len
 from rich.text import Text
 
-from docchat.documents import Document, Library
 from docchat.errors import DocchatError
-from docchat.places import Place
 from docchat.ui.render.blocks import Block, Drawn
 from docchat.ui.render.lines import colour, wrap
+from docchat.ui.render.markdown import Drawer
+from docchat.ui.render.page import Page, find_words
+from docchat.ui.render.pieces import Piece
 from docchat.ui.themes import Palette
-from docchat.utils.job import Job
 from docchat.utils.text import clean
 
 LINES_A_BLOCK = 100
 LONGEST_LINE = 6_000
-COLOURED_WHOLE = 150_000
 WIDEST_CELL = 28
+WIDEST_PROSE = 100
+LEAST_DIGITS = 4
 _LANGUAGES = {"html": "html", "docx": "md", "doc": "md", "odt": "md", "epub": "md"}
 
 
-@dataclass
-class Page:
-    """A page of a document, and the words to highlight on it. A PDF may come with this page alone.
+def margin(is_marked: bool, palette: Palette) -> Text:
+    """Draw the two columns before a line, with a bar if it is marked.
 
-    >>> page = Page.open(library, Place("notes.md", line=3, quote="maria OWNS"), Job())
-    >>> page.first_marked, page.marks[3]
-    (3, [(26, 36)])
+    >>> margin(True, Palette()).plain
+    '▌ '
     """
-
-    document: Document
-    number: int
-    page_count: int
-    marks: dict[int, list[tuple[int, int]]] = field(default_factory=dict)
-    """Columns to highlight, by line; an empty list marks the line alone."""
-    wanted: re.Pattern[str] | None = None
-    """What the user is finding."""
-    is_peeked: bool = False
-    coloured: tuple[Palette, list[Text]] | None = None
-
-    @classmethod
-    def open(cls, library: Library, place: Place, job: Job) -> "Page":
-        """Open the page of a place, with its quote or lines marked."""
-        number = place.page or 1
-        if place.path.lower().endswith(".pdf") and (page := cls._peek(library, place.path, number, job)):
-            return page.marking(place)
-        document = library.open(place.path, job)
-        return cls(document, min(number, document.page_count), document.page_count).marking(place)
-
-    @classmethod
-    def _peek(cls, library: Library, path: str, number: int, job: Job) -> "Page | None":
-        """Get one page of a PDF without waiting for the rest, if it has text."""
-        try:
-            count, text = library.peek(path, number, job)
-        except DocchatError:
-            return None
-        pages = [""] * (number - 1) + [text]
-        return cls(Document(library.workspace.file(path), "pdf", pages, paged=True), number, count, is_peeked=True)
-
-    @property
-    def first_marked(self) -> int:
-        """The line to bring into sight."""
-        return min(self.marks, default=1)
-
-    def lines(self, start: int, most: int) -> Iterator[tuple[int, str]]:
-        """Yield some numbered lines."""
-        return islice(self.document.lines(self.number, start), most)
-
-    def marking(self, place: Place) -> "Page":
-        """Mark a place's lines and, in them, its quote; return the page."""
-        first = place.line or 1
-        lines = dict(self.lines(first, min(500, (place.end_line or first) - first + 1) if place.line else 500))
-        self.marks = {number: [] for number in lines} if place.line else {}
-        text, at = "\n".join(lines.values()), 0
-        for part in re.split(r"\.\.\.|…", place.quote or ""):
-            words = map(re.escape, re.findall(r"\w+", part)[:300])
-            found = re.compile(r"\W*".join(words), re.IGNORECASE).search(text, at)
-            if not found or not found[0]:
-                continue
-            at, offset = found.end(), 0
-            for number, line in lines.items():
-                if found.start() < offset + len(line) and found.end() > offset:
-                    self.marks.setdefault(number, []).append((max(0, found.start() - offset), found.end() - offset))
-                offset += len(line) + 1
-        return self
-
-    def colour_whole(self, palette: Palette) -> None:
-        """Colour a small file in one go, so that strings and comments may span blocks."""
-        if self.document.kind in ("text", "html") and self.document.entry.size <= COLOURED_WHOLE:
-            code = "\n".join(line for _, line in self.document.lines())
-            self.coloured = palette, colour(clean(code), self.document.path, palette)
-
-    def find(self, library: Library, after: int, step: int, job: Job) -> Place | None:
-        """Find the next or previous line that holds what is wanted, going round the whole document."""
-        here, wanted = (self.number, after), self.wanted
-        first = last = before = None
-        for block in (library.open(self.document.path, job) if self.is_peeked else self.document).blocks():
-            job.check()
-            line, at = block.first_line, 0
-            for found in wanted.finditer(block.text) if wanted else ():
-                line, at = line + block.text.count("\n", at, found.start()), found.start()
-                last = Place(self.document.path, block.page, line, line, found[0])
-                first, position = first or last, (block.page or 1, line)
-                if step > 0 and position > here:
-                    return last
-                if position < here:
-                    before = last
-                elif step < 0 and before:
-                    return before
-        return first if step > 0 else before or last
+    return Text("▌ ", palette.warning) if is_marked else Text("  ")
 
 
 @dataclass(eq=False)
-class Numbered(Block):
-    """A run of a page's lines, with numbers, colours and highlights.
+class PageBlock(Block):
+    """A run of a page's lines from `first`. Drawing notes in `rows` the row at which each is to be seen."""
 
+    page: Page
+    first: int
+    height: int = field()
+    rows: dict[int, int] = field(default_factory=dict, init=False)
+
+    def row_of(self, line: int) -> int:
+        """Give the row at which a line, or its highlight, was last drawn."""
+        return self.rows.get(line, 0)
+
+    def line_at(self, row: int) -> int:
+        """Give the first line that was drawn at or below a row."""
+        return next((line for line, at in self.rows.items() if at >= row), self.first)
+
+    def _show_found(self, text: Text, palette: Palette) -> None:
+        """Shade what the user is finding."""
+        if self.page.wanted:
+            for found in self.page.wanted.finditer(text.plain):
+                text.stylize(palette.cursor, *found.span())
+
+
+@dataclass(eq=False)
+class Numbered(PageBlock):
+    """Lines with numbers, colours and highlights.
+
+    >>> from docchat.places import Place
+    >>> from docchat.utils.job import Job
     >>> page = Page.open(library, Place("notes.md", line=1), Job())
     >>> Numbered(page, 1, 4).draw(60, Palette()).lines[0].plain
     '   1▌ # Notes'
     """
 
-    page: Page
-    first: int
-    height: int
-    row_of: dict[int, int] = field(default_factory=dict)
-
     def draw(self, width: int, palette: Palette) -> Drawn:
-        """Draw the lines, and note the row at which each one's highlight starts."""
+        """Draw the lines."""
         page, drawn = self.page, Drawn()
         try:
             lines = dict(page.lines(self.first, LINES_A_BLOCK))
         except (DocchatError, OSError):
             return Drawn([Text("The file can no longer be read.", palette.error)])
-        skips = {
-            number: max(0, (page.marks.get(number) or [(0, 0)])[0][0] - LONGEST_LINE // 2)
-            for number, line in lines.items()
-            if len(line) > LONGEST_LINE
-        }
-        if page.coloured and page.coloured[0] == palette and not skips:
-            texts = [text.copy() for text in page.coloured[1][self.first - 1 : self.first - 1 + LINES_A_BLOCK]]
-        else:
-            shown = (line[skips.get(number, 0) :][:LONGEST_LINE] for number, line in lines.items())
-            language = _LANGUAGES.get(page.document.kind, "") if page.document.kind != "text" else page.document.path
-            texts = colour(clean("\n".join(shown)), language, palette)
+        skips = {number: self._skip(number) for number, line in lines.items() if len(line) > LONGEST_LINE}
         columns = cell_widths(lines.values()) if page.document.kind == "sheets" else []
-        digits = max(4, len(str(self.first + LINES_A_BLOCK - 1)))
-        for number, text in zip(lines, texts):
-            spans = [
-                (start - skips.get(number, 0), end - skips.get(number, 0)) for start, end in page.marks.get(number, ())
-            ]
-            for found in page.wanted.finditer(text.plain) if page.wanted else ():
-                text.stylize(palette.cursor, *found.span())
+        digits = max(LEAST_DIGITS, len(str(self.first + LINES_A_BLOCK - 1)))
+        for number, text in zip(lines, self._coloured(lines, skips, palette)):
+            skip = skips.get(number, 0)
+            spans = [(start - skip, end - skip) for start, end in page.marks.get(number, ())]
+            self._show_found(text, palette)
             for start, end in spans:
                 text.stylize(palette.found, start, end)
             if number in skips:
                 text.append(f" … part of a line of {len(lines[number]):,} characters", palette.muted)
             if columns:
                 text = aligned(text, columns, palette)
-            bar = ("▌ ", palette.warning) if number in page.marks else "  "
-            self.row_of[number] = len(drawn.lines) + (spans[0][0] // max(1, width - digits - 2) if spans else 0)
-            drawn.add(
-                wrap(
-                    text,
-                    width,
-                    Text.assemble((f"{number:{digits}}", palette.muted), bar),
-                    Text.assemble(" " * digits, bar),
-                )
-            )
+            bar = margin(number in page.marks, palette)
+            self.rows[number] = len(drawn.lines)
+            if spans:
+                self.rows[number] += spans[0][0] // max(1, width - digits - len(bar))
+            label = Text.assemble((f"{number:{digits}}", palette.muted), bar)
+            drawn.add(wrap(text, width, label, Text.assemble(" " * digits, bar)))
         return drawn
+
+    def _skip(self, number: int) -> int:
+        """Say how much of a very long line to pass over, so that its highlight is in the middle of what is shown."""
+        spans = self.page.marks.get(number)
+        return max(0, spans[0][0] - LONGEST_LINE // 2) if spans else 0
+
+    def _coloured(self, lines: dict[int, str], skips: dict[int, int], palette: Palette) -> list[Text]:
+        """Give the lines in their syntax colours: from the whole file's, if those are at hand."""
+        page, document = self.page, self.page.document
+        if page.coloured and page.coloured[0] == palette and not skips:
+            return [text.copy() for text in page.coloured[1][self.first - 1 : self.first - 1 + LINES_A_BLOCK]]
+        shown = (line[skips.get(number, 0) :][:LONGEST_LINE] for number, line in lines.items())
+        language = document.path if document.kind == "text" else _LANGUAGES.get(document.kind, "")
+        return colour(clean("\n".join(shown)), language, palette)
+
+
+@dataclass(eq=False)
+class Rendered(PageBlock):
+    """One piece of a Markdown file: a paragraph, an item, a table or a fence.
+
+    >>> from docchat.places import Place
+    >>> from docchat.utils.job import Job
+    >>> page = Page.open(library, Place("notes.md", line=1), Job()).prepare(Palette())
+    >>> rendered_blocks(page)[0].draw(60, Palette()).lines[0].plain
+    '▌ Notes'
+    """
+
+    piece: Piece
+    source: str
+
+    def draw(self, width: int, palette: Palette) -> Drawn:
+        """Draw the piece. A marked one has a bar beside its highlight, or beside all of it if it has none."""
+        drawer = Drawer(palette, number=self.piece.number, reflows=True)
+        lines = drawer.draw(self.piece.prefix + self.source, min(WIDEST_PROSE, width - len(margin(False, palette))))
+        source = dict(enumerate(self.source.removesuffix("\n").split("\n"), self.first))
+        marked = {number: self.page.marks[number] for number in source if number in self.page.marks}
+        quoted = [source[number][start:end] for number, spans in marked.items() for start, end in spans]
+        found = find_words(quoted, {row: line.plain for row, line in enumerate(lines)})
+        drawn = Drawn()
+        if lines and self.first > 1 and not self.piece.is_tight:
+            drawn.add([Text()])
+        self.rows = dict.fromkeys(marked, len(drawn.lines) + min(found, default=0))
+        for row, line in enumerate(lines):
+            self._show_found(line, palette)
+            for start, end in found.get(row, ()):
+                line.stylize(palette.found, start, end)
+            is_barred = row in found if found else bool(marked)
+            drawn.add([Text.assemble(margin(is_barred, palette), line)])
+        return drawn
+
+
+def numbered_blocks(page: Page, first: int, last: int) -> list[PageBlock]:
+    """Give the blocks for a page's lines from `first`, which starts a block, to `last`.
+
+    >>> [block.height for block in numbered_blocks(None, 101, 250)]
+    [100, 50]
+    """
+    starts = range(first, last + 1, LINES_A_BLOCK)
+    return [Numbered(page, start, min(LINES_A_BLOCK, last - start + 1)) for start in starts]
+
+
+def rendered_blocks(page: Page) -> list[PageBlock]:
+    """Give a block for each piece of a page's Markdown."""
+    blocks: list[PageBlock] = []
+    if not page.markdown:
+        return blocks
+    line, counted = 1, 0
+    for index, piece in enumerate(page.markdown.pieces):
+        line += page.markdown.text.count("\n", counted, piece.start)
+        counted, source = piece.start, page.markdown.source(index)
+        blocks.append(Rendered(page, line, source.count("\n") + 1, piece, source))
+    return blocks
 
 
 def cell_widths(rows: Iterable[str]) -> list[int]:
@@ -194,14 +189,3 @@ def aligned(row: Text, widths: list[int], palette: Palette) -> Text:
     for cell, width in zip(cells, widths):
         cell.pad_right(max(0, width - cell.cell_len))
     return Text.assemble((" │ ", palette.faint)).join(cells)
-
-
-def blocks_for(page: Page, first: int, last: int) -> list[Numbered]:
-    """Give the blocks for a page's lines from `first`, which starts a block, to `last`.
-
-    >>> [block.height for block in blocks_for(None, 101, 250)]
-    [100, 50]
-    """
-    return [
-        Numbered(page, start, min(LINES_A_BLOCK, last - start + 1)) for start in range(first, last + 1, LINES_A_BLOCK)
-    ]

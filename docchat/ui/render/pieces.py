@@ -38,6 +38,8 @@ class Splitter:
         """Start with one empty piece."""
         self.text = ""
         self.pieces = [Piece(0)]
+        self.languages: set[str] = set()
+        """The languages that fences have named."""
         self._read = 0
         self._lines: list[str] = []
         self._fence = self._opener = ""
@@ -60,27 +62,49 @@ class Splitter:
 
     def _place(self, line: str) -> None:
         """Add a line to the last piece, or start another with it."""
-        lines, fence, item = self._lines, _FENCE.match(line), _ITEM.match(line)
-        at_margin, after_blank = bool(line) and not line[0].isspace(), bool(lines) and not lines[-1].strip()
         if self._fence:
-            if fence and fence[2].startswith(self._fence) and not line[fence.end() :].strip():
-                self._fence, self._is_closed = "", bool(self._opener)
-            elif self._opener and len(lines) >= (SOME_LINES if at_margin and after_blank else MOST_LINES):
-                self._start(Piece(self._read, self._opener, is_tight=True))
+            self._place_in_fence(line)
         else:
-            previous = self.pieces[-1]
-            if at_margin and (after_blank or self._is_closed or item or fence or _HEADING.match(line)):
-                is_next = bool(item and self._is_item and bool(item[1]) == (previous.number is not None))
-                number = int(item[1]) if item and item[1] else None
-                if is_next and number == 1 and previous.number and not after_blank:
-                    number = previous.number + 1
-                self._start(Piece(self._read, is_tight=is_next, number=number))
-                self._is_item = bool(item)
-            elif len(lines) >= SOME_LINES and line.startswith("|") and lines[0].startswith("|"):
-                self._start(Piece(self._read, previous.prefix or "\n".join(lines[:2]) + "\n"))
-            if fence:
-                self._fence, self._opener = fence[2], "" if fence[1] else line + "\n"
+            self._place_in_prose(line)
         self._lines.append(line)
+
+    @property
+    def _is_after_blank(self) -> bool:
+        """Whether the last line was empty."""
+        return bool(self._lines) and not self._lines[-1].strip()
+
+    def _place_in_fence(self, line: str) -> None:
+        """Close the fence, or cut a long one: between definitions if it can be, and else anywhere."""
+        fence = _FENCE.match(line)
+        is_good_cut = bool(line[:1].strip()) and self._is_after_blank
+        if fence and fence[2].startswith(self._fence) and not line[fence.end() :].strip():
+            self._fence, self._is_closed = "", bool(self._opener)
+        elif self._opener and len(self._lines) >= (SOME_LINES if is_good_cut else MOST_LINES):
+            self._start(Piece(self._read, self._opener, is_tight=True))
+
+    def _place_in_prose(self, line: str) -> None:
+        """Start a piece at each paragraph, item, heading and fence at the margin, and cut a long table."""
+        lines, fence, item = self._lines, _FENCE.match(line), _ITEM.match(line)
+        starts_block = self._is_after_blank or self._is_closed or item or fence or _HEADING.match(line)
+        if line[:1].strip() and starts_block:
+            self._start(self._item(item) if item else Piece(self._read))
+            self._is_item = bool(item)
+        elif len(lines) >= SOME_LINES and line.startswith("|") and lines[0].startswith("|"):
+            header = self.pieces[-1].prefix or "\n".join(lines[:2]) + "\n"
+            self._start(Piece(self._read, header))
+        if fence:
+            # An indented fence is inside an item, and cannot be reopened in another piece.
+            self._fence, self._opener = fence[2], "" if fence[1] else line + "\n"
+            self.languages.update(line[fence.end() :].split()[:1])
+
+    def _item(self, item: re.Match[str]) -> Piece:
+        """Make the piece for a list's item. A list written 1. 1. 1. counts up."""
+        previous = self.pieces[-1]
+        number = int(item[1]) if item[1] else None
+        is_next = self._is_item and (number is None) == (previous.number is None)
+        if is_next and number == 1 and previous.number and not self._is_after_blank:
+            number = previous.number + 1
+        return Piece(self._read, is_tight=is_next, number=number)
 
     def _start(self, piece: Piece) -> None:
         """Begin a piece, in place of one that is still blank."""

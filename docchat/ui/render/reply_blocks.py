@@ -1,34 +1,29 @@
 """A reply in the chat log: its pieces of Markdown with numbered marks, and its list of sources."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from rich.style import Style
 from rich.text import Text
 
 from docchat import citations
+from docchat.documents import Library
+from docchat.errors import DocchatError
 from docchat.events import Replied
 from docchat.places import Citation
 from docchat.ui.render.blocks import Block, Drawn, link
-from docchat.ui.render.lines import wrap
+from docchat.ui.render.lines import code_band, colour, wrap
 from docchat.ui.render.markdown import Drawer, slot
 from docchat.ui.render.pieces import Splitter
+from docchat.ui.render.quotes import is_code, quoted_code, verdict_on
 from docchat.ui.themes import Palette
 from docchat.utils.text import clean, one_line
 
 SPAN_CHARACTERS = 600
+LONGEST_PLACE, LONGEST_QUOTE, LONGEST_ADDRESS = 300, 160, 400
+CODE_ROWS = 4
 _UNFINISHED_CITATION = re.compile(r"(?<!\S)[\[【][^\]】\n]{0,300}$")
-
-
-def status_style(citation: Citation, palette: Palette) -> Style:
-    """Give the colour that goes with a citation's symbol.
-
-    >>> from docchat.places import Place
-    >>> status_style(Citation(Place("a.md"), "failed"), Palette()) == Palette().error
-    True
-    """
-    return {"verified": palette.success, "unquoted": palette.warning, "failed": palette.error}[citation.status]
 
 
 class ReplyView:
@@ -49,6 +44,7 @@ class ReplyView:
         self.splitter = Splitter()
         self.blocks: list[Block] = []
         self.replied: Replied | None = None
+        self._code: dict[Citation, str] = {}
 
     def feed(self, text: str, is_last: bool = False) -> list[Block]:
         """Take more text, and give the blocks that are new: one for each piece."""
@@ -60,13 +56,36 @@ class ReplyView:
     def finish(self, replied: Replied) -> list[Block]:
         """Take the checked citations, and give the blocks that are new."""
         self.replied = replied
-        return [*self.feed("", is_last=True), *[Sources(self)] * bool(replied.citations or replied.web)]
+        return [*self.feed("", is_last=True), *self._add_sources(replied)]
 
     def restore(self, replied: Replied) -> list[Block]:
         """Give the blocks of a saved reply, without reading its text until one of them is drawn."""
         self.replied = replied
-        spans = [SavedSpan(self, start) for start in range(0, len(replied.text), SPAN_CHARACTERS)]
-        return [*spans, *[Sources(self)] * bool(replied.citations or replied.web)]
+        self.blocks = [SavedSpan(self, start) for start in range(0, len(replied.text), SPAN_CHARACTERS)]
+        self._add_sources(replied)
+        return self.blocks
+
+    def _add_sources(self, replied: Replied) -> list[Block]:
+        """Add and give the block that lists the sources, if there are any."""
+        added: list[Block] = [Sources(self)] if replied.citations or replied.web else []
+        self.blocks += added
+        return added
+
+    @property
+    def quotes_code(self) -> list[Citation]:
+        """The citations that quote source code."""
+        return [citation for citation in (self.replied or Replied("")).citations if is_code(citation)]
+
+    def load_code(self, library: Library) -> None:
+        """Read the quoted code as its file has it, since a citation is one line; this runs in a thread."""
+        for citation in self.quotes_code:
+            with suppress(DocchatError, OSError):
+                self._code[citation] = quoted_code(library, citation)
+
+    def draw_code(self, citation: Citation, width: int, palette: Palette) -> list[Text]:
+        """Draw the code that a citation quotes."""
+        code = self._code.get(citation) or citation.place.quote or ""
+        return code_band(colour(clean(code).expandtabs(4), citation.place.path, palette), width, palette)
 
     @cached_property
     def checked(self) -> list[tuple[citations.Mention, Citation, int]]:
@@ -77,35 +96,49 @@ class ReplyView:
 
     def draw_piece(self, index: int, drawn: Drawn, width: int, palette: Palette) -> Drawn:
         """Add a piece's Markdown to some lines, with a mark in place of each citation."""
-        piece, source = self.splitter.pieces[index], self.splitter.source(index)
-        found: list[tuple[citations.Mention, Citation | None, int]] = []
-        if self.replied:
-            start = piece.start
-            found += [
-                (mention._replace(start=mention.start - start, end=mention.end - start), each, number)
-                for mention, each, number in self.checked
-                if 0 <= mention.start - start < len(source)
-            ]
-        elif not (piece.prefix or source).startswith(("```", "~~~")):
-            source = _UNFINISHED_CITATION.sub("", source) if index == len(self.splitter.pieces) - 1 else source
-            found += [(mention, None, 0) for mention in citations.find(source)]
+        piece = self.splitter.pieces[index]
+        source, found = self._mentions(index)
         parts, at = [piece.prefix], 0
         inserts: list[Text] = []
+        bands: dict[str, list[Text]] = {}
         for mention, citation, number in found:
-            mark = Text("[·]", palette.muted)
-            if citation:
-                mark = Text(
-                    f"[{number}{citations.SYMBOLS[citation.status]}]",
-                    status_style(citation, palette) + link(len(drawn.links)),
-                )
-                drawn.links.append(citation)
-            quote = f"{clean(mention.place.quote or '')} " * stands_alone(source, mention)
+            insert = self._mark(citation, number, drawn, palette)
+            if citation and is_code(citation) and stands_alone(source, mention):
+                insert = Text.assemble((one_line(str(citation.place)), palette.muted), " ", insert)
+                bands[slot(len(inserts))] = self.draw_code(citation, width - len("▎ "), palette)
+            elif stands_alone(source, mention):
+                insert = Text.assemble(clean(mention.place.quote or ""), " ", insert)
             parts += [source[at : mention.start], slot(len(inserts))]
-            inserts.append(Text.assemble(quote, mark))
+            inserts.append(insert)
             at = mention.end
-        lines = Drawer(palette, inserts, piece.number).draw("".join(parts) + source[at:], width)
-        drawn.add([Text()] * (bool(lines) and not piece.is_tight) + lines)
+        lines = Drawer(palette, inserts, piece.number, bands=bands).draw("".join(parts) + source[at:], width)
+        if lines and not piece.is_tight:
+            drawn.add([Text()])
+        drawn.add(lines)
         return drawn
+
+    def _mentions(self, index: int) -> tuple[str, list[tuple[citations.Mention, Citation | None, int]]]:
+        """Give a piece's text to draw, and its mentions: checked and numbered once the reply is finished."""
+        piece, source = self.splitter.pieces[index], self.splitter.source(index)
+        if self.replied:
+            return source, [
+                (mention._replace(start=mention.start - piece.start, end=mention.end - piece.start), citation, number)
+                for mention, citation, number in self.checked
+                if 0 <= mention.start - piece.start < len(source)
+            ]
+        if (piece.prefix or source).startswith(("```", "~~~")):
+            return source, []
+        if index == len(self.splitter.pieces) - 1:
+            source = _UNFINISHED_CITATION.sub("", source)
+        return source, [(mention, None, 0) for mention in citations.find(source)]
+
+    def _mark(self, citation: Citation | None, number: int, drawn: Drawn, palette: Palette) -> Text:
+        """Draw the mark that stands for a citation, and opens it; one not yet checked is a dot."""
+        if not (citation and self.replied):
+            return Text("[·]", palette.muted)
+        verdict = verdict_on(citation, self.replied, palette)
+        drawn.links.append(citation)
+        return Text(f"[{number}{verdict.symbol}]", verdict.style + link(len(drawn.links) - 1))
 
 
 def stands_alone(text: str, mention: citations.Mention) -> bool:
@@ -177,19 +210,29 @@ class Sources(Block):
         drawn, replied = Drawn([Text()]), self.reply.replied or Replied("")
         shown_whole = {citation for mention, citation, _ in self.reply.checked if stands_alone(replied.text, mention)}
         for number, citation in enumerate(dict.fromkeys(replied.citations), 1):
-            style, place = status_style(citation, palette), citation.place
-            reason = f": {one_line(citation.reason)}" if citation.reason else ""
-            label = Text(f"{citations.SYMBOLS[citation.status]} {number} ", style)
-            lines = wrap(
-                Text.assemble((one_line(str(place), 300), palette.primary), " ", (citation.status + reason, style)),
-                width,
-                label,
-            )
-            if place.quote and citation not in shown_whole:
-                lines += wrap(Text(f"“{one_line(place.quote, 160)}”", palette.muted), width, " " * len(label))
-            drawn.add(lines, citation)
+            drawn.add(self._source(citation, number, citation not in shown_whole, width, palette), citation)
+        if replied.web and replied.citations:
+            drawn.add([Text()])
         if replied.web:
-            drawn.add([Text()] * bool(replied.citations) + [Text("From the web (not checked)", "bold")])
+            drawn.add([Text("From the web (not checked)", "bold")])
         for title, url in replied.web:
-            drawn.add(wrap(Text.assemble(one_line(title), " ", (one_line(url, 400), palette.muted)), width, "• "))
+            page = Text.assemble(one_line(title), " ", (one_line(url, LONGEST_ADDRESS), palette.muted))
+            drawn.add(wrap(page, width, "• "))
         return drawn
+
+    def _source(self, citation: Citation, number: int, shows_quote: bool, width: int, palette: Palette) -> list[Text]:
+        """Draw a citation's place and verdict, and under them its quote."""
+        place, verdict = citation.place, verdict_on(citation, self.reply.replied or Replied(""), palette)
+        label = Text(f"{verdict.symbol} {number} ", verdict.style)
+        heading = Text.assemble(
+            (one_line(str(place), LONGEST_PLACE), palette.primary), " ", (verdict.words, verdict.style)
+        )
+        lines, indent = wrap(heading, width, label), " " * len(label)
+        if shows_quote and is_code(citation):
+            band = self.reply.draw_code(citation, width - len(indent), palette)
+            lines += [Text.assemble(indent, line) for line in band[:CODE_ROWS]]
+            if len(band) > CODE_ROWS:
+                lines.append(Text(f"{indent} …", palette.muted))
+        elif shows_quote and place.quote:
+            lines += wrap(Text(f"“{one_line(place.quote, LONGEST_QUOTE)}”", palette.muted), width, indent)
+        return lines

@@ -3,10 +3,8 @@
 import re
 from bisect import bisect_right
 from collections import OrderedDict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from itertools import accumulate
-from typing import Any
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -15,17 +13,20 @@ from rich.text import Text
 from textual import events
 from textual.binding import Binding
 from textual.geometry import Offset, Region, Size
-from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.selection import Selection
 from textual.strip import Strip
 
+from docchat.ui.messages import OpenAsked, Target
 from docchat.ui.render.blocks import Block, Drawn
 from docchat.ui.render.lines import CONSOLE
 from docchat.ui.render.selection import copied
 from docchat.ui.themes import Palette, palette_of
 
 BLOCKS_KEPT = 300
+NARROWEST = 8
+"""Blocks are drawn at least this wide, and cropped."""
+_WORD = re.compile(r"\w+(?:[-./:']\w+)*")
 
 
 class BlockView(ScrollView, can_focus=True):
@@ -38,12 +39,6 @@ class BlockView(ScrollView, can_focus=True):
     MARGIN = 1
     BINDINGS = [Binding("enter", "open", show=False)]
 
-    @dataclass
-    class Opened(Message):
-        """The user chose a target."""
-
-        target: Any
-
     def __init__(self, *, id: str | None = None, follows: bool = False) -> None:
         """Start empty."""
         super().__init__(id=id)
@@ -55,6 +50,7 @@ class BlockView(ScrollView, can_focus=True):
         self._drawn: OrderedDict[Block, Drawn] = OrderedDict()
         self._width = self._widest = 0
         self._is_due = self._is_laying_out = False
+        self._sought: tuple[int, Callable[[], int]] | None = None
 
     def on_mount(self) -> None:
         """Take the theme's colours, now and when it changes."""
@@ -75,7 +71,7 @@ class BlockView(ScrollView, can_focus=True):
     def clear(self) -> None:
         """Remove every block."""
         self.blocks, self._tops, self.cursor, self._widest = [], [0], None, 0
-        self.is_following = self._follows
+        self.is_following, self._sought = self._follows, None
         self._drawn.clear()
         self.changed()
 
@@ -92,11 +88,17 @@ class BlockView(ScrollView, can_focus=True):
         self.palette = palette_of(self.app)
         self.changed(*self._drawn)
 
+    def bring_into_sight(self, index: int, row: Callable[[], int]) -> None:
+        """Put a row of a block a third of the way down. The row is asked for once the block has been drawn."""
+        self._sought = index, row
+        self.changed()
+
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         """Draw what has come into sight."""
         super().watch_scroll_y(old_value, new_value)
         if not self._is_laying_out:
             self.is_following = self._follows and new_value >= self.max_scroll_y
+            self._sought = None
             self.lay_out()
 
     def lay_out(self, top: tuple[int, int] | None = None) -> None:
@@ -108,21 +110,34 @@ class BlockView(ScrollView, can_focus=True):
         if width != self._width:
             self._width = width
             self._drawn.clear()
-        if self.is_following and not top:
-            top = (len(self.blocks), -height)
-        elif not top:
-            y = round(self.scroll_y)
-            seen = range(self._block_at(y), min(len(self.blocks), self._block_at(y + height) + 1))
-            index = next((index for index in seen if self.blocks[index] in self._drawn), seen.start)
-            top = (index, y - self._tops[index])
-        index, offset = top
-        for indexes, needed in ((range(index - 1, -1, -1), -offset), (range(index, len(self.blocks)), offset + height)):
-            for each in indexes:
-                if needed <= 0:
-                    break
-                needed -= len(self.drawn(each).lines)
+        if top:
+            self._sought = None
+        index, offset = top or self._anchor(height)
+        self._draw_rows(range(index - 1, -1, -1), -offset)
+        self._draw_rows(range(index, len(self.blocks)), offset + height)
         self._place(min(self._tops[index] + offset, self._tops[-1] - height))
         self.refresh()
+
+    def _anchor(self, height: int) -> tuple[int, int]:
+        """Choose a block, and how far below its start the top of the screen is to be."""
+        if self._sought:
+            index, row = self._sought
+            self.drawn(index)
+            return index, row() - height // 3
+        if self.is_following:
+            return len(self.blocks), -height
+        # A block that is already drawn has its true height, so holding it still keeps the text from jumping.
+        y = round(self.scroll_y)
+        seen = range(self._block_at(y), min(len(self.blocks), self._block_at(y + height) + 1))
+        index = next((index for index in seen if self.blocks[index] in self._drawn), seen.start)
+        return index, y - self._tops[index]
+
+    def _draw_rows(self, indexes: range, needed: int) -> None:
+        """Draw blocks in an order, until they fill so many rows."""
+        for index in indexes:
+            if needed <= 0:
+                break
+            needed -= len(self.drawn(index).lines)
 
     def _place(self, y: int) -> None:
         """Set the scroll position, which is not the user scrolling."""
@@ -137,7 +152,7 @@ class BlockView(ScrollView, can_focus=True):
         """Give a block's lines, drawing them and correcting the heights if need be."""
         block = self.blocks[index]
         if block not in self._drawn:
-            drawn = self._drawn[block] = block.draw(self._width - self.MARGIN, self.palette)
+            drawn = self._drawn[block] = self._draw(block)
             if self.styles.overflow_x != "hidden":
                 self._widest = max([self._widest, *(line.cell_len for line in drawn.lines)])
             if growth := len(drawn.lines) - block.height:
@@ -152,6 +167,14 @@ class BlockView(ScrollView, can_focus=True):
                 self._drawn.popitem(last=False)
         self._drawn.move_to_end(block)
         return self._drawn[block]
+
+    def _draw(self, block: Block) -> Drawn:
+        """Draw a block. One that fails is reported, and must not take the whole screen with it."""
+        try:
+            return block.draw(max(NARROWEST, self._width - self.MARGIN), self.palette)
+        except Exception as error:
+            self.app.call_later(self.app._handle_exception, error)
+            return Drawn([Text("This part could not be shown.", self.palette.error)])
 
     @property
     def top(self) -> tuple[int, int]:
@@ -249,45 +272,60 @@ class BlockView(ScrollView, can_focus=True):
         index, drawn, row = self._line_at(y)
         if event.chain > 1:
             event.prevent_default().stop()
-            text = drawn.lines[row].plain if row < len(drawn.lines) else ""
-            for word in re.finditer(r"\w+(?:[-./:']\w+)*", text):
-                if cell_len(text[: word.start()]) <= offset.x + self.scroll_x < cell_len(text[: word.end()]):
-                    self.screen.selections = {self: Selection(Offset(word.start(), y), Offset(word.end(), y))}
-        if event.chain > 1 or self.text_selection:
-            return
-        link = event.style.meta.get("link")
-        target = drawn.links[link] if link is not None and link < len(drawn.links) else drawn.targets.get(row)
-        if target is not None:
-            self.cursor = (index, row)
-            self.post_message(self.Opened(target))
+            if row < len(drawn.lines):
+                self._select_word(drawn.lines[row].plain, offset.x + round(self.scroll_x), y)
+        elif not self.text_selection:
+            link = event.style.meta.get("link", -1)
+            target = drawn.links[link] if link in range(len(drawn.links)) else drawn.targets.get(row)
+            if target is not None:
+                self.cursor = (index, row)
+                self.open(target)
+
+    def _select_word(self, line: str, x: int, y: int) -> None:
+        """Select the word at a column of a line."""
+        for word in _WORD.finditer(line):
+            if cell_len(line[: word.start()]) <= x < cell_len(line[: word.end()]):
+                self.screen.selections = {self: Selection(Offset(word.start(), y), Offset(word.end(), y))}
+
+    def open(self, target: object) -> None:
+        """Ask for a target to be opened."""
+        if isinstance(target, Target):
+            self.post_message(OpenAsked(target))
+
+    @property
+    def marked(self) -> object:
+        """The target under the cursor."""
+        return self.drawn(self.cursor[0]).targets.get(self.cursor[1]) if self.cursor else None
 
     def action_step(self, step: int) -> None:
         """Move the cursor to the next target, or the one before; it starts from the last."""
-        index, row = self.cursor or (len(self.blocks) - 1, 1 << 30)
-        step = step if self.cursor else -1
-        for each in range(index, len(self.blocks) if step > 0 else -1, step):
-            targets = self.drawn(each).targets if self.blocks[each].has_targets else {}
-            rows = [
-                at
-                for at in targets
-                if targets[at] is not targets.get(at - 1)
-                and (each != index or (at - row) * step > 0 and targets[at] is not targets.get(row))
-            ]
-            if rows:
-                self.cursor = (each, rows[0 if step > 0 else -1])
-                if not 0 <= self._tops[each] + self.cursor[1] - self.scroll_y < self.size.height - 1:
-                    self.is_following = False
-                    self.lay_out((each, self.cursor[1] - self.size.height // 2))
-                    self.is_following = self._follows and self.scroll_y >= self.max_scroll_y
-                break
+        if cursor := self._following(step if self.cursor else -1):
+            self.cursor = index, row = cursor
+            if not 0 <= self._tops[index] + row - self.scroll_y < self.size.height - 1:
+                self.is_following = False
+                self.lay_out((index, row - self.size.height // 2))
+                self.is_following = self._follows and self.scroll_y >= self.max_scroll_y
         self.refresh()
+
+    def _following(self, step: int) -> tuple[int, int] | None:
+        """Find the block and row at which the target after, or before, the cursor's starts."""
+        start, row = self.cursor or (len(self.blocks), 0)
+        for index in range(min(start, len(self.blocks) - 1), len(self.blocks) if step > 0 else -1, step):
+            if index < 0 or not self.blocks[index].has_targets:
+                continue
+            targets = self.drawn(index).targets
+            rows = [at for at in targets if targets[at] is not targets.get(at - 1)]
+            if index == start:
+                rows = [at for at in rows if (at - row) * step > 0 and targets[at] is not targets.get(row)]
+            if rows:
+                return index, rows[0 if step > 0 else -1]
+        return None
 
     def action_open(self) -> None:
         """Open the target under the cursor."""
         if not self.cursor:
             self.action_step(-1)
-        if self.cursor and (target := self.drawn(self.cursor[0]).targets.get(self.cursor[1])) is not None:
-            self.post_message(self.Opened(target))
+        self.open(self.marked)
 
     def action_scroll_end(self) -> None:
         """Go to the true end, which guessed heights would miss."""

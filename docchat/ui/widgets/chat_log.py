@@ -1,17 +1,21 @@
 """The middle pane: the transcript, drawn from events."""
 
-import re
 import time
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from textual.binding import Binding
 from textual.widget import Widget
 
-from docchat.events import Asked, Event, Notice, Output, Replied, Text, TurnEnded
-from docchat.places import Citation
+from docchat.events import Asked, Event, Notice, Output, Replied, Text, ToolStarted, TurnEnded
+from docchat.folder import Folder
+from docchat.places import Citation, Place
+from docchat.ui.latest import Latest
+from docchat.ui.messages import Printout, SourceMarked, Target
 from docchat.ui.render import lines as drawing
-from docchat.ui.render.log_blocks import SHOWN_LINES, EachRow, PrintedBlock, Question, Remark
+from docchat.ui.render.log_blocks import Fold, Question, Remark
+from docchat.ui.render.output_blocks import SHOWN_LINES, EachRow, PrintedBlock
 from docchat.ui.widgets.block_view import BlockView
 from docchat.utils.slash import is_command
 from docchat.utils.threads import in_thread
@@ -20,35 +24,46 @@ if TYPE_CHECKING:
     from docchat.ui.render.reply_blocks import ReplyView
 
 FRAME_SECONDS = 0.04
+AT_ONCE = 0.001
 STREAM_LINES_A_BLOCK = 50
 WHOLE_ROWS = 300
-_LANGUAGE = re.compile(r"```([\w+#-]+)")
+FEWEST_ROWS, MOST_ROWS = 8, 40
+ROWS_ROUND_OUTPUT = 5
+"""The command, the line that opens the rest, and the gaps, which should be in sight with an output."""
+FOLDED_KINDS = ("coverage", "assumption")
+
+
+def _new_reply() -> "ReplyView":
+    """Start a reply. The Markdown parser is slow to import, so the first screen does not wait for it."""
+    from docchat.ui.render.reply_blocks import ReplyView
+
+    return ReplyView()
 
 
 class ChatLog(BlockView):
     """Shows questions, replies and output. Streamed text is gathered and drawn 25 times a second."""
 
-    BINDINGS = [Binding("left", "step(-1)", show=False), Binding("right", "step(1)", show=False)]
+    BINDINGS = [Binding("left", "mark(-1)", show=False), Binding("right", "mark(1)", show=False)]
 
-    def __init__(self) -> None:
+    def __init__(self, folder: Folder) -> None:
         """Start empty, at the bottom."""
         super().__init__(id="log", follows=True)
-        self.last_answer = ""
-        self.sources: list[Citation] = []
-        """The distinct citations of the last answer that had any, in the order of their numbers."""
-        self.latest: Any = None
-        """What Ctrl+O opens: the last answer's first source, or the last output."""
+        self._folder = folder
+        self.latest = Latest()
         self._reply: "ReplyView | None" = None
         self._unread: list[str] = []
-        self._under_way = [""]
+        self._under_way: list[str] = []
         """What each unfinished turn was asked; a command can overlap a question that is waiting."""
+        self._call: ToolStarted | None = None
+        self._fold: Fold | None = None
         self._next_frame = 0.0
         self._languages: set[str] = set()
 
     def clear(self) -> None:
         """Forget the conversation."""
         super().clear()
-        self.last_answer, self.sources, self.latest, self._reply, self._unread = "", [], None, None, []
+        self.latest, self._unread = Latest(), []
+        self._reply = self._fold = None
 
     def show(self, event: Event) -> None:
         """Draw one event."""
@@ -56,22 +71,46 @@ class ChatLog(BlockView):
             case Text():
                 self._unread.append(event.text)
                 if len(self._unread) == 1:
-                    self.set_timer(max(0.001, self._next_frame - time.monotonic()), self._read)
+                    self.set_timer(max(AT_ONCE, self._next_frame - time.monotonic()), self._read)
             case Replied():
                 self._end_reply(event)
             case Asked():
                 self._end_reply(None)
                 self._under_way.append(event.text)
+                self._call = self._fold = None
                 self.add(Question(event.text))
+            case ToolStarted(by="user"):
+                self._call = event
+            case Notice() if event.kind in FOLDED_KINDS:
+                self._add_to_fold(event.text)
             case Notice():
                 self.remark(event.text)
             case Output():
                 self._print(event)
-            case TurnEnded(error=error):
-                asked = self._under_way.pop() if self._under_way[1:] else "/"
-                if error and not self._has_shown(error):
-                    hint = "" if is_command(asked) else "↑ or /retry sends the question again."
-                    self.add(Remark(error, not event.cancelled, hint))
+            case TurnEnded():
+                self._end_turn(event)
+
+    def replay(self, history: Sequence[Event]) -> None:
+        """Show a saved conversation; only its end is drawn, until the user scrolls."""
+        for event, following in zip(history, (*history[1:], None)):
+            if isinstance(event, Text):
+                replied = following if isinstance(following, Replied) else Replied(event.text)
+                reply = _new_reply()
+                self.add(*reply.restore(replied))
+                self._after_reply(reply, replied)
+            elif not isinstance(event, Replied):
+                self.show(event)
+
+    def remark(self, text: str, is_error: bool = False) -> None:
+        """Add a notice or an error."""
+        self._read()
+        last = self.blocks[-1] if self.blocks else None
+        self.add(Remark(text, is_error, has_gap=not isinstance(last, Remark | Fold)))
+
+    def offer(self, text: str, target: Target) -> None:
+        """Add a notice that opens something."""
+        self.add(Remark(text, hint="Ctrl+O or a click here opens it.", target=target))
+        self.latest.target = target
 
     def lay_out(self, top: tuple[int, int] | None = None) -> None:
         """Lay out, and say in the frame when there is more below."""
@@ -80,29 +119,47 @@ class ChatLog(BlockView):
         if isinstance(self.parent, Widget) and (self.parent.border_subtitle or "") != more:
             self.parent.border_subtitle = more
 
-    def remark(self, text: str, is_error: bool = False) -> None:
-        """Add a notice or an error."""
-        self._read()
-        self.add(Remark(text, is_error, has_gap=not (self.blocks and isinstance(self.blocks[-1], Remark))))
+    def open(self, target: object) -> None:
+        """Open or close a fold here, and pass anything else up."""
+        if isinstance(target, Fold):
+            target.is_open = not target.is_open
+            self.changed(target)
+        else:
+            super().open(target)
 
-    def _has_shown(self, error: str) -> bool:
-        """Tell whether the last output is itself the report of an error."""
-        last = self.blocks[-1] if self.blocks else None
-        return isinstance(last, PrintedBlock) and error in last.output.text
+    def action_mark(self, step: int) -> None:
+        """Mark the next or previous target, and say so if it is a source."""
+        self.action_step(step)
+        if isinstance(target := self.marked, Place | Citation):
+            self.post_message(SourceMarked(target))
+
+    def _add_to_fold(self, text: str) -> None:
+        """Put a notice with the turn's others."""
+        self._read()
+        if not self._fold:
+            self._fold = Fold([text])
+            self.add(self._fold)
+        elif text not in self._fold.notices:
+            self._fold.notices.append(text)
+            self.changed(self._fold)
+
+    def _end_turn(self, ended: TurnEnded) -> None:
+        """Say why a turn failed, if it did and its output has not."""
+        was_question = bool(self._under_way) and not is_command(self._under_way.pop())
+        if ended.error and not ended.is_error_shown:
+            hint = "↑ or /retry sends the question again." if was_question else ""
+            self.add(Remark(ended.error, not ended.cancelled, hint))
 
     def _read(self) -> None:
         """Draw the text that has come since the last frame. A slow frame puts the next one off."""
         if not self._unread:
             return
-        from docchat.ui.render.reply_blocks import ReplyView
-
         started = time.monotonic()
-        reply = self._reply = self._reply or ReplyView()
-        fed = len(reply.splitter.text)
+        reply = self._reply = self._reply or _new_reply()
         self.changed(*reply.blocks[-1:])
         self.add(*reply.feed("".join(self._unread)))
         self._unread = []
-        for language in {*_LANGUAGE.findall(reply.splitter.text, max(0, fed - 40))} - self._languages:
+        for language in reply.splitter.languages - self._languages:
             self._languages.add(language)
             drawing.LOADING.add(language)
             self.run_worker(self._load_colours(language, reply), group="colours")
@@ -118,58 +175,66 @@ class ChatLog(BlockView):
             drawing.LOADING.discard(language)
         self.changed(*reply.blocks)
 
-    def replay(self, history: tuple[Event, ...]) -> None:
-        """Show a saved conversation; only its end is drawn, until the user scrolls."""
-        for event, following in zip(history, (*history[1:], None)):
-            if isinstance(event, Text):
-                from docchat.ui.render.reply_blocks import ReplyView
-
-                replied = following if isinstance(following, Replied) else Replied(event.text)
-                self.add(*ReplyView().restore(replied))
-                self._note(replied)
-            elif not isinstance(event, Replied):
-                self.show(event)
-
     def _end_reply(self, replied: Replied | None) -> None:
         """Close the open reply, if any, with its citations if they were checked."""
         self._read()
         reply, self._reply = self._reply, None
-        if reply:
-            replied = replied or Replied(reply.splitter.text)
-            self.changed(*(reply.blocks if "[" in replied.text or replied.citations else reply.blocks[-1:]))
-            self.add(*reply.finish(replied))
-            self._note(replied)
+        if not reply:
+            return
+        replied = replied or Replied(reply.splitter.text)
+        # Only the last piece can change, unless there are marks to number or half a citation was held back.
+        has_marks = "[" in replied.text or bool(replied.citations)
+        self.changed(*(reply.blocks if has_marks else reply.blocks[-1:]))
+        self.add(*reply.finish(replied))
+        self._after_reply(reply, replied)
 
-    def _note(self, replied: Replied) -> None:
-        """Make a reply the one that keys copy and open."""
-        self.last_answer = replied.text
-        if replied.citations:
-            self.sources = list(dict.fromkeys(replied.citations))
-            self.latest = next((each for each in self.sources if each.status != "failed"), self.sources[0])
+    def _after_reply(self, reply: "ReplyView", replied: Replied) -> None:
+        """Make a reply the one that Ctrl+O opens, and fetch the code that it quotes."""
+        self.latest.note_reply(replied)
+        if reply.quotes_code:
+            self.run_worker(self._load_code(reply), group="code")
+
+    async def _load_code(self, reply: "ReplyView") -> None:
+        """Read quoted code off the UI loop, and draw it with its own line breaks."""
+        await in_thread(lambda: reply.load_code(self._folder.library))
+        self.changed(*reply.blocks)
 
     def _print(self, output: Output) -> None:
-        """Add a command's output; a running script's lines join the block above."""
-        last, command = self.blocks[-1] if self.blocks else None, self._under_way[-1]
+        """Add a command's output."""
+        call = self._call
+        query = str(call.arguments.get("query", "")) if call and call.name == "search" and output.places else ""
+        printout = Printout(self._under_way[-1] if self._under_way else "", output, query)
+        last = self.blocks[-1] if self.blocks else None
         if output.cells:
-            self.add(EachRow(output, isinstance(last, EachRow) and last.output.style == "row" and not last.is_shaded))
+            follows_plain_row = isinstance(last, EachRow) and last.output.style == "row" and not last.is_shaded
+            self.add(EachRow(output, is_shaded=follows_plain_row))
+            self.latest.note_row(printout)
         elif output.style in ("stream", "stderr"):
-            lines = output.text.split("\n")
-            if (
-                isinstance(last, PrintedBlock)
-                and last.output.style == output.style
-                and last.output.text.count("\n") < STREAM_LINES_A_BLOCK
-            ):
-                lines = [*last.output.text.split("\n"), *lines]
-                last.output = replace(output, text="\n".join(lines[: STREAM_LINES_A_BLOCK + 1]))
-                lines = lines[STREAM_LINES_A_BLOCK + 1 :]
-                self.changed(last)
-            for at in range(0, len(lines), STREAM_LINES_A_BLOCK):
-                part = replace(output, text="\n".join(lines[at : at + STREAM_LINES_A_BLOCK]))
-                self.add(PrintedBlock(part, command, WHOLE_ROWS, has_gap=not at and not isinstance(last, PrintedBlock)))
+            self._print_stream(printout, last if isinstance(last, PrintedBlock) else None)
         elif output.text:
-            fitting = max(8, min(40, self.size.height - 5)) if self.size.height else SHOWN_LINES
-            self.add(printed := PrintedBlock(output, command, WHOLE_ROWS if output.style == "findings" else fitting))
-            first = next(iter(output.places.values()), None) if output.style == "findings" else None
-            self.latest = self.latest if output.image else first or output.source or printed
+            self.add(PrintedBlock(printout, WHOLE_ROWS if output.style == "findings" else self._fitting_rows()))
+            self.latest.note_output(printout)
         else:
-            self.remark("No matches." if command.startswith(("/grep", "/search")) else "Nothing to show.")
+            self.remark("No matches." if call and call.name in ("grep", "search") else "Nothing to show.")
+
+    def _fitting_rows(self) -> int:
+        """Say how many rows of an output to show."""
+        if not self.size.height:
+            return SHOWN_LINES
+        return max(FEWEST_ROWS, min(MOST_ROWS, self.size.height - ROWS_ROUND_OUTPUT))
+
+    def _print_stream(self, printout: Printout, last: PrintedBlock | None) -> None:
+        """Add a running script's lines. They fill up the block above first, so that there are few blocks."""
+        lines = printout.output.text.split("\n")
+
+        def holding(some: list[str]) -> Printout:
+            """Give the printout with just these lines."""
+            return replace(printout, output=replace(printout.output, text="\n".join(some)))
+
+        if last and last.printout.output.style == printout.output.style:
+            lines = [*last.printout.output.text.split("\n"), *lines]
+            last.printout, lines = holding(lines[:STREAM_LINES_A_BLOCK]), lines[STREAM_LINES_A_BLOCK:]
+            self.changed(last)
+        for at in range(0, len(lines), STREAM_LINES_A_BLOCK):
+            part = holding(lines[at : at + STREAM_LINES_A_BLOCK])
+            self.add(PrintedBlock(part, WHOLE_ROWS, has_gap=not (at or last)))

@@ -1,23 +1,24 @@
-"""The left pane: the folder as a tree that is listed off the UI loop and follows changes on disk."""
+"""The folder as a tree that is listed off the UI loop and follows changes on disk."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from rich.style import Style
 from rich.text import Text
-from textual.app import ComposeResult
+from textual import events
 from textual.binding import Binding
-from textual.containers import Vertical
-from textual.message import Message
-from textual.widgets import Input, Tree
+from textual.widgets import Tree
 from textual.widgets.tree import TreeNode
 
+from docchat.documents.images import SUFFIXES
 from docchat.errors import DocchatError
 from docchat.folder import Folder
-from docchat.ui.paths import Paths
+from docchat.ui.messages import SendAsked, command_for
 from docchat.ui.themes import Palette, palette_of
+from docchat.ui.work import run_latest
 from docchat.utils.text import one_line
 from docchat.utils.threads import in_thread
 from docchat.workspace import is_secret
@@ -25,6 +26,17 @@ from docchat.workspace.ignore_rules import NEVER_WALKED
 
 PAGE = 300
 POLL_SECONDS = 1.0
+INDENT = 2
+SHORTEST_LABEL = 8
+
+
+def add_to_chat(path: str) -> SendAsked:
+    """Ask for a file to be read into the conversation.
+
+    >>> add_to_chat("notes.md").text, add_to_chat("scan.PNG").text
+    ('/cat notes.md', '/load_image scan.PNG')
+    """
+    return command_for("load_image" if path.lower().endswith(SUFFIXES) else "cat", path)
 
 
 class Item(NamedTuple):
@@ -39,7 +51,7 @@ class Item(NamedTuple):
 
 
 class FileTree(Tree[Item]):
-    """The folder's files. A long folder is shown a page at a time, and unreadable files are marked."""
+    """The folder's files. A long folder is shown a page at a time. Unreadable files and cited ones are marked."""
 
     ICON_NODE, ICON_NODE_EXPANDED = "▸ ", "▾ "
     BINDINGS = [
@@ -48,22 +60,16 @@ class FileTree(Tree[Item]):
         Binding("left", "collapse", show=False),
     ]
 
-    @dataclass
-    class Chosen(Message):
-        """The user chose a file: to add to the chat, or only to view."""
-
-        path: str
-        is_for_viewer: bool
-
     def __init__(self, folder: Folder) -> None:
         """Start with nothing listed."""
         super().__init__("", Item("", "folder"), id="tree")
         self._folder, self._palette = folder, Palette()
         self._unreadable: dict[str, str] = {}
+        self._cited: set[str] = set()
         self._stamps: dict[str, tuple[int, int]] = {}
         self._pages: dict[str, int] = {}
         self._is_filtered = self._is_listing = False
-        self.show_root, self.guide_depth, self.show_guides = False, 2, False
+        self.show_root, self.guide_depth, self.show_guides = False, INDENT, False
 
     def on_mount(self) -> None:
         """List the top folder, and keep looking for changes."""
@@ -78,22 +84,38 @@ class FileTree(Tree[Item]):
         self._invalidate()
 
     def render_label(self, node: TreeNode[Item], base_style: Style, style: Style) -> Text:
-        """Draw a name, shortened to the pane, with a mark if its file cannot be read."""
-        path, kind = node.data or Item("", "")
-        reason = kind == "file" and (self._unreadable.get(path) or is_secret(path) and "secret")
-        is_quiet = reason or kind == "more" or path.rpartition("/")[2].startswith(".")
-        colour = self._palette.muted if is_quiet else self._palette.primary if kind == "folder" else None
-        label = super().render_label(node, base_style, base_style + colour)
-        if kind != "folder":
-            label = Text.assemble(("⊘ ", self._palette.warning) if reason else "  ", label)
+        """Draw a name, shortened to the pane, with a mark if its file was cited or cannot be read."""
+        item, palette = node.data or Item("", ""), self._palette
+        reason = self._why_unread(item)
+        label = super().render_label(node, base_style, base_style + self._colour_of(item))
         if reason:
-            label.append(f" {reason}", self._palette.warning)
-        room = self.size.width - 1 - (0 if self._is_filtered else 2 * path.count("/"))
-        label.truncate(max(8, room), overflow="ellipsis")
-        label.stylize(
-            style if node is self.cursor_node and self.has_focus else style.without_color + Style(meta=style.meta)
-        )
+            label = Text.assemble(("⊘ ", palette.warning), label, (f" {reason}", palette.warning))
+        elif item.kind != "folder":
+            label = Text.assemble(("● " if item.path in self._cited else "  ", palette.accent), label)
+        # A closed folder carries the mark of the files inside it.
+        mark = " ●" if item.kind == "folder" and item.path in self._cited and not node.is_expanded else ""
+        indent = 0 if self._is_filtered else INDENT * item.path.count("/")
+        room = self.size.width - self.scrollbar_size_vertical - indent - len(mark)
+        label.truncate(max(SHORTEST_LABEL, room), overflow="ellipsis")
+        label.append(mark, palette.accent)
+        if node is not self.cursor_node or not self.has_focus:
+            style = style.without_color + Style(meta=style.meta)
+        label.stylize(style)
         return label
+
+    def _why_unread(self, item: Item) -> str:
+        """Give the word for why a file cannot be read, if it cannot."""
+        if item.kind != "file":
+            return ""
+        return self._unreadable.get(item.path) or ("secret" if is_secret(item.path) else "")
+
+    def _colour_of(self, item: Item) -> Style | None:
+        """Choose a name's colour."""
+        if item.kind == "file" and item.path in self._cited:
+            return self._palette.accent
+        if self._why_unread(item) or item.kind == "more" or item.path.rpartition("/")[2].startswith("."):
+            return self._palette.muted
+        return self._palette.primary if item.kind == "folder" else None
 
     def get_label_width(self, node: TreeNode[Item]) -> int:
         """Spare Textual drawing every label to measure it: they are cut to the pane, which never scrolls sideways."""
@@ -109,8 +131,17 @@ class FileTree(Tree[Item]):
             self._is_listing = True
             self.run_worker(self._follow(), group="tree")
 
-    async def mark_unreadable(self) -> None:
+    def mark_cited(self, paths: Iterable[str]) -> None:
+        """Mark these files, and the folders that they are in, in place of the last."""
+        self._cited = {str(each) for path in map(PurePosixPath, paths) for each in (path, *path.parents)}
+        self._invalidate()
+
+    def mark_unreadable(self) -> None:
         """Mark the files that are now known to be unreadable."""
+        run_latest(self, "unreadable", self._find_unreadable)
+
+    async def _find_unreadable(self) -> None:
+        """Ask the library, off the UI loop."""
         with suppress(DocchatError, OSError):
             if (found := await in_thread(lambda: self._folder.library.unreadable())) != self._unreadable:
                 self._unreadable = found
@@ -120,7 +151,7 @@ class FileTree(Tree[Item]):
         """Show a flat list of paths, or with None the tree again."""
         self._is_filtered, self._stamps = paths is not None, {}
         self.root.remove_children()
-        for path in paths or ():
+        for path in paths or []:
             folder, _, name = path.rpartition("/")
             self.root.add_leaf(Text.assemble(one_line(name), (f" {one_line(folder)}", "dim")), Item(path, "file"))
         if paths == []:
@@ -130,41 +161,56 @@ class FileTree(Tree[Item]):
 
     async def _follow(self) -> None:
         """Bring the open folders up to date, until none is left to do."""
-        while not self._is_filtered:
-            nodes, pending = {}, [self.root]
-            while pending:
-                node = pending.pop()
-                if node.data and node.is_expanded:
-                    nodes[node.data.path] = node
-                    pending += node.children
-            changed = await in_thread(self._list_changed, list(nodes))
-            if not changed or self._is_filtered:
-                break
-            for path in sorted(changed, reverse=True):
-                self._fill(nodes[path], changed[path])
-        self._is_listing = False
+        try:
+            while not self._is_filtered:
+                nodes = self._open_folders()
+                changed = await in_thread(self._list_changed, list(nodes))
+                if not changed or self._is_filtered:
+                    break
+                if self._open_folders() != nodes:
+                    # The tree was filtered or folded meanwhile, so these nodes may be gone.
+                    self._stamps = {}
+                    continue
+                # Inner folders first, since filling an outer one may remove them.
+                for path in sorted(changed, reverse=True):
+                    self._fill(nodes[path], changed[path])
+        finally:
+            self._is_listing = False
+
+    def _open_folders(self) -> dict[str, TreeNode[Item]]:
+        """Give the node of each open folder, by its path."""
+        nodes, pending = {}, [self.root]
+        while pending:
+            node = pending.pop()
+            if node.data and node.is_expanded:
+                nodes[node.data.path] = node
+                pending += node.children
+        return nodes
 
     def _list_changed(self, paths: list[str]) -> dict[str, list[tuple[str, Item]]]:
-        """List those folders that have changed, folders first; this runs in a thread."""
-        workspace, changed = self._folder.workspace, {}
+        """List those folders that have changed; this runs in a thread."""
+        changed = {}
         for path in paths:
             with suppress(DocchatError, OSError):
                 shown = self._pages.get(path, 1) * PAGE
-                stamp = (os.stat(workspace.root / path).st_mtime_ns, shown)
+                stamp = (os.stat(self._folder.workspace.root / path).st_mtime_ns, shown)
                 if self._stamps.get(path) != stamp:
-                    self._stamps[path], prefix = stamp, f"{path}/" if path else ""
-                    children = sorted(
-                        (not is_folder, name.startswith("."), name.casefold(), name)
-                        for name, is_folder in workspace.children(path)
-                        if name not in NEVER_WALKED
-                    )
-                    changed[path] = [
-                        (name, Item(prefix + name, "file" if is_file else "folder"))
-                        for is_file, _, _, name in children[:shown]
-                    ]
-                    if len(children) > shown:
-                        changed[path].append((f"… {len(children) - shown:,} more", Item(f"{prefix}…", "more")))
+                    self._stamps[path] = stamp
+                    changed[path] = self._rows(path, shown)
         return changed
+
+    def _rows(self, path: str, shown: int) -> list[tuple[str, Item]]:
+        """Give the label and item of a folder's first entries: folders before files, and dot names last."""
+        prefix = f"{path}/" if path else ""
+        children = sorted(
+            (not is_folder, name.startswith("."), name.casefold(), name)
+            for name, is_folder in self._folder.workspace.children(path)
+            if name not in NEVER_WALKED
+        )
+        rows = [(name, Item(prefix + name, "file" if is_file else "folder")) for is_file, *_, name in children[:shown]]
+        if len(children) > shown:
+            rows.append((f"… {len(children) - shown:,} more", Item(f"{prefix}…", "more")))
+        return rows
 
     def _fill(self, node: TreeNode[Item], rows: list[tuple[str, Item]]) -> None:
         """Make a node's children match the rows, keeping those that are open."""
@@ -184,6 +230,11 @@ class FileTree(Tree[Item]):
         if self.cursor_line < 0:
             self.cursor_line = 0
 
+    def on_click(self, event: events.Click) -> None:
+        """Take a double click as one: the second would read a file again, or close the folder just opened."""
+        if event.chain > 1:
+            event.prevent_default().stop()
+
     def on_tree_node_expanded(self, event: Tree.NodeExpanded[Item]) -> None:
         """List a folder as it opens."""
         self.follow_disk()
@@ -195,12 +246,12 @@ class FileTree(Tree[Item]):
             self._pages[folder] = self._pages.get(folder, 1) + 1
             self.follow_disk()
         elif event.node.data and event.node.data.kind == "file":
-            self.post_message(self.Chosen(event.node.data.path, is_for_viewer=False))
+            self.post_message(add_to_chat(event.node.data.path))
 
     def action_view(self) -> None:
         """Open the file under the cursor in the viewer."""
         if self.cursor_node and self.cursor_node.data and self.cursor_node.data.kind == "file":
-            self.post_message(self.Chosen(self.cursor_node.data.path, is_for_viewer=True))
+            self.post_message(command_for("open", self.cursor_node.data.path))
 
     def action_expand(self) -> None:
         """Open the folder under the cursor."""
@@ -213,63 +264,3 @@ class FileTree(Tree[Item]):
             self.cursor_node.collapse()
         elif self.cursor_node and self.cursor_node.parent is not self.root:
             self.action_cursor_parent()
-
-
-class FilesPane(Vertical):
-    """The tree, with a box that filters it by a few letters of a path."""
-
-    BINDINGS = [Binding("escape", "end_filter", show=False), Binding("down", "to_tree", show=False)]
-
-    def __init__(self, folder: Folder, paths: Paths) -> None:
-        """Keep the tree, and where matches come from."""
-        super().__init__(id="files")
-        self.file_tree, self._paths = FileTree(folder), paths
-        self._box: Input | None = None
-        self.border_title = "Files"
-
-    def compose(self) -> ComposeResult:
-        """Start with the tree alone."""
-        yield self.file_tree
-
-    @property
-    def is_filtering(self) -> bool:
-        """Whether the filter box is showing."""
-        return self._box is not None
-
-    def check_action(self, action: str, parameters: tuple[Any, ...]) -> bool:
-        """Leave Esc to the app unless there is a filter to end."""
-        return action != "end_filter" or self.is_filtering
-
-    async def action_filter(self) -> None:
-        """Show the filter box."""
-        if not self._box:
-            self._box = Input(placeholder="Filter", compact=True)
-            await self.mount(self._box, before=0)
-        self.screen.set_focus(self._box)
-
-    def action_end_filter(self) -> None:
-        """Remove the box and show the whole tree."""
-        self.workers.cancel_group(self, "filter")
-        self.file_tree.show_only(None)
-        self.file_tree.focus()
-        if self._box:
-            self._box.remove()
-            self._box = None
-
-    def action_to_tree(self) -> None:
-        """Go from the box to the matches."""
-        self.file_tree.focus()
-
-    async def on_input_submitted(self, event: Input.Submitted) -> None:
-        """Choose the best match, though the list may not show it yet."""
-        for path in await self._paths.matching(event.value, 1):
-            self.post_message(FileTree.Chosen(path, is_for_viewer=False))
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        """Show the paths that match."""
-
-        async def narrow() -> None:
-            """Match off the UI loop."""
-            self.file_tree.show_only(await self._paths.matching(event.value, PAGE) if event.value else None)
-
-        self.run_worker(narrow(), group="filter", exclusive=True)

@@ -8,16 +8,20 @@ from rich.text import Text
 from textual import events
 from textual.binding import Binding
 from textual.message import Message
+from textual.strip import Strip
 from textual.widgets import OptionList, TextArea
 
 from docchat.commands.completion import complete
 from docchat.commands.registry import ALL_NAMES, describe
+from docchat.ui.messages import SendAsked
 from docchat.ui.paths import Paths
+from docchat.ui.work import run_latest
 from docchat.utils.text import clean, one_line
 from docchat.utils.threads import in_thread
 from docchat.workspace import Workspace
-from docchat.workspace.mentions import mention
+from docchat.workspace.mentions import mention, split_mentions
 
+LONGEST_MENTION = 200
 _MENTION = re.compile(r'(?<!\S)@"?([^\s"]*)$')
 
 
@@ -39,12 +43,11 @@ def candidates(line: str, workspace: Workspace) -> list[Suggestion]:
     >>> candidates("/cat src/c", workspace)
     [Suggestion(text='/cat src/cart.py', label='cart.py', remark='')]
     """
-    return [
-        Suggestion(text, text, describe(text[1:])[1])
-        if " " not in text
-        else Suggestion(text, text[max(line.rfind("/"), line.find(" ")) + 1 :])
-        for text in complete(line, workspace)
-    ]
+    if " " not in line:
+        return [Suggestion(text, text, describe(text[1:])[1]) for text in complete(line, workspace)]
+    # An argument is listed by its last part alone.
+    start = max(line.rfind("/"), line.find(" ")) + 1
+    return [Suggestion(text, text[start:]) for text in complete(line, workspace)]
 
 
 class Suggestions(OptionList, can_focus=False):
@@ -57,6 +60,10 @@ class SafeTextArea(TextArea):
     def get_line(self, line_index: int) -> Text:
         """Give a line for drawing, each character in its own place."""
         return Text(clean(self.document.get_line(line_index)), end="", no_wrap=True)
+
+    def render_line(self, y: int) -> Strip:
+        """Draw a row, if there is any room: Textual fails to wrap a placeholder to no width."""
+        return super().render_line(y) if self.content_size.width > 0 else Strip([])
 
     async def _on_key(self, event: events.Key) -> None:
         """Carry out an editing key at once. Left to Textual, letters typed just after it would overtake it."""
@@ -71,15 +78,15 @@ class Prompt(SafeTextArea):
 
     BINDINGS = [
         Binding("ctrl+j,shift+enter,alt+enter", "new_line", show=False),
-        Binding("pageup", "app.page_log(-1)", show=False),
-        Binding("pagedown", "app.page_log(1)", show=False),
+        Binding("pageup", "page_log(-1)", show=False),
+        Binding("pagedown", "page_log(1)", show=False),
     ]
 
     @dataclass
-    class Submitted(Message):
-        """The user sent this."""
+    class Paged(Message):
+        """The user wants the log scrolled by so many screens."""
 
-        text: str
+        pages: int
 
     def __init__(self, workspace: Workspace, paths: Paths) -> None:
         """Start empty, with no history."""
@@ -98,6 +105,12 @@ class Prompt(SafeTextArea):
         """The text before the cursor."""
         return self.get_text_range((0, 0), self.cursor_location)
 
+    @property
+    def _is_completable(self) -> bool:
+        """Whether a command or a mention is being typed."""
+        typed = self._typed
+        return typed.startswith("/") or bool(_MENTION.search(typed[-LONGEST_MENTION:]))
+
     def set_text(self, text: str) -> None:
         """Replace the text, with the cursor at its end and no list of completions."""
         self._quiet_for = text
@@ -108,15 +121,22 @@ class Prompt(SafeTextArea):
     def close_suggestions(self) -> bool:
         """Hide the list, and tell whether it was showing."""
         self.workers.cancel_group(self, "suggest")
-        was_open, self.suggestions.display, self._candidates = bool(self._candidates), False, []
-        self._has_moved = False
+        was_open = bool(self._candidates)
+        self._candidates = []
+        self.suggestions.display = self._has_moved = False
         return was_open
 
     def accept(self, index: int) -> None:
-        """Take a completion."""
+        """Take a completion, unless the list has closed since it was clicked."""
+        if index >= len(self._candidates):
+            return
         self.replace(self._candidates[index].text, (0, 0), self.cursor_location, maintain_selection_offset=False)
         self._quiet_for = self.text
         self.close_suggestions()
+
+    def action_page_log(self, pages: int) -> None:
+        """Ask for the log to be scrolled."""
+        self.post_message(self.Paged(pages))
 
     def action_new_line(self) -> None:
         """Start a new line."""
@@ -129,10 +149,9 @@ class Prompt(SafeTextArea):
 
     def on_text_area_changed(self) -> None:
         """Offer completions for a command or a mention."""
-        typed = self._typed
-        if self.text != self._quiet_for and (typed.startswith("/") or _MENTION.search(typed[-200:])):
+        if self.text != self._quiet_for and self._is_completable:
             self._quiet_for = ""
-            self.run_worker(self._suggest(), group="suggest", exclusive=True)
+            run_latest(self, "suggest", self._suggest)
         elif self._candidates:
             self.close_suggestions()
 
@@ -140,8 +159,7 @@ class Prompt(SafeTextArea):
         """Take the keys that mean more here than in an editor; each is done before the next is read."""
         step = {"up": -1, "down": 1}.get(event.key, 0)
         is_fresh = bool(self._candidates) and self._offered_for == self._typed
-        is_whole_command = self.text.startswith("/") and (" " in self.text or self.text[1:] in ALL_NAMES)
-        if event.key == "enter" and is_fresh and (self._has_moved or not is_whole_command):
+        if event.key == "enter" and is_fresh and (self._has_moved or not self._is_complete()):
             self.accept(self.suggestions.highlighted or 0)
         elif event.key == "enter":
             self._submit()
@@ -150,22 +168,34 @@ class Prompt(SafeTextArea):
         elif step and self._candidates:
             self._has_moved = True
             self.suggestions.highlighted = ((self.suggestions.highlighted or 0) + step) % len(self._candidates)
-        elif step and (self.navigator.is_first_wrapped_line if step < 0 else self.navigator.is_last_wrapped_line)(
-            self.cursor_location
-        ):
+        elif step and self._is_at_edge(step):
             self._recall(step)
         else:
             return
         event.stop()
         event.prevent_default()
 
+    def _is_complete(self) -> bool:
+        """Tell whether the text needs no completion: it is a whole command, or its last mention names a path."""
+        if self.text.startswith("/"):
+            return " " in self.text or self.text[1:].lower() in ALL_NAMES
+        last_word = self._typed.split()[-1]
+        return bool(split_mentions(last_word, self._workspace)[1]) and not last_word.endswith("/")
+
+    def _is_at_edge(self, step: int) -> bool:
+        """Tell whether the cursor can go no further up or down."""
+        if step < 0:
+            return self.navigator.is_first_wrapped_line(self.cursor_location)
+        return self.navigator.is_last_wrapped_line(self.cursor_location)
+
     def _submit(self) -> None:
         """Send the text, unless it is blank."""
         if text := self.text.strip():
-            self.entries += [text] * (self.entries[-1:] != [text])
+            if self.entries[-1:] != [text]:
+                self.entries.append(text)
             self._recalled = None
             self.set_text("")
-            self.post_message(self.Submitted(text))
+            self.post_message(SendAsked(text))
 
     def _recall(self, step: int) -> None:
         """Show an earlier or later entry; past the last is what was being typed."""
@@ -177,7 +207,7 @@ class Prompt(SafeTextArea):
 
     async def _complete(self, is_fresh: bool) -> None:
         """Take the likeliest completion. A lone slash only lists, and plain text passes the focus on."""
-        if not is_fresh:
+        if not is_fresh and self._is_completable:
             self.workers.cancel_group(self, "suggest")
             await self._suggest()
         if self._candidates and (self._typed != "/" or self._has_moved):
@@ -203,4 +233,5 @@ class Prompt(SafeTextArea):
                 )
                 for each in found
             )
-            self.suggestions.highlighted, self.suggestions.display = 0 if found else None, bool(found)
+            self.suggestions.highlighted = 0 if found else None
+            self.suggestions.display = bool(found)

@@ -5,64 +5,97 @@ from dataclasses import dataclass
 
 from rich.style import Style
 from rich.text import Text
+from textual.app import ComposeResult
 from textual.binding import Binding
 
-from docchat.events import Event, Requested, ToolFinished, ToolStarted
+from docchat.events import Event, Output, Requested, ToolFinished, ToolStarted
+from docchat.ui.messages import Printout
 from docchat.ui.render.blocks import Block, Drawn
 from docchat.ui.render.lines import wrap
 from docchat.ui.themes import Palette
 from docchat.ui.widgets.block_view import BlockView
-from docchat.utils.text import count, one_line
+from docchat.ui.widgets.side_pane import PaneContext, SidePane
+from docchat.utils.text import clean, count, one_line
 from docchat.utils.tokens import estimate
+
+ROWS_A_CALL = 3
+WIDTH_FOR_TOKENS = 28
 
 
 @dataclass(eq=False)
 class Call(Block):
     """One call: who made it and with what, then its outcome and duration.
 
-    >>> call = Call(ToolStarted("1", "ls", {"path": "src"}, "user", "/ls src"), ToolFinished("1", "a", None, 0.02))
+    >>> call = Call(ToolStarted("1", "ls", {"path": "src"}, "user", "/ls src"), has_model=True)
+    >>> call.finished = ToolFinished("1", "a", None, 0.02)
     >>> [line.plain for line in call.draw(30, Palette()).lines]
     ['✓ ls src', '  you · 20 ms · 1 token', '']
     """
 
     started: ToolStarted
     finished: ToolFinished | None = None
-    caller: str = "model"
+    has_model: bool = False
+    """Whether a model is in use, so that there are tokens to speak of."""
     has_targets = True
 
     @property
-    def detail(self) -> tuple[str, str]:
-        """A title, and exactly what the model was sent."""
-        sent = self.finished.sent or self.finished.error if self.finished else "The call is still running."
-        return f"Sent to the model for {self.started.command}", sent or ""
+    def detail(self) -> Printout:
+        """Exactly what the call put in the context."""
+        title = f"{'Sent to the model for' if self.has_model else 'Result of'} {self.started.command}"
+        if not self.finished:
+            return Printout(title, Output("The call is still running."))
+        return Printout(title, Output(self.finished.sent or self.finished.error or ""))
 
     def draw(self, width: int, palette: Palette) -> Drawn:
         """Draw the call and its outcome."""
         started, finished, drawn = self.started, self.finished, Drawn()
-        symbol = (
-            Text("● ", palette.warning)
-            if not finished
-            else Text("✗ ", palette.error)
-            if finished.error
-            else Text("✓ ", palette.success)
-        )
-        command = Text(one_line(started.command[1:], 3 * width - 12))
+        if not finished:
+            symbol = Text("● ", palette.warning)
+        elif finished.error:
+            symbol = Text("✗ ", palette.error)
+        else:
+            symbol = Text("✓ ", palette.success)
+        command = Text(clean(started.command.removeprefix("/")[: ROWS_A_CALL * width]).replace("\n", " "))
         command.stylize(Style(bold=True), 0, len(started.name))
-        facts = Text(
-            "you" if started.by == "user" else self.caller, palette.primary if started.by == "user" else palette.accent
-        )
-        took = finished and (
-            f"{finished.seconds:.1f} s" if finished.seconds >= 1 else f"{finished.seconds * 1000:.0f} ms"
-        )
-        facts.append(f" · {took or 'running'}", palette.muted)
-        if finished and not finished.error and width >= 28:
-            facts.append(f" · {count(estimate(finished.sent), 'token')}", palette.muted)
-        lines = [*wrap(command, width, symbol), *wrap(facts, width, "  ")]
+        lines = [*_clipped(wrap(command, width, symbol), width), *wrap(self._facts(width, palette), width, "  ")]
         if finished and finished.error:
-            lines += wrap(Text(one_line(finished.error, 3 * width - 12), palette.error), width, "  ")
-        drawn.add(lines, self)
+            lines += _clipped(wrap(Text(one_line(finished.error), palette.error), width, "  "), width)
+        drawn.add(lines, self.detail)
         drawn.add([Text()])
         return drawn
+
+    def _facts(self, width: int, palette: Palette) -> Text:
+        """Say who called, how long it took and, where there is room, what it cost."""
+        finished = self.finished
+        facts = Text("you", palette.primary) if self.started.by == "user" else Text(self.started.actor, palette.accent)
+        took = duration(finished.seconds) if finished else "running"
+        # In a narrow pane the time is left out, rather than broken over two lines.
+        if len(f"  {facts} · {took}") <= width:
+            facts.append(f" · {took}", palette.muted)
+        if self.has_model and finished and not finished.error and width >= WIDTH_FOR_TOKENS:
+            facts.append(f" · {count(estimate(finished.sent), 'token')}", palette.muted)
+        return facts
+
+
+def duration(seconds: float) -> str:
+    """Word how long a call took.
+
+    >>> duration(0.0204), duration(12.34)
+    ('20 ms', '12.3 s')
+    """
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
+
+
+def _clipped(lines: list[Text], width: int) -> list[Text]:
+    """Keep the first few lines, with an ellipsis if there were more.
+
+    >>> [line.plain for line in _clipped([Text(word) for word in "a b c d".split()], 9)]
+    ['a', 'b', 'c…']
+    """
+    if len(lines) > ROWS_A_CALL:
+        lines[ROWS_A_CALL - 1].truncate(width - 1)
+        lines[ROWS_A_CALL - 1].append("…")
+    return lines[:ROWS_A_CALL]
 
 
 @dataclass(eq=False)
@@ -77,14 +110,16 @@ class RequestRow(Block):
     has_targets = True
 
     @property
-    def detail(self) -> tuple[str, str]:
-        """A title, and the request's body."""
-        return f"Request to {self.request.model}", json.dumps(self.request.body, indent=2, ensure_ascii=False)
+    def detail(self) -> Printout:
+        """The request's body."""
+        body = json.dumps(self.request.body, indent=2, ensure_ascii=False)
+        return Printout(f"Request to {self.request.model}", Output(body))
 
     def draw(self, width: int, palette: Palette) -> Drawn:
         """Draw the model and the size."""
         drawn, about = Drawn(), f" {one_line(self.request.model)} · {count(self.request.tokens, 'token')}"
-        drawn.add(wrap(Text.assemble("request", (about, palette.muted)), width, Text("↑ ", palette.accent)), self)
+        line = Text.assemble("request", (about, palette.muted))
+        drawn.add(wrap(line, width, Text("↑ ", palette.accent)), self.detail)
         drawn.add([Text()])
         return drawn
 
@@ -102,49 +137,54 @@ class Empty(Block):
         return Drawn([Text(), *wrap(Text(sentence, palette.muted), width)])
 
 
-class Trace(BlockView):
-    """Lists calls; a click or Enter opens what the model was sent."""
+class CallList(BlockView):
+    """The rows; a click or Enter opens what the model was sent."""
 
     MARGIN = 0
     BINDINGS = [Binding("up", "step(-1)", show=False), Binding("down", "step(1)", show=False)]
-
-    def __init__(self, shows_requests: bool) -> None:
-        """With `shows_requests`, each model request gets a row too."""
-        super().__init__(id="trace", follows=True)
-        self._shows_requests = shows_requests
-        self._unfinished: dict[str, Call] = {}
-
-    def on_mount(self) -> None:
-        """Name the pane."""
-        self.border_title = "Trace"
 
     def on_focus(self) -> None:
         """Put the cursor on the latest call."""
         if not self.cursor:
             self.action_step(-1)
 
-    def show(self, event: Event, caller: str = "model") -> None:
-        """Draw one event; `caller` names whatever is not the user."""
+
+class TracePane(SidePane):
+    """Lists calls and, under --debug, requests."""
+
+    NAME, KEY = "trace", "f3"
+
+    def __init__(self, context: PaneContext) -> None:
+        """Start with no calls."""
+        super().__init__(context)
+        self.rows = CallList(follows=True)
+        self._unfinished: dict[str, Call] = {}
+
+    def compose(self) -> ComposeResult:
+        """Fill the pane."""
+        yield self.rows
+
+    def show(self, event: Event) -> None:
+        """Draw one event."""
         if isinstance(event, ToolStarted):
-            self._unfinished[event.id] = Call(event, caller=caller)
+            self._unfinished[event.id] = Call(event, has_model=self.context.session.has_model)
             self._add_row(self._unfinished[event.id])
         elif isinstance(event, ToolFinished) and (call := self._unfinished.pop(event.id, None)):
             call.finished = event
-            self.changed(call)
-        elif isinstance(event, Requested) and self._shows_requests:
+            self.rows.changed(call)
+        elif isinstance(event, Requested) and self.context.shows_requests:
             self._add_row(RequestRow(event))
 
-    def replay(self, history: tuple[Event, ...]) -> None:
+    def begin(self, history: tuple[Event, ...]) -> None:
         """Show a saved conversation's calls in place of the present ones."""
-        self.clear()
-        self.add(Empty())
-        for event in history:
-            self.show(event)
+        self.rows.clear()
+        self.rows.add(Empty())
+        super().begin(history)
         for identity in list(self._unfinished):
             self.show(ToolFinished(identity, "", "Interrupted.", 0))
 
     def _add_row(self, row: Block) -> None:
         """Add a row, in place of the opening sentence."""
-        if isinstance(self.blocks[0], Empty):
-            self.clear()
-        self.add(row)
+        if isinstance(self.rows.blocks[0], Empty):
+            self.rows.clear()
+        self.rows.add(row)

@@ -1,0 +1,193 @@
+"""What the viewer has open: one page of a document, with the words to highlight on it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from rich.text import Text
+
+from docchat.documents import Document, Library
+from docchat.errors import DocchatError
+from docchat.places import Citation, Place
+from docchat.ui.render.lines import colour
+from docchat.ui.render.pieces import Splitter
+from docchat.ui.themes import Palette
+from docchat.utils.job import Job
+from docchat.utils.text import clean, one_line
+
+COLOURED_WHOLE = 150_000
+LARGEST_RENDERED = 1_000_000
+MOST_MARKED_LINES = 500
+MOST_MARKED_WORDS = 300
+MARKDOWN = (".md", ".markdown")
+_ELLIPSIS = re.compile(r"\.\.\.|…")
+_FRONT_MATTER = re.compile(r"\A---\n(\w.*?\n)---$", re.DOTALL | re.MULTILINE)
+Marks = dict[int, list[tuple[int, int]]]
+"""Columns to highlight, by line; an empty list marks the line alone."""
+
+
+def find_words(parts: Iterable[str], lines: dict[int, str]) -> Marks:
+    """Find each part's words in some numbered lines, in order, whatever their case and whatever lies between them.
+
+    >>> find_words(["ninety DAYS"], {4: "Give ninety", 5: "days' notice"})
+    {4: [(5, 11)], 5: [(0, 4)]}
+    """
+    marks: Marks = {}
+    text, searched = "\n".join(lines.values()), 0
+    for part in parts:
+        words = re.findall(r"\w+", part)[:MOST_MARKED_WORDS]
+        found = re.compile(r"\W*".join(words), re.IGNORECASE).search(text, searched)
+        if not (words and found):
+            continue
+        searched, offset = found.end(), 0
+        for number, line in lines.items():
+            start, end = max(0, found.start() - offset), min(len(line), found.end() - offset)
+            if start < end:
+                marks.setdefault(number, []).append((start, end))
+            offset += len(line) + 1
+    return marks
+
+
+@dataclass
+class Page:
+    """A page of a document, opened at a place. A PDF may come with this page alone, and is then `is_peeked`.
+
+    >>> page = Page.open(library, Place("notes.md", line=3, quote="maria OWNS"), Job())
+    >>> page.first_marked, page.marks[3], page.title(40)
+    (3, [(26, 36)], 'notes.md')
+    """
+
+    document: Document
+    place: Place
+    number: int
+    page_count: int
+    is_peeked: bool = False
+    is_from_ocr: bool = False
+    marks: Marks = field(default_factory=dict)
+    wanted: re.Pattern[str] | None = None
+    """What the user is finding."""
+    coloured: tuple[Palette, list[Text]] | None = None
+    markdown: Splitter | None = None
+
+    @classmethod
+    def open(cls, library: Library, place: Place, job: Job) -> "Page":
+        """Open the page of a place, with its quote or lines marked."""
+        number = place.page or 1
+        if not (page := cls._peek(library, place, job)):
+            document = library.open(place.path, job)
+            page = cls(document, place, min(number, document.page_count), document.page_count)
+            page.is_from_ocr = not page.is_plain_text and page.number in document.structure.ocr_pages
+        page._mark()
+        return page
+
+    @classmethod
+    def _peek(cls, library: Library, place: Place, job: Job) -> "Page | None":
+        """Get one page of a PDF that has not been read yet, without waiting for the rest, if the page has text."""
+        entry = library.workspace.file(place.path)
+        if not entry.path.lower().endswith(".pdf") or library.without_a_reader(entry):
+            return None
+        number = place.page or 1
+        try:
+            count, text = library.peek(place.path, number, job)
+        except DocchatError:
+            return None
+        if not text.strip():
+            return None
+        document = Document(entry, "pdf", [""] * (number - 1) + [text], paged=True)
+        return cls(document, place, number, count, is_peeked=True)
+
+    def _mark(self) -> None:
+        """Mark the place's lines and, in them, its quote. With no lines, the quote is looked for from the top."""
+        first, last = self.place.line, self.place.end_line
+        wanted = (last or first) - first + 1 if first else MOST_MARKED_LINES
+        lines = dict(self.lines(first or 1, max(1, min(wanted, MOST_MARKED_LINES))))
+        if first:
+            self.marks = {number: [] for number in lines}
+        self.marks |= find_words(_ELLIPSIS.split(self.place.quote or ""), lines)
+
+    def prepare(self, palette: Palette) -> "Page":
+        """Do the slow part of drawing, and return the page. A file is coloured whole, since a string may span lines."""
+        size, is_markdown = self.document.entry.size, self.document.path.lower().endswith(MARKDOWN)
+        if not self.is_plain_text or size > (LARGEST_RENDERED if is_markdown else COLOURED_WHOLE):
+            return self
+        text = "\n".join(line for _, line in self.document.lines())
+        if is_markdown:
+            self.markdown = Splitter()
+            self.markdown.feed(_FRONT_MATTER.sub(r"```yaml\n\1```", text), is_last=True)
+        else:
+            self.coloured = palette, colour(clean(text), self.document.path, palette)
+        return self
+
+    @property
+    def first_marked(self) -> int:
+        """The line to bring into sight."""
+        return min(self.marks, default=1)
+
+    @property
+    def is_plain_text(self) -> bool:
+        """Whether the lines are the file's own, and not read out of another format."""
+        return self.document.kind in ("text", "html")
+
+    @property
+    def is_script(self) -> bool:
+        """Whether /run takes the file."""
+        return self.document.path.endswith(".py")
+
+    def lines(self, start: int, most: int) -> Iterator[tuple[int, str]]:
+        """Yield some numbered lines."""
+        return islice(self.document.lines(self.number, start), most)
+
+    def whole(self, library: Library, job: Job) -> Document:
+        """Give the document with all its pages."""
+        return library.open(self.document.path, job) if self.is_peeked else self.document
+
+    def title(self, width: int) -> str:
+        """Name the file and the page. Where that is too long the folder goes first, and then the name's end."""
+        document, where = self.document, ""
+        if document.paged:
+            where = f" · page {self.number} of {self.page_count}"
+        if any(names := document.titles[self.number - 1 : self.number]):
+            where += f" · {one_line(names[0])}"
+        name = document.path
+        if len(name + where) > width:
+            name = name.rpartition("/")[2]
+        return one_line(name, max(width // 2, width - len(where), 1)) + where
+
+    def warnings(self, target: Place | Citation) -> list[str]:
+        """Say why the page may not be what the user takes it for."""
+        found = []
+        if isinstance(target, Citation) and target.status == "failed":
+            found.append(f"This citation failed its check: {target.reason}.")
+        if isinstance(target, Citation) and target.version and target.version != self.document.entry.version:
+            found.append("This file has changed since it was cited.")
+        if self.is_from_ocr:
+            found.append("This page's text is from OCR, so check figures against the original.")
+        return [*found, *self.document.gaps]
+
+    def find(self, library: Library, after: int, step: int, job: Job) -> Place | None:
+        """Find the next or previous line that holds what is wanted, going round the whole document."""
+        here = (self.number, after)
+        first = last = before = None
+        for last in self._matches(library, job):
+            first = first or last
+            position = (last.page or 1, last.line or 1)
+            if step > 0 and position > here:
+                return last
+            if position < here:
+                before = last
+            elif step < 0 and before:
+                return before
+        return first if step > 0 else before or last
+
+    def _matches(self, library: Library, job: Job) -> Iterator[Place]:
+        """Yield every match in the document."""
+        if not self.wanted:
+            return
+        for block in self.whole(library, job).blocks():
+            job.check()
+            line, counted = block.first_line, 0
+            for found in self.wanted.finditer(block.text):
+                line += block.text.count("\n", counted, found.start())
+                counted = found.start()
+                yield Place(self.document.path, block.page, line, line + found[0].count("\n"), found[0])
