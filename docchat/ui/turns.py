@@ -64,7 +64,7 @@ def progress_of(event: Event) -> Progress | None:
         case Progress():
             return event
         case ToolStarted():
-            return Progress(event.command[1:])
+            return Progress(event.command.removeprefix("/"))
         case Requested():
             return Progress("thinking")
         case Text():
