@@ -1,33 +1,52 @@
-"""The first keyword index and a search, each beside its floor: python -m benchmarks.index [FILES | FOLDER]."""
+"""The keyword index on real source files, each figure beside its floor: python -m benchmarks.index [FILES | FOLDER].
+
+Times are this process's CPU time, so that a busy machine changes them little. A folder that is given is not edited.
+"""
 
 import os
 import sqlite3
 import sys
 import tempfile
+import time
 from contextlib import closing
+from itertools import count, cycle
 from pathlib import Path
+from statistics import median
 
-from benchmarks.corpora import write_files
-from benchmarks.grep import seconds
+import psutil
+
+from benchmarks.corpora import copy_sources
 from docchat.folder import Folder
 from docchat.tools.context import ACTIVE, Context
 from docchat.tools.search import search
 from docchat.utils.job import Job
 
-BUILDS, SEARCHES = 3, 9
+SEARCHES = 9
+QUERIES = ("handshake timeout", "parse a time zone offset", "deprecated argument")
+LOG_BYTES = 25_000_000
+
+
+def cpu_seconds(function, *arguments):
+    """Time one call."""
+    began = time.process_time()
+    function(*arguments)
+    return time.process_time() - began
 
 
 def walk(root):
     """Stat every file under a folder, and list them."""
     found = []
     for item in os.scandir(root):
-        found += walk(item.path) if item.is_dir() else [(item.path, item.stat())]
+        if item.is_dir():
+            found += walk(item.path)
+        else:
+            found.append((item.path, item.stat()))
     return found
 
 
 def bare_index(root, scratch):
     """Read each file and insert it into FTS5, in one transaction."""
-    with closing(sqlite3.connect(Path(tempfile.mkdtemp(dir=scratch), "bare.sqlite"))) as database, database:
+    with closing(sqlite3.connect(Path(scratch, "bare.sqlite"))) as database, database:
         database.execute("CREATE VIRTUAL TABLE bare USING fts5(path, body)")
         database.executemany(
             "INSERT INTO bare VALUES (?, ?)",
@@ -35,39 +54,79 @@ def bare_index(root, scratch):
         )
 
 
-def first_index(root, scratch):
-    """Index a folder into an empty cache."""
-    os.environ.update(XDG_CACHE_HOME=tempfile.mkdtemp(dir=scratch), DOCCHAT_SEMANTIC="0")
-    with closing(Folder(root)) as folder:
-        folder.index.update(Job())
-
-
 def search_in(folder, query):
-    """Run /search."""
+    """Run /search, and give the paths that it found."""
     ACTIVE.set(Context(folder))
-    return search(query).data[0]
+    return [hit["path"] for hit in search(query).data]
 
 
-def report(work, rounds, floor, target):
-    """Print the best times of some work and of its floor."""
-    ours, bare = map(min, zip(*rounds))
-    print(f"{work}: {ours:.3f} s, {floor} {bare:.3f} s, {ours / bare:.1f}x (target {target}x)", flush=True)
+def report(work, ours, floor, bare, target):
+    """Print the time of some work and of its floor."""
+    print(f"{work}: {ours:.3f} s, {floor} {bare:.3f} s, {ours / bare:.2f}x (target {target}x)", flush=True)
+
+
+def first_index(root, scratch):
+    """Measure the first index of a folder."""
+    with closing(Folder(root)) as folder:
+        ours = cpu_seconds(folder.index.update, Job())
+    megabytes = psutil.Process().memory_info().rss // 1_000_000
+    report(f"first index ({megabytes} MB in memory)", ours, "bare FTS5", cpu_seconds(bare_index, root, scratch), 2)
+
+
+def searches(root, may_edit):
+    """Measure searches in a session that stays open, with and without an edit just before, and in a new one."""
+    queries = cycle(QUERIES)
+    bare = median(cpu_seconds(walk, root) for _ in range(SEARCHES))
+    with closing(Folder(root)) as folder:
+        first = cpu_seconds(search_in, folder, next(queries))
+        report("a session's first /search", first, "bare walk", bare, 3)
+        search_in(folder, next(queries))
+        later = median(cpu_seconds(search_in, folder, next(queries)) for _ in range(SEARCHES))
+        report("a later /search", later, "bare walk", bare, 0.3)
+        if may_edit:
+            files = walk(root)
+            times = []
+            for number, (file, _) in enumerate(files[:: len(files) // SEARCHES]):
+                with open(file, "a") as edited:
+                    edited.write(f"# walrus{number}\n")
+                times.append(cpu_seconds(search_in, folder, next(queries)))
+                assert Path(root, search_in(folder, f"walrus{number}")[0]) == Path(file), "an edit was missed"
+            report("/search after an edit", median(times), "bare walk", bare, 0.3)
+
+
+def growing_log(sources, scratch):
+    """Measure a search after a line is added to a log, whose messages are the lines of some source files."""
+    lines = cycle(line for file, _ in walk(sources) for line in Path(file).read_text("utf-8", "replace").split("\n"))
+    log = Path(tempfile.mkdtemp(dir=scratch), "app.log")
+    with open(log, "w", encoding="utf-8") as out:
+        size = 0
+        for number, line in zip(count(), lines):
+            size += out.write(f"{time.ctime(number)} INFO {line.strip()}\n")
+            if size > LOG_BYTES:
+                break
+    with closing(Folder(log.parent)) as folder:
+        whole = cpu_seconds(search_in, folder, QUERIES[0])
+    times = []
+    for number in range(SEARCHES):
+        with open(log, "a") as out:
+            out.write(f"ERROR walrus{number}\n")
+        with closing(Folder(log.parent)) as folder:
+            times.append(cpu_seconds(search_in, folder, f"walrus{number}"))
+            assert search_in(folder, f"walrus{number}"), "the new line was missed"
+    report("/search after a line is added to a 25 MB log", median(times), "indexing it all", whole, 0.1)
 
 
 def main(files="10000"):
-    """Measure on generated files, or on a folder of text files."""
+    """Measure on copies of the standard library, or on a folder of text files."""
     with tempfile.TemporaryDirectory() as scratch:
-        root = tempfile.mkdtemp(dir=scratch) if files.isdigit() else files
+        os.environ.update(XDG_CACHE_HOME=tempfile.mkdtemp(dir=scratch), DOCCHAT_SEMANTIC="0")
+        root = files
         if files.isdigit():
-            write_files(Path(root), int(files))
-        rounds = [(seconds(first_index, root, scratch), seconds(bare_index, root, scratch)) for _ in range(BUILDS)]
-        report("first index", rounds, "bare FTS5", 2)
-        query = " ".join(Path(max(walk(root))[0]).read_text().split()[:4])
-        with closing(Folder(root)) as folder:
-            rounds = [(seconds(search_in, folder, query), seconds(walk, root)) for _ in range(SEARCHES)]
-        report("/search", rounds, "bare walk", 3)
-        rounds = [(seconds(search_in, Folder(root), query), seconds(walk, root)) for _ in range(SEARCHES)]
-        report("a session's first /search", rounds, "bare walk", 3)
+            root = os.path.realpath(tempfile.mkdtemp(dir=scratch))
+            copy_sources(Path(root), int(files))
+        first_index(root, scratch)
+        searches(root, may_edit=files.isdigit())
+        growing_log(root, scratch)
 
 
 if __name__ == "__main__":

@@ -49,6 +49,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--speak", action="store_true", help="read answers aloud")
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--index", action="store_true", help="read and index every file, report those unread, and exit")
+    mode("--clear-cache", action="store_true", help="delete the folder's cache, and exit")
     mode("--mcp", action="store_true", help="serve the tools to an MCP client over stdio")
     mode("--serve", action="store_true", help="serve the app to a browser")
     add("--host", default="127.0.0.1", help="with --serve: the address to listen on (default: loopback)")
@@ -71,6 +72,8 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         parser.error(f"{clean(options.folder)} is not a folder")
     if options.text is not None and (options.index or options.mcp or options.serve or not options.text.strip()):
         parser.error("a question must not be empty, and does not go with --index, --mcp or --serve")
+    if options.text is not None and options.clear_cache:
+        parser.error("a question does not go with --clear-cache")
     return options
 
 
@@ -158,6 +161,8 @@ def _run(options: argparse.Namespace) -> int:
         return 0
     if options.index:
         return _index(options)
+    if options.clear_cache:
+        return _clear_cache(options)
     chat = open_chat(options)
     try:
         is_terminal = bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
@@ -256,6 +261,28 @@ def app_arguments(options: argparse.Namespace) -> list[str]:
         *(f"--{name}={value}" for name, value in values.items() if value),
         *(f"--{name}" for name, is_on in flags.items() if is_on),
     ]
+
+
+def _clear_cache(options: argparse.Namespace) -> int:
+    """Delete the folder's cache, and say how much that freed.
+
+    >>> _ = folder.index.search("launch"); _clear_cache(parse(["--clear-cache"]))
+    Deleted this folder's cache, which freed ... MB.
+    0
+    """
+    from docchat.cache.upkeep import clear
+    from docchat.console.printer import Printer
+    from docchat.events import Output, TurnEnded
+    from docchat.utils.limits import MEGABYTE
+    from docchat.workspace import Workspace
+
+    text = "This folder has no cache, so nothing was freed (0 MB)."
+    if freed := clear(Workspace(options.folder).root):
+        text = f"Deleted this folder's cache, which freed {max(freed / MEGABYTE, 0.1):,.1f} MB."
+    printer = Printer(as_json=options.json)
+    printer.draw(Output(text))
+    printer.draw(TurnEnded(text))
+    return 0
 
 
 def _index(options: argparse.Namespace) -> int:

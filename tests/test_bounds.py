@@ -11,6 +11,7 @@ import pytest
 
 from docchat.cache.store import LABEL, DiskStore
 from docchat.cache.upkeep import tidy
+from docchat.cli import main
 from docchat.errors import Cancelled, DocchatError
 from docchat.folder import Folder
 from docchat.search import builder, keeper, long_text, removal, scope, store, writer
@@ -221,3 +222,13 @@ def test_an_index_stops_at_the_cap(folder, monkeypatch):
     found = folder.index.search("walrus")
     assert found.hits[0].path == "b.txt" and keeper.FULL in found.notices[-1]
     assert index_file(folder).stat().st_size <= 1_000_000
+
+
+def test_clearing_the_cache_frees_this_folders_alone(folder, capsys):
+    """It says how much, and a docchat that is running goes on with a new index."""
+    paths(folder, "launch")
+    DiskStore(folder.workspace.root / "src", "text", 1).put(folder.workspace.file("notes.md"), "another folder's")
+    assert main(["--clear-cache"]) == 0 and "freed 0." in capsys.readouterr().out
+    assert b"Maria" not in cached_bytes() and b"another folder's" in cached_bytes()
+    assert main(["--clear-cache"]) == 0 and "no cache" in capsys.readouterr().out
+    assert paths(folder, "launch") == ["notes.md"] and index_file(folder).exists()

@@ -57,6 +57,17 @@ class StreamedText(Document):
         if is_wide(codec := encoding_of(opening)):
             self._codec, self._offsets[1] = _in_byte_order(codec, opening)
 
+    def chunks(self) -> Iterator[bytes]:
+        """Yield the bytes of each block in turn, for a caller that need not decode them all."""
+        try:
+            yield from self._chunks(self._offsets[1])
+        except OSError as error:
+            raise cannot_open(self.path, error) from None
+
+    def text_of(self, chunk: bytes) -> str:
+        """Decode one block."""
+        return without_keys(to_text(chunk, self._codec)).removesuffix("\n")
+
     def _pieces(self, page: int, start: int) -> Iterator[tuple[int, str]]:
         """Read on from the last known block that starts at or before line `start`."""
         known = sorted(self._offsets.copy())
@@ -65,7 +76,7 @@ class StreamedText(Document):
         try:
             for data in self._chunks(offset):
                 self._offsets[line] = offset
-                text = without_keys(to_text(data, self._codec)).removesuffix("\n")
+                text = self.text_of(data)
                 yield line, text
                 line, offset = line + text.count("\n") + 1, offset + len(data)
         except OSError as error:

@@ -8,10 +8,11 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
-from docchat.documents import Document, Window
+from docchat.documents import Window
 from docchat.documents.document import BLOCK_SIZE
+from docchat.documents.textfile import StreamedText
 from docchat.search.passages import LARGEST_HTML, Layout, Passage
 from docchat.search.removal import FEW_PASSAGES, bury, remove_passages
 from docchat.search.store import FILE_SHIFT, Store, keys_of
@@ -23,15 +24,17 @@ WINDOWS_AT_ONCE = 6
 WINDOWS_BETWEEN_REPORTS = 64
 
 
-def is_long_text(document: Document) -> bool:
+def is_long_text(document: object) -> TypeGuard[StreamedText]:
     """Tell whether a document is indexed window by window.
 
     >>> is_long_text(library.open("notes.md"))
     False
     """
+    if not isinstance(document, StreamedText):
+        return False
     if document.kind == "html":  # A smaller page is read whole, to leave out its markup.
         return document.entry.size >= LARGEST_HTML
-    return document.kind == "text" and document.entry.size >= LONG_BYTES
+    return document.entry.size >= LONG_BYTES
 
 
 def bytes_left(store: Store, entry: Entry) -> int:
@@ -50,6 +53,7 @@ class Cut(NamedTuple):
 
     position: int
     checksum: int
+    next_line: int
     passages: list[Passage]
 
 
@@ -73,7 +77,7 @@ class LongText:
     [(1, 100001)]
     """
 
-    def __init__(self, store: Store, document: Document, job: Job) -> None:
+    def __init__(self, store: Store, document: StreamedText, job: Job) -> None:
         """Prepare; nothing is read yet."""
         self._store, self._document, self._job = store, document, job
         self._path = os.fsencode(document.path)
@@ -112,35 +116,40 @@ class LongText:
             return int(self._store.rows("SELECT last_insert_rowid()")[0][0])
 
     def _lacking(self) -> Iterator[Cut]:
-        """Yield the windows from the first that the index does not hold as it is now."""
-        layout = Layout(self._document)
-        is_following = True
-        for position, window in enumerate(self._document.blocks()):
+        """Yield the windows from the first that the index does not hold as it is now. The others are not decoded."""
+        document = self._document
+        layout = Layout(document)
+        line, is_following = 1, True
+        for position, chunk in enumerate(document.chunks()):
             self._windows = position + 1
-            self._report(position, window)
-            checksum = zlib.crc32(window.text.encode("utf-8", "replace"))
-            is_following = is_following and self._holds(position, checksum)
-            if not is_following:
-                yield Cut(position, checksum, list(layout.passages(window)))
-            elif position == 0:
-                list(layout.passages(window))  # The layout learns a table's header here.
+            self._report(position, line)
+            checksum = zlib.crc32(chunk)
+            if is_following and (next_line := self._line_after(position, checksum)):
+                if position == 0 and document.structure.tables:  # The layout learns a table's header here.
+                    list(layout.passages(Window(None, line, document.text_of(chunk))))
+                line = next_line
+                continue
+            is_following = False
+            window = Window(None, line, document.text_of(chunk))
+            line += window.text.count("\n") + 1
+            yield Cut(position, checksum, line, list(layout.passages(window)))
 
-    def _report(self, position: int, window: Window) -> None:
+    def _report(self, position: int, line: int) -> None:
         """Say now and then how far the file has been read."""
         self._job.check()
         if position and not position % WINDOWS_BETWEEN_REPORTS:
-            self._job.progress(f"indexing {self._document.path}, line {window.first_line:,}")
+            self._job.progress(f"indexing {self._document.path}, line {line:,}")
 
-    def _holds(self, position: int, checksum: int) -> bool:
-        """Tell whether the index has this very window."""
-        sql = "SELECT 1 FROM windows WHERE number = ? AND position = ? AND checksum = ?"
-        return bool(self._store.rows(sql, self._number, position, checksum))
+    def _line_after(self, position: int, checksum: int) -> int | None:
+        """Give the number of the line after a window, if the index has that very window."""
+        sql = "SELECT next_line FROM windows WHERE number = ? AND position = ? AND checksum = ?"
+        return next((line for (line,) in self._store.rows(sql, self._number, position, checksum)), None)
 
     def _write(self, cuts: list[Cut], is_last: bool) -> None:
         """Add some windows, less any that another process has added meanwhile, and at the end mark the file done."""
         with self._store.writing(self._job):
             for cut in cuts:
-                if not self._holds(cut.position, cut.checksum):
+                if not self._line_after(cut.position, cut.checksum):
                     self._add(cut, self._truncate(cut.position))
             if is_last:
                 self._truncate(self._windows)
@@ -168,5 +177,6 @@ class LongText:
         first_key = (self._number << FILE_SHIFT) + before
         self._store.add_passages([(key, *passage) for key, passage in enumerate(cut.passages, first_key)])
         so_far = before + len(cut.passages)
-        self._store.rows("INSERT INTO windows VALUES (?, ?, ?, ?)", self._number, cut.position, cut.checksum, so_far)
+        window = (self._number, cut.position, cut.checksum, cut.next_line, so_far)
+        self._store.rows("INSERT INTO windows VALUES (?, ?, ?, ?, ?)", *window)
         self._store.rows("UPDATE files SET passages = ? WHERE number = ?", so_far, self._number)

@@ -20,7 +20,7 @@ from docchat.utils.job import Job
 from docchat.utils.limits import cache_cap, memory_budget
 
 # Rename the file when passages or words are made differently: FTS5 forgets a row only given the same words.
-FILE_NAME = f"index-3.{EDITION}.sqlite"  # When the readers' text changes, so must its index.
+FILE_NAME = f"index-4.{EDITION}.sqlite"  # When the readers' text changes, so must its index.
 # A passage's key is its file's number followed by this many bits, so a file is a range of keys.
 FILE_SHIFT = 24
 ROWS_AT_ONCE = 500
@@ -36,7 +36,7 @@ _FIRST_SETTINGS = f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = FULL;"
 _SCHEMA = """BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS files (number INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE,
                                       version TEXT, refusal TEXT, gaps TEXT, passages INT);
-    CREATE TABLE IF NOT EXISTS windows (number INT, position INT, checksum INT, passages_so_far INT,
+    CREATE TABLE IF NOT EXISTS windows (number INT, position INT, checksum INT, next_line INT, passages_so_far INT,
                                         PRIMARY KEY (number, position)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS passages (key INTEGER PRIMARY KEY, page INT, line INT, labels TEXT, text TEXT);
     CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, pieces BLOB);

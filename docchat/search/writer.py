@@ -5,8 +5,9 @@ import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from docchat.documents import Document, Library, Unreadable
+from docchat.documents import Library, Unreadable
 from docchat.documents.library import Outcome
+from docchat.documents.textfile import StreamedText
 from docchat.errors import DocchatError
 from docchat.search.long_text import LONG_BYTES, LongText, bytes_left, is_long_text
 from docchat.search.passages import Passage, passages
@@ -35,12 +36,12 @@ def index_files(store: Store, library: Library, entries: Sequence[Entry], job: J
     """
     batch = Batch(store, job, len(entries))
     to_extract: list[Entry] = []
-    long_texts: list[Document] = []
+    long_texts: list[StreamedText] = []
     for entry in entries:
         outcome = library.without_a_reader(entry)
         if outcome is None:
             to_extract.append(entry)
-        elif isinstance(outcome, Document) and is_long_text(outcome):
+        elif is_long_text(outcome):
             long_texts.append(outcome)
         else:
             batch.add(entry, outcome)

@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from io import FileIO
 from typing import Any, BinaryIO
 
 from docchat.errors import explain
@@ -59,7 +60,7 @@ def echo(task: Task, value: object) -> object:
     return value
 
 
-def private_pipes() -> tuple[BinaryIO, BinaryIO]:  # pragma: no cover (it runs in the child)
+def private_pipes() -> tuple[FileIO, BinaryIO]:  # pragma: no cover (it runs in the child)
     """Move the pipes from and to the parent away from stdin and stdout, where libraries would meddle with them.
 
     What a library prints must not get among the replies. And on Windows, loading a native library such as numpy

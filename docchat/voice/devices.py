@@ -7,9 +7,11 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from io import BufferedReader
 from typing import Any, BinaryIO
 
 from docchat.errors import DocchatError
+from docchat.utils.task import private_pipes
 from docchat.voice.child import OK
 from docchat.voice.sound import BLOCK_BYTES, RATE, SAMPLE_BYTES
 from docchat.voice.wake import Detector
@@ -40,12 +42,12 @@ def name_of(role: str) -> str:
     return "speaker" if role == "play" else "microphone"
 
 
-def exit_with_parent() -> None:
+def exit_with_parent(requests: BinaryIO) -> None:
     """Exit as soon as the parent closes the pipe or dies, whatever the device is doing."""
 
     def watch() -> None:
         """Block until the pipe ends."""
-        os.read(0, 1)
+        os.read(requests.fileno(), 1)
         os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
@@ -53,7 +55,6 @@ def exit_with_parent() -> None:
 
 def capture(pipe: BinaryIO, label: Callable[[bytes], bytes], slack: float) -> None:
     """Send the microphone's blocks for ever, each after its label; a delay within `slack` loses nothing."""
-    exit_with_parent()
     frames = BLOCK_BYTES // SAMPLE_BYTES
     with load("record").RawInputStream(samplerate=RATE, channels=1, dtype="int16", latency=slack) as stream:
         pipe.write(OK)
@@ -63,12 +64,12 @@ def capture(pipe: BinaryIO, label: Callable[[bytes], bytes], slack: float) -> No
             pipe.flush()
 
 
-def play(pipe: BinaryIO) -> None:
+def play(requests: BinaryIO, pipe: BinaryIO) -> None:
     """Play the sound that arrives after a line with its rate, channels and size."""
     sounddevice = load("play")
-    rate, channels, size = map(int, sys.stdin.buffer.readline().split())
-    samples = sys.stdin.buffer.read(size)
-    exit_with_parent()
+    rate, channels, size = map(int, requests.readline().split())
+    samples = requests.read(size)
+    exit_with_parent(requests)
     with sounddevice.RawOutputStream(
         samplerate=rate, channels=channels, dtype="int16", latency=PLAYING_LATENCY
     ) as stream:
@@ -79,20 +80,22 @@ def play(pipe: BinaryIO) -> None:
 
 
 def main(arguments: list[str]) -> None:
-    """Do one job, on a private copy of stdout that no native library can print to."""
-    with open(os.dup(1), "wb") as pipe:
-        os.dup2(2, 1)
+    """Do one job, on pipes that no native library can meddle with."""
+    requests, pipe = private_pipes()
+    with pipe:
         try:
             match arguments:
                 case ["check", role]:
                     load(role)
                     pipe.write(OK)
                 case ["record"]:
+                    exit_with_parent(requests)
                     capture(pipe, lambda block: b"", RECORDING_SLACK)
                 case ["listen", phrase]:
+                    exit_with_parent(requests)
                     capture(pipe, Detector(phrase).hear, LISTENING_SLACK)
                 case ["play"]:
-                    play(pipe)
+                    play(BufferedReader(requests), pipe)
         except DocchatError as error:
             pipe.write(f"{error}\n".encode())
         except Exception as error:
