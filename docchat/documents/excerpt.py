@@ -3,12 +3,21 @@
 from collections.abc import Iterator
 
 from docchat.documents.document import Document
+from docchat.documents.outlines.contents import fitted_contents, headline
 from docchat.documents.ranges import Part, blocks_of
 from docchat.utils.text import count, one_line
 from docchat.utils.tokens import estimate, head
 
 FOOTER_TOKENS = 40
 QUICK_TO_COUNT = 8 << 20
+FEWEST_SECTIONS = 3
+OUTLINE_SHARE = 0.6
+FRONT_MATTER_SHARE = 0.2
+"""Pages before the first section are a cover and contents only if they are no more of the document than this."""
+FEWEST_TOKENS_SHOWN = 8
+MOST_CHARACTERS_A_TOKEN = 4
+TITLES_WIDTH, TITLE_WIDTH = 600, 40
+_CUT = "(cut; "
 
 
 def bare_text(document: Document, part: Part) -> Iterator[str]:
@@ -24,8 +33,43 @@ def bare_text(document: Document, part: Part) -> Iterator[str]:
         if document.titles and block.page and block.first_line == 1 and not part.line:
             text = f"# {document.titles[block.page - 1]}\n{text}".removesuffix("\n")
         if text or not block.page:
-            yield ("" if not previous else "\n" if block.page == previous.page else "\n\n") + text
+            if previous:
+                text = ("\n" if block.page == previous.page else "\n\n") + text
+            yield text
             previous = block
+
+
+def outline_and_opening(document: Document, whole: Part, room: int) -> str:
+    r"""Give a model a whole document if it fits, and else its outline, from which to choose a range, and its opening.
+
+    >>> clauses = (f"{number}. Clause {number}.\n" + "It is agreed. " * 30 for number in range(1, 5))
+    >>> _ = Path("lease.txt").write_text("LEASE\n\n" + "\n".join(clauses))
+    >>> print(outline_and_opening(library.open("lease.txt"), Part(), 200))
+    LEASE
+    Outline (where each section starts):
+    3 1. Clause 1
+    5 2. Clause 2
+    7 3. Clause 3
+    9 4. Clause 4
+    Opening:
+    1:LEASE
+    3:1. Clause 1.
+    4:It is agreed...
+    (cut; 10 lines in all; go on with range "4@...-")
+    """
+    text = numbered_text(document, whole, room)
+    if not text.rpartition("\n")[2].startswith(_CUT) or document.kind == "sheets":
+        return text
+    sections = document.structure.sections
+    if len(sections) < FEWEST_SECTIONS:
+        return text
+    contents = fitted_contents(sections, int(room * OUTLINE_SHARE))
+    label, first_page = "Opening:", sections[0].page or 1
+    if document.kind == "pdf" and 1 < first_page <= document.page_count * FRONT_MATTER_SHARE:
+        label = f"Opening, after the front pages up to p.{first_page - 1}:"
+        whole = whole._replace(page=first_page)
+    top = "\n".join(filter(None, [headline(document), "Outline (where each section starts):", contents, label]))
+    return f"{top}\n{numbered_text(document, whole, room - estimate(top) - 1)}"
 
 
 def numbered_text(document: Document, part: Part, room: int) -> str:
@@ -41,26 +85,29 @@ def numbered_text(document: Document, part: Part, room: int) -> str:
     (cut; 2 pages in all; go on with range "p.1:3@...-p.2")
     """
     shown = []
-    if len(document.titles) > 1:
+    if len(document.titles) > 1 and document.kind == "sheets":
         sheets = ", ".join(f"p.{page} {title}" for page, title in enumerate(document.titles, 1))
-        shown.append(head(f"Sheets: {one_line(sheets, 600)}", room // 4))
+        shown.append(head(f"Sheets: {one_line(sheets, TITLES_WIDTH)}", room // 4))
     left = room - FOOTER_TOKENS - estimate("".join(shown))
     has_text = False
     for page, number, label, line in _labelled_lines(document, part):
-        cost = estimate(label + line[: room * 4] + "\n")
+        cost = estimate(label + line[: room * MOST_CHARACTERS_A_TOKEN] + "\n")
         if cost > left:
             # A line that would fill much of the next call too is split here, and a short one waits for it.
-            kept = head(line, max(left - estimate(label), 8)) if not has_text or cost > room // 2 else ""
-            shown += [label + kept] * bool(kept)
-            column = len(kept) + (part.column if (page, number) == (part.page, part.line) else 0)
+            column = part.column if (page, number) == (part.page, part.line) else 0
+            if not has_text or cost > room // 2:
+                kept = head(line, max(left - estimate(label), FEWEST_TOKENS_SHOWN))
+                shown.append(label + kept)
+                column += len(kept)
             rest = part._replace(page=page, line=number, column=column)
-            return "\n".join([*shown, f'(cut; {_extent(document)} in all; go on with range "{rest}")'])
+            return "\n".join([*shown, f'{_CUT}{_extent(document)} in all; go on with range "{rest}")'])
         shown.append(label + line)
         left -= cost
         has_text = True
     if not has_text:
         shown.append("(no text)")
-    if part.line or part.end_line or (part.end_page or 1) - (part.page or 1) + 1 < document.page_count:
+    pages_shown = (part.end_page or 1) - (part.page or 1) + 1
+    if part.line or part.end_line or pages_shown < document.page_count:
         shown.append(f"({_extent(document)} in all)")
     return "\n".join(shown)
 
@@ -79,7 +126,7 @@ def _labelled_lines(document: Document, part: Part) -> Iterator[tuple[int | None
             label = f"{number}:"
             if block.page and block.page != page:
                 page = block.page
-                title = f" {one_line(document.titles[page - 1], 40)}" if document.titles else ""
+                title = f" {one_line(document.titles[page - 1], TITLE_WIDTH)}" if document.titles else ""
                 label = f"[p.{page}{title}]\n{label}"
             yield page, number, label, line
 

@@ -12,12 +12,16 @@ from docchat.workspace import Workspace
 _PAGE = r"(?:pp?|pg|pages?|slides?|sheets?)\.?\s*"
 _LINE = r"(?:(?:l|lines?|rows?)\.?\s*)?"
 _NUMBER = r"(\d{1,12})"
-_TO = r"\s*(-|–|—|\.\.\.?|to|,|:)\s*"
+_TO = r"\s*(?P<to>-|–|—|\.\.\.?|to|,|:)\s*"
 _RANGE = re.compile(
     rf"(?:{_PAGE}{_NUMBER}(?!\d)[:,\s]*)?(?:{_LINE}{_NUMBER}(?:@{_NUMBER})?)?"
     rf"(?:{_TO}(?:{_PAGE}{_NUMBER}(?::{_NUMBER})?|{_LINE}{_NUMBER}|end|\$)?)?",
     re.IGNORECASE,
 )
+# A printed page number may be any short word, as in p.ii, p.F-3 or p.A1.
+_LABELLED = re.compile(r"(?:(?:pp?|pg)\.\s*|(?:pp?|pg|pages?)\s+|p(?=\d))(?P<labels>[^:]{1,40})(?P<lines>:.*)?", re.I)
+_BETWEEN_LABELS = re.compile(r"\s*(?:[-–—]|\.\.|\sto\s)\s*(?:p\.\s*)?")
+LONGEST_PATH = 1_000
 
 
 class Part(NamedTuple):
@@ -37,10 +41,16 @@ class Part(NamedTuple):
 
     def __str__(self) -> str:
         """Write a part that starts at a line, as `parse_range` reads it."""
-        start = f"p.{self.page}:" * bool(self.page) + str(self.line) + f"@{self.column}" * bool(self.column)
+        start = str(self.line)
+        if self.page:
+            start = f"p.{self.page}:{start}"
+        if self.column:
+            start += f"@{self.column}"
         if self.end_page == self.page:
             return f"{start}-{self.end_line or ''}"
-        return f"{start}-p.{self.end_page}" + f":{self.end_line}" * bool(self.end_line)
+        if self.end_line:
+            return f"{start}-p.{self.end_page}:{self.end_line}"
+        return f"{start}-p.{self.end_page}"
 
 
 def parse_range(text: str) -> Part | None:
@@ -54,10 +64,10 @@ def parse_range(text: str) -> Part | None:
     found = _RANGE.fullmatch(" ".join(text.split()).strip(" :#[]()\"'"))
     if not found or not any(map(str.isdigit, text)):
         return None
-    page, line, column, is_span, end_page, page_line, end = (
-        int(group) if group and group.isdigit() else bool(group) or None for group in found.groups()
+    page, line, column, end_page, page_line, end = (
+        int(group) if group else None for group in found.group(1, 2, 3, 5, 6, 7)
     )
-    if not is_span:
+    if not found["to"]:
         return Part(page, line, page, line, column or 0)
     if end_page is not None:
         return Part(1 if page is None else page, line, end_page, page_line, column or 0)
@@ -72,15 +82,50 @@ def split_range(workspace: Workspace, path: str) -> tuple[str, str | None]:
     >>> split_range(workspace, "notes.md:2-3"), split_range(workspace, "contracts/Acme MSA.txt p.1:2")
     (('notes.md', '2-3'), ('contracts/Acme MSA.txt', 'p.1:2'))
     """
-    cuts = [cut.start() for cut in re.finditer(r"[:# ]", path[:1000]) if parse_range(path[cut.end() :])]
-    if not cuts or workspace.exists(path):
-        return path, None
-    cut = next((cut for cut in reversed(cuts) if workspace.exists(path[:cut])), None)
-    return (path, None) if cut is None else (path[:cut], path[cut + 1 :])
+    cuts = [
+        cut.start()
+        for cut in re.finditer(r"[:# ]", path[:LONGEST_PATH])
+        if parse_range(path[cut.end() :]) or _LABELLED.fullmatch(path, cut.end())
+    ]
+    if cuts and not workspace.exists(path):
+        for cut in reversed(cuts):
+            if workspace.exists(path[:cut]):
+                return path[:cut], path[cut + 1 :]
+    return path, None
+
+
+def by_page_labels(document: Document, text: str) -> str:
+    """Rewrite a range of printed page numbers as one of physical pages, if the file has no pages of those numbers.
+
+    >>> from docchat.documents.structure import Structure
+    >>> labels = Structure(page_labels=["ii", "F-1", "213", "214"])
+    >>> book = Document(workspace.file("notes.md"), "pdf", ["a", "b", "c", "d"], True, structure=labels)
+    >>> [by_page_labels(book, text) for text in ("p.II", "page F-1", "p.213:5", "pp. 213-214", "214", "p.2", "p.x")]
+    ['p.1', 'p.2', 'p.3:5', 'p.3-p.4', 'p.4', 'p.2', 'p.x']
+    """
+    part = parse_range(text)
+    if not document.paged or (part and (part.page or part.line or 1) <= document.page_count):
+        return text
+    found = _LABELLED.fullmatch(text)
+    if not found and document.page_count > 1:  # Bare numbers mean pages too.
+        found = _LABELLED.fullmatch(f"p.{text}")
+    if not found:
+        return text
+    pages: dict[str, int] = {}
+    for page, label in enumerate(document.structure.page_labels, 1):
+        pages.setdefault(label.casefold(), page)
+    labels, lines = found["labels"].strip().casefold(), found["lines"] or ""
+    if labels in pages:
+        return f"p.{pages[labels]}{lines}"
+    for between in _BETWEEN_LABELS.finditer(labels):
+        first, last = labels[: between.start()], labels[between.end() :]
+        if first in pages and (last in pages or last.isdigit() or not last):
+            return f"p.{pages[first]}-p.{pages.get(last, document.page_count)}{lines}"
+    return text
 
 
 def find_part(document: Document, text: str | None) -> Part:
-    """Fit a range, or a sheet's name, to a document; raise DocchatError if it has no such part.
+    """Fit a range, or the name of a sheet or of a zip's member, to a document; raise DocchatError if it has no such part.
 
     >>> slides = Document(workspace.file("notes.md"), "slides", ["a", "b", "c"], True, titles="XYZ")
     >>> find_part(slides, "2-9")[:3], find_part(slides, "y")[:3]
@@ -102,13 +147,17 @@ def find_part(document: Document, text: str | None) -> Part:
         text = f"p.{titles.index(text.casefold()) + 1}"
     if text.lower() in ("", "all"):
         return Part(1, None, pages) if document.paged else Part()
-    if not (part := parse_range(text)):
+    if not (part := parse_range(by_page_labels(document, text))):
+        if document.paged and _LABELLED.fullmatch(text):
+            raise DocchatError(f"{path} has {count(pages, 'page')}, and none is numbered {text}.")
         raise DocchatError(f'"{text[:40]}" is not a range: write 10-40, 10-, p.3, p.3-5 or p.2:14-20.')
     if 0 in (part.end_page, part.end_line):
         raise DocchatError("Lines and pages are counted from 1.")
     if part.page is None:
-        means_pages = pages > 1 and document.kind != "sheets"
-        part = Part(part.line, None, part.end_line) if means_pages else part._replace(page=1, end_page=1)
+        if pages > 1 and document.kind != "sheets":  # Bare numbers mean pages.
+            part = Part(part.line, None, part.end_line)
+        else:
+            part = part._replace(page=1, end_page=1)
     page, line = part.page or 1, part.line or 1
     if page > pages:
         has = count(pages, "page") if document.paged else "lines and no pages"

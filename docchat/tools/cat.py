@@ -33,7 +33,7 @@ def cat(
     (('new.txt is empty.',), 'notes.md has 4 lines, so there is no line 9.')
     """
     require_safe(path)
-    from docchat.documents.excerpt import bare_text, numbered_text
+    from docchat.documents.excerpt import bare_text, numbered_text, outline_and_opening
     from docchat.documents.ranges import find_part, split_range
 
     context = current()
@@ -46,14 +46,17 @@ def cat(
     for piece in everything():
         if len(text := text + piece) > PREVIEW_CHARACTERS:
             break
-    source = Place(
-        document.path, part.page if range else None, part.line, part.end_line if part.page == part.end_page else None
-    )
+    source = Place(document.path)
+    if range:
+        source = Place(document.path, part.page, part.line, part.end_line if part.page == part.end_page else None)
     notices = [f"{document.path} {gap}" for gap in document.gaps]
+    if not text and not notices:
+        notices.append(f"{source} is empty.")
+    for_model = numbered_text if range else outline_and_opening
     return Result(
         text[:PREVIEW_CHARACTERS],
-        numbered_text(document, part, context.room - NOTICE_TOKENS),
-        notices=tuple(notices if text or notices else [f"{source} is empty."]),
+        for_model(document, part, context.room - NOTICE_TOKENS),
+        notices=tuple(notices),
         source=source,
         everything=everything if len(text) > PREVIEW_CHARACTERS else None,
     )
