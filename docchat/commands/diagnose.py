@@ -143,7 +143,7 @@ def read_sources(folder: Folder, places: list[Place], room: int, job: Job) -> st
     context = Context(folder, job, share, by_model=True)
     parts = []
     for path in paths:
-        arguments = {"path": path}
+        arguments = {"path": path, "range": "all"}  # With no range, a long file gives its outline.
         first = lines[path] - share // TOKENS_FOR_TWO_LINES  # That leaves the failure in the middle.
         if first > 1 and folder.workspace.file(path).size >= share * LEAST_BYTES_A_TOKEN:
             arguments["range"] = f"{first}-"

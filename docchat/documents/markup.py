@@ -23,7 +23,7 @@ _MARKUP = re.compile(
 _ENTITY = re.compile(r"&#?\w{1,32};?")
 _STRUCK = re.compile(
     r"""<(?:(del|s|strike)(?=[\s>])|([a-z]++)(?=[^<>]{0,300}line-through))[^<>]*+>
-        (?P<words>.{0,20000}?)(?=</(?:\1|\2)\s*>)""",
+        (?P<words>(?:[^<]++|<(?!/(?:\1|\2)\s*>))*+)""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 _MAY_STRIKE = re.compile(r"</(?:del|s|strike)\s*>|line-through", re.IGNORECASE)

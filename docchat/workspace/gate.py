@@ -9,12 +9,14 @@ from pathlib import Path
 
 from docchat.utils.dirs import home
 from docchat.workspace.secrets import HISTORIES, SECRET_NAME, is_secret, is_secret_folder
+from docchat.workspace.stand_ins import is_placeholder
 
 HAS_JUNCTIONS = sys.platform == "win32"
 SECRET = "secret"
 OWN_FOLDER = "docchat's own"
 Inode = tuple[int, int]
 
+_KEYNOTE_PARTS = {"Index/Document.iwa", "Index.zip", "index.apxl"}
 _JUNCTION_TAG = 0xA0000003
 
 
@@ -61,6 +63,8 @@ class Gate:
         if stat.S_ISDIR(status.st_mode):
             is_closed = any(is_secret_folder(part) for name in names for part in name.split("/"))
         else:
+            if _is_keynote(real, status):
+                names = (f"{names[0]}note", f"{names[1]}note")  # Its folders still count, but not its ending.
             is_closed = any(map(is_secret, names)) or self.is_second_name(str(real), status)
         if is_closed or self._is_in_history:
             return SECRET
@@ -105,6 +109,22 @@ class Gate:
                 with suppress(OSError):
                     secrets += [os.path.join(path, inner) for inner in os.listdir(path)]
         return secrets
+
+
+def _is_keynote(real: Path, status: os.stat_result) -> bool:
+    """Tell whether a .key file is one of Apple's presentations, which are zips with these parts, and not a key.
+
+    >>> _ = Path("Pitch.key").write_bytes(samples.zipped({"Index/Document.iwa": ""})), Path("tls.key").write_text("A")
+    >>> [_is_keynote(Path(name), os.stat(name)) for name in ("Pitch.key", "tls.key")]
+    [True, False]
+    """
+    if real.suffix.lower() != ".key" or not stat.S_ISREG(status.st_mode) or is_placeholder(status):
+        return False
+    import zipfile
+
+    with suppress(OSError, ValueError, NotImplementedError, zipfile.BadZipFile), zipfile.ZipFile(real) as deck:
+        return not _KEYNOTE_PARTS.isdisjoint(deck.namelist()) and deck.infolist()[0].header_offset == 0
+    return False
 
 
 def _comparable(folder: str) -> str:

@@ -29,7 +29,7 @@ _LATEX_RANKS = ("part", "chapter", "section", "subsection", "subsubsection")
 _LATEX = re.compile(rf"^[ \t]*+\\({'|'.join(_LATEX_RANKS)})\*?\{{((?:[^{{}}]|\{{[^{{}}]*+\}})*+)\}}", re.MULTILINE)
 _HTML = re.compile(
     r"""<!--.*?(?:-->|\Z) | <(script|style)\b.*?(?:</\1\s*>|\Z)
-      | <h(?P<rank>[1-6])\b[^<>]*+>(?P<title>.{0,2000}?)</h[1-6]\s*>""",
+      | <h(?P<rank>[1-6])\b[^<>]*+>(?P<title>(?:[^<]++|<(?!/?h[1-6]))*+)</h[1-6]\s*>""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 
@@ -102,7 +102,7 @@ def html_sections(source: str) -> list[Section]:
     """
     headings = []
     for line, found in matches_by_line(_HTML, source):
-        title = visible_text(found["title"] or "").strip("¶ \n\t")
+        title = visible_text(found["title"] or "").strip("¶\u200b \n\t")
         if title:
             headings.append((title, int(found["rank"]), line))
     return nested(headings)

@@ -6,7 +6,7 @@ from docchat.documents.markup import visible_text
 from docchat.documents.outlines import marked
 from docchat.documents.outlines.clauses import clause_sections
 from docchat.documents.outlines.definitions import CODE_EXTENSIONS, definitions
-from docchat.documents.outlines.front import OPENING_CHARACTERS, opening_date, opening_title
+from docchat.documents.outlines.front import opening_date, opening_title
 from docchat.documents.outlines.lines import nested, short_title
 from docchat.documents.outlines.rows import barred_tables, delimited_table, html_tables
 from docchat.documents.structure import Section, Structure
@@ -119,7 +119,7 @@ def _html_structure(source: str) -> Structure:
     """
     sections = marked.html_sections(source)
     visible = visible_text(source)
-    opening = re.sub(r"\s*\n\s*", "\n", visible[:HTML_OPENING])[:OPENING_CHARACTERS]
+    opening = "\n".join(filter(None, map(str.strip, visible[:HTML_OPENING].split("\n"))))
     named = _HTML_TITLE.search(source, 0, HTML_OPENING)
     title = short_title(visible_text(named[1])) if named else ""
     if _FILING_LABEL.fullmatch(title):

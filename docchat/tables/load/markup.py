@@ -11,6 +11,8 @@ from docchat.documents.readers.markup_sheets import markup_sheets
 from docchat.tables.connection import Connection
 from docchat.tables.grid import Grid, load_rows
 
+_CELL_OR_FRAME = re.compile(rb"<(?:td|th|frame|(?:\w+:)?Workbook)\b", re.IGNORECASE)
+
 
 def read_markup(database: Connection, data: bytes, scratch: Path) -> Iterator[Grid]:
     """Load each sheet in turn.
@@ -20,7 +22,7 @@ def read_markup(database: Connection, data: bytes, scratch: Path) -> Iterator[Gr
     >>> [grid.fetch("true") for grid in read_markup(connect(), data, Path())]
     [{0: ['Gas', '12.50']}]
     """
-    if not re.search(rb"(?i)<(?:\w+:)?table\b|<frame\b", data.replace(b"\0", b"")):  # UTF-16 has zero bytes.
+    if not _CELL_OR_FRAME.search(data.replace(b"\0", b"")):  # UTF-16 has zero bytes.
         raise Unreadable("is really a web page, with no table in it.", "not a table")
     try:
         sheets = markup_sheets(data)

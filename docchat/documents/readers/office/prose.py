@@ -9,7 +9,7 @@ import anydoc
 from docchat.documents.document import Unreadable
 from docchat.documents.filetype import refusal
 from docchat.documents.outlines.clauses import CLAUSE_RANK, LONGEST_HEADING, clause_headings
-from docchat.documents.outlines.front import opening_date, opening_title
+from docchat.documents.outlines.front import OPENING_CHARACTERS, opening_date, opening_title
 from docchat.documents.outlines.lines import nested
 from docchat.documents.readers.base import Extracted, Reading
 from docchat.documents.readers.composer import Composer
@@ -160,7 +160,7 @@ def _title_and_date(body: str, styled: list[Section], kind: str, package: Packag
     stated = package.stated("title") if package else ""
     if package and kind == "epub" and stated:
         return stated, str(next(_ISO_DATE.finditer(package.stated("date")))[0])
-    title = opening_title(body)
+    title = opening_title(_NOTE_MARK.sub("", body[:OPENING_CHARACTERS]))
     if not title and styled and styled[0].line <= LAST_TITLE_LINE:
         title = styled[0].title
     return title or stated, opening_date(body)
