@@ -27,7 +27,7 @@ _STRUCK = re.compile(
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 _MAY_STRIKE = re.compile(r"</(?:del|s|strike)\s*>|line-through", re.IGNORECASE)
-_SUPERSCRIPT = re.compile(r"(<sup\b[^<>]*+>(?:<[a-z][^<>]*+>)*+)([-+−\d]++)(?=<)", re.IGNORECASE)
+_SUPERSCRIPT = re.compile(r"(<sup\b[^<>]*+>(?:<[a-z][^<>]*+>){0,4}+)([-+−\d]++)(?=<)", re.IGNORECASE)
 _COLUMN_SPAN = re.compile(r"""colspan\s*=\s*["']?(\d{1,4})""", re.IGNORECASE)
 # Unicode keeps these characters for a program's own use. They stand for tags until the tags are all gone.
 _STRIKE, _STRIKE_END, _ROW, _ROW_END, _CELL, _SPANNED = _STAND_INS = "\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5\ufdd6"

@@ -100,7 +100,8 @@ def by_page_labels(document: Document, text: str) -> str:
     >>> from docchat.documents.structure import Structure
     >>> labels = Structure(page_labels=["ii", "F-1", "213", "214"])
     >>> book = Document(workspace.file("notes.md"), "pdf", ["a", "b", "c", "d"], True, structure=labels)
-    >>> [by_page_labels(book, text) for text in ("p.II", "page F-1", "p.213:5", "pp. 213-214", "214", "p.2", "p.x")]
+    >>> typed = "p.II", "page F-1", "p.213:5", "pp. 213-214", "214", "p.2", "p.x"
+    >>> [by_page_labels(book, text) for text in typed]
     ['p.1', 'p.2', 'p.3:5', 'p.3-p.4', 'p.4', 'p.2', 'p.x']
     """
     part = parse_range(text)

@@ -24,7 +24,14 @@ _ARROW = (
 )
 _NOT_A_DECLARATION = r"(?![^\n{]*;| +\*?\w+ ?\()"
 _METHOD = rf"(?:[gs]et +)?{_NOT_A_STATEMENT}(?P<function>[\w$#]++)(?:<[^<>\n]*>)? ?{_BODY}"
-_PYTHON_STRINGS = r'''"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\''''
+# Comments and short strings are passed over too, since three quotes inside one of them start nothing.
+_PYTHON_STRINGS = "|".join(
+    [
+        *(rf"{quote * 3}(?s:\\.|[^\\])*?{quote * 3}" for quote in "\"'"),
+        *(rf"{quote}(?:[^{quote}\\\n]|\\.)*+{quote}" for quote in "\"'"),
+        "#.*",
+    ]
+)
 _BLOCK_COMMENTS = r"^[ \t]*+/\*(?s:.*?)(?:\*/|\Z)"
 
 
