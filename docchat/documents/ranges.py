@@ -126,7 +126,7 @@ def by_page_labels(document: Document, text: str) -> str:
 
 
 def find_part(document: Document, text: str | None) -> Part:
-    """Fit a range, or the name of a sheet or of a zip's member, to a document; raise DocchatError if it has no such part.
+    """Fit a range, or the name of a sheet or zip member, to a document; raise DocchatError if it has no such part.
 
     >>> slides = Document(workspace.file("notes.md"), "slides", ["a", "b", "c"], True, titles="XYZ")
     >>> find_part(slides, "2-9")[:3], find_part(slides, "y")[:3]
