@@ -61,6 +61,7 @@ def plant(root, token, spell):
         "cell.xlsx": samples.xlsx(A=[["name", "value"], ["remote", "\n".join(key)]]),
         "rows.xlsx": samples.xlsx(A=[[each] for each in key]),
         "paragraph.docx": samples.docx("The remote: " + " ".join(key)),
+        "backup.zip": samples.zipped({spell(".git/config"): table, spell("app/.env"): table, "a.txt": " ".join(key)}),
         "mail.eml": samples.eml("The remote", {spell(".env"): table.encode()}),
     }
     for name, content in files.items():

@@ -180,6 +180,13 @@ def test_the_quick_ways_find_just_what_the_regex_does(flags, atoms, ascii_texts,
     assert list(grep(pattern, "src/*.txt").places.values()) == expected
 
 
+@pytest.mark.parametrize("pattern, lines", [("^", [1, 2, 3]), ("(a|)[a-]$", [2]), (r"\ba$|^b", [1, 2])])
+def test_anchors_are_judged_by_the_regex(pattern, lines):
+    """Hyperscan by itself misses some matches at the end of a text."""
+    block = Window(None, 1, "b.\n- :aBb1 \ta\n")
+    assert [line.number for line in matcher.Matcher(pattern).lines(block)] == lines
+
+
 def test_many_files_are_sifted_in_two_threads(monkeypatch):
     """Each verdict goes to its own file."""
     monkeypatch.setattr(prefilter, "FILES_FOR_TWO_THREADS", 2)
@@ -240,5 +247,5 @@ def test_a_hard_link_to_a_secret_is_refused_whatever_it_holds(secret, path, patt
 def test_a_runaway_pattern_is_stopped_among_many_files(monkeypatch):
     """The first pass over a folder keeps to the same allowance."""
     monkeypatch.setattr(matcher, "PATIENCE_SECONDS", 0.1)
-    Path("a.txt").write_text("a" * 5000 + "é")
+    Path("a.txt").write_text("a" * 5000 + "!")
     assert "takes too long" in grep(r"a(a|aa|a)+$").error

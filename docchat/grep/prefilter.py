@@ -16,6 +16,8 @@ USERS_PATTERN = 0
 ESCAPE = 0x1B  # It may switch a file to Japanese.
 FILES_A_REPORT = 256
 FILES_FOR_TWO_THREADS = 1_000
+# What makes a file's bytes differ from its text, so that a scan of them proves nothing.
+_NEEDS_DECODING = (KEY_SIGN.encode(), rb"[\x00-\x06\x0e-\x1f\x80-\xff]")
 # O_NONBLOCK keeps a file that has just become a pipe from hanging the open.
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
@@ -49,7 +51,7 @@ class Prefilter:
     def _sift(self, reals: list[str], total: int) -> list[bool]:
         """Sift one thread's share of the files."""
         matcher = Matcher(self._pattern)
-        scanner = Scanner.of(matcher.pattern, _needs_decoding(matcher.pattern), once=True)
+        scanner = Scanner.of(matcher.pattern, _NEEDS_DECODING, once=True)
         seen: list[int] = []
 
         def note(number: int, *_: object) -> None:
@@ -86,18 +88,6 @@ class Prefilter:
             return False
         self.plain.add(real)
         return True
-
-
-def _needs_decoding(pattern: str) -> list[bytes]:
-    r"""Give patterns for what makes a file's bytes differ from its text, so that a scan of them proves nothing.
-
-    >>> _needs_decoding("fee$")
-    [b'PRIVATE KEY', b'[\\x00-\\x06\\x0e-\\x1f\\x80-\\xff]', b'\\r']
-    """
-    signs = [KEY_SIGN.encode(), rb"[\x00-\x06\x0e-\x1f\x80-\xff]"]
-    if "^" in pattern or "$" in pattern:
-        signs.append(rb"\r")
-    return signs
 
 
 def plain_text(data: bytes | None, name: str) -> str | None:

@@ -6,15 +6,22 @@ from contextlib import suppress
 from typing import Any
 
 MOST_CANDIDATES = 400
-LONGEST_PATTERN = 1_000
+LONGEST_PATTERN = 500
 
-# The syntax that Hyperscan and the regex module read alike, and that means the same in a line as in a whole file.
-# Left out are lookarounds, back references, fuzzy matching, most flags, and long counts, which are slow to compile.
+# The syntax that Hyperscan and the regex module read alike. Left out are lookarounds, back references, fuzzy
+# matching and most flags, and also long counts and counted groups, which can take it many seconds to compile.
 _ESCAPE = r"\\[dDsSwWt!-/:-@\[-`{-~ ]"
 _CLASS = rf"\[\^?+(?:{_ESCAPE}|\\n|[ -Z^-~])++\]"
-_ATOM = rf"(?:{_ESCAPE}|{_CLASS}|[ !-',-.0-9/:->@-Z_-z~]|\))"
-_REPEAT = r"(?:[*+?]|\{\d\d?(?:,\d?\d?)?\})\??"
-_SHARED_SYNTAX = re.compile(rf"(?:\(\?i\))?+(?:{_ATOM}(?:{_REPEAT})?+|\\b|[|^$]|\((?:\?:)?+)*+")
+_CHARACTER = rf"(?:{_ESCAPE}|{_CLASS}|[ !\"#%&',-./0-9:->@-Z_-z~])"
+_REPEAT = r"[*+?]\??"
+_COUNT = r"\{\d\d?(?:,\d?\d?)?\}\??"
+_ASSERTION = r"\\b|[$^]"
+_SHARED_SYNTAX = re.compile(
+    rf"""(?:\(\?i\))?+
+         (?: {_CHARACTER}(?:{_REPEAT}|{_COUNT})?+ | \((?:\?:)?+ | \)(?:{_REPEAT})?+ | \| | {_ASSERTION} )*+""",
+    re.VERBOSE,
+)
+_CHARACTER_OR_ASSERTION = re.compile(rf"({_CHARACTER})|{_ASSERTION}")
 
 
 class Scanner:
@@ -50,7 +57,9 @@ class Scanner:
         flags = hyperscan.HS_FLAG_MULTILINE
         if once:
             flags |= hyperscan.HS_FLAG_SINGLEMATCH
-        database, patterns = hyperscan.Database(), [pattern.encode(), *others]
+        # Hyperscan places some matches beside a line end wrongly. Without assertions a pattern can only match more.
+        loosened = _CHARACTER_OR_ASSERTION.sub(r"\1", pattern)
+        database, patterns = hyperscan.Database(), [loosened.encode(), *others]
         # It refuses a pattern that matches empty text or is too large, and a processor that is too old.
         with suppress(hyperscan.error):
             database.compile(patterns, ids=list(range(len(patterns))), flags=flags)
@@ -58,7 +67,7 @@ class Scanner:
         return None
 
     def ends(self, data: bytes) -> list[int] | None:
-        """List every offset at which a match ends, or give None if they are too many to be of help."""
+        """List every offset at which a match may end, or give None if they are too many to be of help."""
         found: list[int] = []
 
         def note(number: int, start: int, end: int, flags: int, context: object) -> bool:
