@@ -15,6 +15,7 @@ from docchat.errors import Cancelled, DocchatError
 from docchat.utils.child import Child
 from docchat.utils.dirs import home_of
 from docchat.utils.job import Job
+from docchat.utils.worker import Worker, WorkerLost
 from tests import samples
 
 
@@ -150,6 +151,21 @@ def test_a_small_file_cannot_take_the_whole_budget(library, monkeypatch):
     monkeypatch.setattr(workers, "BASE_BYTES", 1_000_000)
     monkeypatch.setattr(Child, "send", lambda child, request, real=Child.send: real(child, ["tests.tasks:stall", []]))
     assert outcomes(library, "a.pdf") == ["too large"]
+
+
+def test_a_reader_that_was_crowded_out_reads_again_alone(library, asked, monkeypatch):
+    """The file is not blamed, and fewer readers run at once from then on."""
+    real, losses = Worker._outcome, [WorkerLost("crowded out")]
+
+    def outcome(*arguments):
+        """Lose the first worker."""
+        if losses:
+            raise losses.pop()
+        return real(*arguments)
+
+    monkeypatch.setattr(Worker, "_outcome", outcome)
+    assert texts(library.open("a.pdf")) == ["one", "two"]
+    assert len(asked) == 2 and library._extractor.workers._most_busy == 1
 
 
 def test_a_vast_picture_is_refused_without_being_decoded(library):

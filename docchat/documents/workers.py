@@ -1,5 +1,6 @@
 """The workers in which readers run, so that a crash or a hang costs one file and never the app."""
 
+import math
 import threading
 import time
 from pathlib import Path
@@ -37,6 +38,7 @@ class ReaderPool:
         self._busy: dict[Worker, Job] = {}
         self._lock = threading.Lock()
         self._entrance = threading.Lock()
+        self._most_busy = math.inf
 
     def extract(self, entry: Entry, job: Job, ocr: bool, page: int | None = None) -> tuple[Record, bytes]:
         """Extract a file, or just one page of a PDF. A lost worker gives a record too."""
@@ -49,18 +51,17 @@ class ReaderPool:
     def run(self, function: str, entry: Entry, job: Job, *arguments: object) -> Any:
         """Run a task on a file's path and real place. If its worker is lost by no fault of its own, run it again."""
         with holding(self._entrance, job):
-            worker = self._borrow(job)
+            worker = self._borrow(job, self._most_busy)
         try:
             return self._call(worker, function, entry, job, arguments)
         except WorkerLost as lost:
             if not lost.is_blameless:
                 raise
-        # The second try has the memory to itself: no other starts, and those under way finish first.
+            if lost.cause == "crowded out":  # From now on, run no more at once than did fit.
+                self._most_busy = max(len(self._busy), 1)
+        # The second try has the memory to itself: those under way finish first, and no other starts.
         with holding(self._entrance, job):
-            while self._busy:
-                job.check()
-                time.sleep(TICK_SECONDS)
-            return self._call(self._borrow(job), function, entry, job, arguments)
+            return self._call(self._borrow(job, 1), function, entry, job, arguments)
 
     def close(self) -> None:
         """Stop every worker, and cancel the jobs that wait for one."""
@@ -71,8 +72,11 @@ class ReaderPool:
         for worker in workers:
             worker.stop()
 
-    def _borrow(self, job: Job) -> Worker:
-        """Take the worker that was last used, since its process is the likeliest to be running, or make one."""
+    def _borrow(self, job: Job, most_busy: float) -> Worker:
+        """Wait until there is room, and take the worker that was last used, whose process may still run."""
+        while len(self._busy) >= most_busy:
+            job.check()
+            time.sleep(TICK_SECONDS)
         with self._lock:
             worker = self._free.pop() if self._free else Worker(self._root, idle_seconds=IDLE_SECONDS)
             self._busy[worker] = job
