@@ -3,6 +3,7 @@
 import asyncio
 import io
 import os
+import socket
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,6 +11,7 @@ import pytest
 
 from docchat import Chat
 from docchat.folder import Folder
+from docchat.providers.services import NAMES
 from docchat.utils import clock
 from tests import samples, searching, talking
 from tests.fake_server import KEY, FakeServer
@@ -25,15 +27,25 @@ SAMPLE = {
 }
 
 
+@pytest.fixture(scope="session")
+def dead_address():
+    """An address that refuses every connection: the tests hold its port, and never listen on it."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
 @pytest.fixture(autouse=True)
-def private_home(tmp_path_factory, monkeypatch):
-    """Keep every test away from the user's folders, keys and proxies, and from model downloads."""
+def private_home(tmp_path_factory, monkeypatch, dead_address):
+    """Keep every test away from the user's folders, keys, proxies and servers, and from model downloads."""
     home = tmp_path_factory.mktemp("home")
     for kind in ("config", "data", "cache"):
         monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(home / kind))
     for name in list(os.environ):
-        if name.startswith(("GROQ_", "OPENROUTER_", "DOCCHAT_")) or name == "NO_COLOR":
+        if name.startswith(("GROQ_", "OLLAMA_", "DOCCHAT_")) or name.endswith("_API_KEY") or name == "NO_COLOR":
             monkeypatch.delenv(name)
+    for name in NAMES:
+        monkeypatch.setenv(f"{name.upper()}_BASE_URL", dead_address)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
     monkeypatch.setenv("DOCCHAT_SEMANTIC", "0")
@@ -176,6 +188,8 @@ def doctest_names(request, doctest_namespace, monkeypatch):
         run=asyncio.run,
         events=talking.events,
         say=talking.say,
+        provider_for=talking.provider_for,
+        answers=talking.ScriptedDialog,
         perform=talking.perform,
         typed=lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(lines) + "\n")),
     )

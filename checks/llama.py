@@ -1,4 +1,4 @@
-"""Streaming, a real tool call and a context overflow, against llama.cpp's own server.
+"""Setup, streaming, a real tool call and a context overflow, against llama.cpp's own server.
 
 Usage: make check-llama GGUF=model.gguf, with llama-server on the PATH. Any small chat model that can call tools does.
 """
@@ -20,6 +20,8 @@ import httpx
 
 from docchat import Chat
 from docchat.events import Event, Text
+from docchat.setup.choices import local_names
+from docchat.setup.dialog import Alternative
 
 CONTEXT = 4096
 
@@ -74,15 +76,36 @@ def example(number: int, path: str, text: str) -> list[dict]:
     ]
 
 
+class PickLlama:
+    """A user who sets up the local llama.cpp server with its first model, and gives up if that fails."""
+
+    def __init__(self) -> None:
+        """Prepare the picks."""
+        self._picks = iter(["local", "llamacpp", ""])
+
+    async def pick(self, title: str, rows: list[Alternative], note: str = "") -> str | None:
+        """Make the next pick; an empty one is the first row."""
+        wanted = next(self._picks, None)
+        return rows[0].value if wanted == "" else wanted
+
+    async def ask(self, title: str, note: str = "", is_secret: bool = False) -> None:
+        """Type nothing."""
+
+
 def check(url: str, root: Path) -> dict[str, bool]:
-    """Run the three checks, and say of each whether it held."""
-    chat = Chat(root=root, base_url=url)
+    """Run the checks, and say of each whether it held."""
+    os.environ.update({f"{name.upper()}_BASE_URL": url for name in local_names()})
+    chat = Chat(root=root, provider="quote")
+    chat.session.talk_through(PickLlama())
+    set_up = turn(chat, "/setup")[-1]
+    chat = Chat(root=root)  # A restart remembers the choice.
     seen = turn(chat, "Say hello.")
     pieces, window = sum(isinstance(event, Text) for event in seen), chat.session.provider.budget().window
     results = {
+        f"setup: {set_up.error or set_up.text.partition(' Saved')[0]}": chat.session.provider.name == "llamacpp",
         f"streaming: {pieces} pieces, context {window}, {seen[-1].usage}": pieces > 1
         and window == CONTEXT
-        and not seen[-1].error
+        and not seen[-1].error,
     }
 
     chat.messages = [*example(1, "a.txt", "Apples."), *example(2, "b.txt", "Bananas.")]

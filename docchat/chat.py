@@ -15,7 +15,9 @@ from docchat.commands import registry as commands
 from docchat.errors import DocchatError
 from docchat.events import Event, ToolStarted, TurnEnded
 from docchat.providers.base import Provider
+from docchat.providers.errors import MissingModel
 from docchat.providers.messages import Message
+from docchat.setup.typed_keys import find_key
 from docchat.utils.slash import is_command
 from docchat.utils.threads import wait_for
 
@@ -83,18 +85,27 @@ class Chat:
     async def stream(self, text: str, temperature: float | None = None) -> AsyncGenerator[Event, None]:
         """Yield the events of one question or command, the last being a TurnEnded. Closing it cancels."""
         text = self._admit(text)
+        key = None if self._instructions else find_key(text, self.session.keys)
+        if key:
+            self.session.keys.hide(key.value)
+            text = key.blanked
 
         async def work(turn: Turn) -> None:
             """Carry out the command, or answer the question."""
             if self._instructions:
                 await reply_as_told(turn, self._instructions)
+            elif key:
+                from docchat.commands.setup import offer_key
+
+                await offer_key(turn, key)
             elif is_command(text):
                 await commands.run(turn)
             else:
-                await answer_question(turn, temperature)
+                await self._answer(turn, temperature)
 
-        turn = Turn(self.session, text, self.choose_answerer, commands.is_saved(text))
-        async with aclosing(turn.run(work, commands.can_overlap(text))) as events:
+        is_saved = commands.is_saved(text) and not (key and key.is_alone)
+        turn = Turn(self.session, text, self.choose_answerer, is_saved)
+        async with aclosing(turn.run(work, commands.can_overlap(text) and not key)) as events:
             async for event in events:
                 yield event
 
@@ -112,8 +123,23 @@ class Chat:
             return ModelAnswerer(turn, self._ask_second_chat)
         return QuoteAnswerer(turn)
 
+    def without_typed_key(self, typed: str) -> str:
+        """Give what a front end may show of a line and keep in its input history."""
+        key = find_key(typed, self.session.keys)
+        return key.blanked if key else typed
+
+    async def _answer(self, turn: Turn, temperature: float | None) -> None:
+        """Answer a question, with another model of the user's choice if the provider no longer has this one."""
+        try:
+            await answer_question(turn, temperature)
+        except MissingModel as error:
+            from docchat.commands.model import replace_missing
+
+            await replace_missing(turn, error)
+            await answer_question(turn, temperature)
+
     def _admit(self, typed: str) -> str:
-        """Turn what was typed into a turn's text. Nothing is saved, shown or sent before it has passed here."""
+        """Turn what was typed into a turn's text."""
         text = typed.encode("utf-8", "replace").decode().strip()  # Lone surrogates could not be saved.
         return commands.expand(self.session, text)
 

@@ -8,8 +8,8 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from docchat.config import PROVIDERS
 from docchat.errors import explain
+from docchat.providers.services import PROVIDERS
 from docchat.utils.slash import is_quit
 from docchat.utils.text import clean
 from docchat.version import __version__
@@ -30,7 +30,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         prog="chat",
         allow_abbrev=False,
         description="Question a folder of documents.",
-        epilog="Keys come from GROQ_API_KEY or OPENROUTER_API_KEY, in the environment or a .env. "
+        epilog="`chat --setup` saves a key; GROQ_API_KEY in the environment or a .env works too. "
         "With none, answers are quoted from the files. `chat /help` lists the slash commands.",
     )
     add = parser.add_argument
@@ -39,7 +39,12 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--plain", action="store_true", help="line mode, not the full-screen app")
     add("--json", action="store_true", help="print one JSON object for each question or command")
     add("--debug", action="store_true", help="show the model's calls and requests")
-    add("--provider", choices=PROVIDERS, help="where answers come from (default: groq, or quote with no key)")
+    add(
+        "--provider",
+        type=str.lower,
+        choices=PROVIDERS,
+        help="where answers come from (default: groq, or quote with no key)",
+    )
     add("--model", metavar="ID", help="another model of the provider")
     add("--base-url", metavar="URL", help="the provider's address, or any OpenAI-compatible server's")
     earlier = parser.add_mutually_exclusive_group().add_argument
@@ -50,11 +55,12 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--index", action="store_true", help="read and index every file, report those unread, and exit")
     mode("--clear-cache", action="store_true", help="delete the folder's cache, and exit")
+    mode("--setup", action="store_true", help="choose, test and save a provider, and go on in line mode")
     mode("--mcp", action="store_true", help="serve the tools to an MCP client over stdio")
     mode("--serve", action="store_true", help="serve the app to a browser")
     add("--host", default="127.0.0.1", help="with --serve: the address to listen on (default: loopback)")
     add("--port", type=int, default=8000, help="with --serve: the port (default: 8000)")
-    add("--allow-changes", action="store_true", help="with --serve: allow /run, saving, /export and /delete")
+    add("--allow-changes", action="store_true", help="with --serve: allow /run, /setup, saving, /export and /delete")
     add("--version", action="version", version=f"docchat {__version__}")
     options = parser.parse_intermixed_args(arguments)
     options.text = " ".join(options.words) if options.words else None
@@ -74,6 +80,10 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         parser.error("a question must not be empty, and does not go with --index, --mcp or --serve")
     if options.text is not None and options.clear_cache:
         parser.error("a question does not go with --clear-cache")
+    if options.setup:
+        if options.provider or options.model or options.base_url:
+            parser.error("--setup asks for the provider, so it does not go with --provider, --model or --base-url")
+        options.provider, options.plain = "quote", True  # The saved provider may be the very thing that is broken.
     return options
 
 
@@ -166,6 +176,11 @@ def _run(options: argparse.Namespace) -> int:
     chat = open_chat(options)
     try:
         is_terminal = bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+        if options.setup:
+            from docchat.console.repl import set_up
+
+            if not set_up(chat):
+                return 1
         if options.serve:
             from docchat.serve import serve
 

@@ -42,6 +42,17 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Thought:
+    """All that a model thought before a reply. It is no part of the answer, and is neither checked nor saved.
+
+    >>> [event for event in events(groq("<think>Greet.</think>Hi."), "Hi") if isinstance(event, Thought | Text)]
+    [Thought(text='Greet.'), Text(text='Hi.')]
+    """
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Replied:
     """A reply is complete. It has one citation for each that its text makes, and web pages as (title, url).
 
@@ -202,5 +213,16 @@ class TurnEnded:
 
 
 Event = (
-    Asked | Text | Replied | Output | ToolStarted | ToolFinished | Requested | Notice | Progress | Switched | TurnEnded
+    Asked
+    | Text
+    | Thought
+    | Replied
+    | Output
+    | ToolStarted
+    | ToolFinished
+    | Requested
+    | Notice
+    | Progress
+    | Switched
+    | TurnEnded
 )

@@ -1,4 +1,4 @@
-"""A scripted chat server on loopback: Groq under /openai/v1, and a compatible server under any other path."""
+"""A scripted chat server on loopback: Groq under /openai/v1, and under any other path the profile being played."""
 
 import asyncio
 import itertools
@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests import fake_rules
+from tests import fake_profiles, fake_rules
 
 KEY = "gsk_only_the_fake_accepts_this"
 
@@ -37,10 +37,12 @@ class FakeServer(ThreadingHTTPServer):
     daemon_threads = True
     _ids = itertools.count()
 
-    def __init__(self):
-        """Listen on a free port, and serve from a thread."""
+    def __init__(self, tls=None):
+        """Listen on a free port, with HTTPS if given a context for it, and serve from a thread."""
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket, self.url = tls.wrap_socket(self.socket, server_side=True), self.url.replace("http", "https")
         self.reset()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -50,7 +52,13 @@ class FakeServer(ThreadingHTTPServer):
         self.steps, self.always = [], None
         self.requests, self.headers, self.sizes, self.refusals, self.faults = [], [], [], [], []
         self.spent = 0
-        self.catalogue = [{"id": "local-model", "meta": {"n_ctx": 4096}}]
+        self.paths = []
+        self.play("plain")
+
+    def play(self, name):
+        """Behave as one of the servers in fake_profiles."""
+        self.profile = fake_profiles.PROFILES[name]()
+        self.catalogue = list(self.profile.catalogue)
 
     def script(self, *steps):
         """Add replies to play in order; when they run out, `always` is used."""
@@ -65,7 +73,7 @@ class FakeServer(ThreadingHTTPServer):
 
     @staticmethod
     def reply(text="", **options):
-        """Build a reply; options are calls, finish, prompt_tokens, piece, pause and gate."""
+        """Build a reply; options are calls, thinking, finish, prompt_tokens, piece, pause and gate."""
         return {"text": text, **options}
 
     @classmethod
@@ -101,16 +109,42 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         """List the models."""
-        self.server.headers.append(dict(self.headers))
-        is_groq = self.path.startswith("/openai/v1/")
-        self.send_json(
-            200, {"data": [{"id": name} for name in fake_rules.MODELS] if is_groq else self.server.catalogue}
-        )
+        fake = self.server
+        fake.headers.append(dict(self.headers))
+        fake.paths.append(self.path)
+        if refused := self.key_refusal():
+            self.send_error_step(refused)
+        elif self.is_groq:
+            self.send_json(200, {"data": [{"id": name} for name in fake_rules.MODELS]})
+        elif self.path.partition("?")[0].endswith("/models") and fake.catalogue is not None:
+            self.send_json(200, {"data": fake.catalogue})
+        else:
+            self.send_json(*fake.profile.native(self.path, None))
+
+    @property
+    def is_groq(self):
+        """Tell whether the request is for Groq."""
+        return self.path.startswith("/openai/v1/")
+
+    def key_refusal(self):
+        """Give the error for a missing or wrong key, if any."""
+        if not self.is_groq:
+            return self.server.profile.key_refusal(self.path, self.headers)
+        if self.headers["authorization"] != f"Bearer {KEY}":
+            return self.server.error(401, "Invalid API Key", code="invalid_api_key")
+        return None
+
+    def send_error_step(self, step):
+        """Send an error that was built as a step."""
+        self.send_json(step["status"], step["body"], step["headers"])
 
     def do_POST(self):
         """Check a chat request, and play the next step."""
         fake, data = self.server, self.rfile.read(int(self.headers["content-length"]))
         body = json.loads(data)
+        fake.paths.append(self.path)
+        if not self.path.partition("?")[0].endswith("/chat/completions"):
+            return self.send_json(*fake.profile.native(self.path, body))
         fake.requests.append(body)
         fake.sizes.append(len(data))
         fake.headers.append(dict(self.headers))
@@ -119,21 +153,24 @@ class Handler(BaseHTTPRequestHandler):
         step = fake.error(400, "The script has run out.") if step is None else step
         step = fake.reply(step) if isinstance(step, str) else step
         if "status" in step:
-            self.send_json(step["status"], step["body"], step["headers"])
+            self.send_error_step(step)
         else:
             with suppress(ConnectionError):
                 self.send_stream(step, body)
 
     def refusal(self, body):
-        """Give the error that the real server would, if any."""
-        fake, is_groq = self.server, self.path.startswith("/openai/v1/")
-        if is_groq and self.headers["authorization"] != f"Bearer {KEY}":
-            return fake.error(401, "Invalid API Key", code="invalid_api_key")
+        """Give the error that the real server would, or its reply when thinking uses up the cap, if either."""
+        fake, is_groq = self.server, self.is_groq
+        if refused := self.key_refusal():
+            return refused
         if is_groq and body["model"] not in fake_rules.MODELS:
             return fake.error(404, f"The model `{body['model']}` does not exist", code="model_not_found")
         if fault := fake_rules.history_fault(body["messages"]) or is_groq and fake_rules.groq_fault(body):
             fake.faults.append(fault)
             return fake.error(400, fault, type="invalid_request_error")
+        if refused := not is_groq and fake.profile.refusal(body):
+            fake.refusals.append(json.dumps(refused))
+            return refused
         if refused := fake.allowance and fake.allowance.refusal(body):
             status, message, wait = refused
             fake.refusals.append(message)
@@ -175,20 +212,28 @@ class Handler(BaseHTTPRequestHandler):
         for line in step.get("lines", ()):
             self.send_line(line)
         if "lines" not in step:
+            profile = fake_profiles.Plain() if self.is_groq else fake.profile
             self.send_delta({"role": "assistant"})
-            self.send_delta({"reasoning": "Thinking."})
+            for delta in profile.thinking(step, body):
+                self.send_delta(delta)
             piece, started = step.get("piece", 12), time.monotonic()
             for count, at in enumerate(range(0, len(text), piece)):
                 time.sleep(max(0, started + count * step.get("pause", 0) - time.monotonic()))
-                self.send_delta({"content": text[at : at + piece]})
+                self.send_delta({"content": profile.content(text[at : at + piece])})
             if "gate" in step:
                 step["gate"].wait(30)
             if step.get("cut"):
                 self.close_connection = True
                 return
             for index, call in enumerate(calls):
-                self.send_delta({"tool_calls": [call | {"index": index}]})
-            self.send_delta({}, step.get("finish", "tool_calls" if calls else "stop"), x_groq={"usage": usage})
+                for fragment in profile.fragments(call, index):
+                    self.send_delta({"tool_calls": [fragment]})
+            finish = step.get("finish", profile.finish_of_calls if calls else "stop")
+            if self.is_groq:
+                self.send_delta({}, finish, x_groq={"usage": usage})
+            else:
+                self.send_delta({}, finish)
+                self.send_line(f"data: {json.dumps({'choices': [], 'usage': usage})}")
             self.send_line("data: [DONE]")
         self.wfile.write(b"0\r\n\r\n")
 

@@ -3,9 +3,13 @@
 import asyncio
 import sys
 from contextlib import redirect_stderr
+from pathlib import Path
 
 from docchat.agent.turn import Turn
+from docchat.config import Settings
 from docchat.console.printer import Printer
+from docchat.providers import registry
+from docchat.providers.keys import Key
 
 
 def collect(stream):
@@ -39,3 +43,31 @@ def say(chat, text):
 def perform(chat, work):
     """Print a turn that does the given work."""
     draw(collect(Turn(chat.session, "", chat.choose_answerer).run(work)))
+
+
+def provider_for(name, model=None, url=None, key=None):
+    """Build a provider with the default settings."""
+    keys = registry.open_keyring(Path.cwd())
+    if key:
+        keys.prefer(registry.declarations()[name].key_variable, Key(key))
+    return registry.connect(Settings(), keys, name, model, url)
+
+
+class ScriptedDialog:
+    """A user who gives these answers in turn and then backs out. `seen` holds each question with its note and rows."""
+
+    def __init__(self, *answers):
+        """Keep the answers."""
+        self.answers, self.seen = list(answers), []
+
+    async def pick(self, title, rows, note=""):
+        """Choose one of the rows by its value."""
+        self.seen.append("\n".join([title, note, *(f"{row.label}: {row.remark}" for row in rows)]))
+        answer = self.answers.pop(0) if self.answers else None
+        assert answer in (None, *(row.value for row in rows)), f"{answer} is not offered in: {self.seen[-1]}"
+        return answer
+
+    async def ask(self, title, note="", is_secret=False):
+        """Type a line."""
+        self.seen.append("\n".join([title + " (masked)" * is_secret, note]))
+        return self.answers.pop(0) if self.answers else None

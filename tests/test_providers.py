@@ -79,7 +79,6 @@ def test_passing_failures_are_retried_a_bounded_number_of_times(groq, fake, fail
         (error(429, "Rate limit reached for model `m` (RPD): Limit 1000. Please try again in 1h4m2s."), "daily limit"),
         ({"status": 400, "body": [{"error": {"message": f"Blocked {KEY}"}}], "headers": {}}, "Blocked [key]"),
         (FakeServer.reply(""), "reply was empty"),
-        (FakeServer.reply(" ", finish="length"), "output limit"),
     ],
 )
 def test_lasting_failures_say_what_to_do_and_keep_the_question(groq, fake, failure, advice):
@@ -90,6 +89,16 @@ def test_lasting_failures_say_what_to_do_and_keep_the_question(groq, fake, failu
     assert advice in str(raised.value) and KEY not in str(raised.value) and len(fake.requests) == 1
     assert chat.send_message("/ls .github") == "workflows" and chat.send_message("/retry") == "Hello."
     assert [each["content"] for each in fake.requests[-1]["messages"]].count("Hi") == 1
+
+
+def test_thinking_that_fills_the_cap_gets_a_larger_one_once(groq, fake):
+    """On a free key that means a wait, and the next question has the usual cap again."""
+    fake.limit()
+    spent = fake.reply(" ", finish="length", prompt_tokens=3900)
+    chat = groq(spent, "Hello.", "Again.", spent, spent)
+    assert [chat.send_message(text) for text in ("Hi", "And?")] == ["Hello.", "Again."] and fake.refusals
+    assert [each["max_completion_tokens"] for each in fake.requests][:4] == [1200, 4000, 4000, 1200]
+    assert "output limit" in events(chat, "Why?")[-1].error
 
 
 def test_a_wait_counts_down_for_as_long_as_the_server_says(groq, fake):

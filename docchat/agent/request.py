@@ -9,7 +9,7 @@ from docchat.agent import prompts
 from docchat.agent.history import History
 from docchat.agent.turn import Turn
 from docchat.errors import DocchatError
-from docchat.events import Progress, Replied, Requested, Text
+from docchat.events import Progress, Replied, Requested, Text, Thought
 from docchat.providers.base import Reply, Request
 from docchat.providers.budget import Budget
 from docchat.providers.errors import ProviderError
@@ -59,6 +59,8 @@ async def ask(turn: Turn, request: Request, history: History, is_shown: bool = T
     provider = turn.session.provider
     turn.greet()
     await provider.prepare()
+    for notice in provider.take_notices():
+        turn.notice(notice)
     tries: Counter[str] = Counter()
     nudges = [prompts.STOP_CALLING] if request.must_answer else []
     while True:
@@ -95,20 +97,36 @@ async def _attempt(turn: Turn, request: Request, tokens: int, is_shown: bool) ->
     """
     provider = turn.session.provider
     said = []
+    thought: list[str] = []
+
+    def on_thinking(text: str) -> None:
+        """Gather what the model thinks, and say that it is doing so."""
+        if is_shown and not thought:
+            turn.emit(Progress("thinking"))
+        thought.append(text)
+
+    def end_thought() -> None:
+        """Hand over what has been thought, whole."""
+        text = "".join(thought).strip()
+        thought.clear()
+        if is_shown and text:
+            turn.emit(Thought(text))
 
     def on_text(text: str) -> None:
         """Show a piece of the reply."""
+        end_thought()
         if is_shown:
             said.append(text)
             turn.emit(Text(text))
 
     def on_send(body: dict[str, Any]) -> None:
         """Count the request."""
+        end_thought()
         turn.add_usage(requests=1)
         turn.emit(Requested(body["model"], tokens, body))
 
     try:
-        reply = await provider.reply(request, on_text, on_send)
+        reply = await provider.reply(request, on_text, on_send, on_thinking)
     except BaseException as error:
         if said:
             turn.record(Text("".join(said)))
@@ -116,6 +134,11 @@ async def _attempt(turn: Turn, request: Request, tokens: int, is_shown: bool) ->
             if isinstance(error, ProviderError) and error.remedy in ("retry", "wait", "correct"):
                 turn.notice("That reply broke off, so it is being asked for again.")
         raise
+    if said and "".join(said) != reply.text:  # Only at its end did the start of the text prove to be thinking.
+        turn.emit(Replied("".join(said)))
+        turn.notice("The start of that was the model's thinking. Its answer follows.")
+        turn.emit(Text(reply.text))
+    end_thought()
     if said:
         turn.record(Text(reply.text))
     turn.add_usage(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)

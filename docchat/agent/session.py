@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from docchat.agent.history import History
-from docchat.config import KEY_OF, find_keys, load_settings
+from docchat.config import load_settings
 from docchat.conversations.exchanges import exchanges
 from docchat.conversations.journal import Journal
 from docchat.errors import explain
@@ -17,13 +17,11 @@ from docchat.folder import Folder
 from docchat.providers.base import Provider
 from docchat.providers.budget import Budget
 from docchat.providers.messages import ContextMessage, Message
-from docchat.providers.registry import choose
+from docchat.providers.registry import choose, open_keyring
+from docchat.setup.dialog import Dialog
 from docchat.utils.threads import in_thread
 
-QUOTE_MODE = "Quote mode: answers are quoted from your files. For written answers, "
-ADD_A_KEY = "put GROQ_API_KEY=… in a .env (free at console.groq.com/keys)."
-SHORTEST_SECRET = 12
-"""A shorter key is a placeholder such as "ollama", and blanking it would spoil ordinary text."""
+QUOTE_MODE = "Quote mode: answers are quoted from your files. For written answers, use {}."
 
 Change = Callable[[History], None]
 Confirm = Callable[[str], Awaitable[bool]]
@@ -60,10 +58,9 @@ class Session:
         """Open a folder and choose a provider, or share one, without reading a document or touching the network."""
         self.folder = Folder(root)
         self.settings = load_settings()
-        self.secrets: list[str] = []
-        self.reload_keys()
+        self.keys = open_keyring(self.folder.workspace.root)
         if not isinstance(provider, Provider):
-            provider = choose(self.folder, self.settings, self.keys, provider, model, base_url)
+            provider = choose(self.settings, self.keys, provider, model, base_url)
         self.provider = provider
         self.addresses = {self.provider.name: base_url}
         self.journal: Journal | None = None
@@ -72,6 +69,8 @@ class Session:
         self.web = False
         self.confirm: Confirm | None = None
         """How to ask the user yes or no, where there is a user to ask."""
+        self.dialog: Dialog | None = None
+        """How to have the user pick from a list or type a key, where there is a user to ask."""
         self._is_greeted = False
         self._is_warned = False
         self._begin([], [], {})
@@ -109,26 +108,30 @@ class Session:
         """Let commands ask the user yes or no."""
         self.confirm = confirm
 
-    def reload_keys(self) -> None:
-        """Look for keys afresh, so that one added since the start needs no restart."""
-        self.keys = find_keys(self.folder.workspace.root)
-        self.secrets += {key.value for key in self.keys.values() if len(key.value) >= SHORTEST_SECRET} - {*self.secrets}
+    def talk_through(self, dialog: Dialog | None) -> None:
+        """Let setup put its questions to the user."""
+        self.dialog = dialog
+
+    async def use_saved_provider(self, provider: Provider, address: str | None) -> None:
+        """Go on with a provider that has just been saved in the settings."""
+        self.settings = load_settings()
+        self.addresses[provider.name] = address
+        self._is_greeted = True
+        await self.use_provider(provider)
 
     def without_keys(self, text: str) -> str:
         """Blank the user's API keys, should a file or a script's output hold one."""
-        for secret in self.secrets:
-            text = text.replace(secret, "[key]")
-        return text
+        return self.keys.redact(text)
 
     def greeting(self) -> list[str]:
         """Give, once, what the user should know about where answers come from."""
         if self._is_greeted:
             return []
         self._is_greeted = True
-        key = self.keys.get(KEY_OF.get(self.provider.name, ""))
+        key = self.keys.get(self.provider.key_name)
         root = self.folder.workspace.root
         if not self.has_model:
-            return [QUOTE_MODE + ("use /model groq." if "GROQ_API_KEY" in self.keys else ADD_A_KEY)]
+            return [QUOTE_MODE.format("/model groq" if "GROQ_API_KEY" in self.keys else "/setup (a free key will do)")]
         return [f"Using the key in {root.name}/.env."] if key and key.folder == root else []
 
     # Turns
@@ -198,11 +201,11 @@ class Session:
 
     def start_saving(self) -> None:
         """Save everything from here on, in a new conversation."""
-        self.journal = Journal(self.folder.workspace.root, self.secrets)
+        self.journal = Journal(self.folder.workspace.root, self.keys.secrets)
 
     def switch(self, path: Path | None) -> None:
         """Go on with a saved conversation, or with None start a new one."""
-        journal = Journal(self.folder.workspace.root, self.secrets)
+        journal = Journal(self.folder.workspace.root, self.keys.secrets)
         if self.journal and path == self.journal.path:
             self.journal.close()  # Its lock would make the new journal go on in a copy.
         if path:

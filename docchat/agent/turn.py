@@ -11,7 +11,19 @@ from typing import Any, TypeVar
 from docchat.agent.answerer import Answerer
 from docchat.agent.session import Change, Session
 from docchat.errors import explain
-from docchat.events import Asked, Event, Notice, NoticeKind, Output, Progress, Requested, Switched, Text, TurnEnded
+from docchat.events import (
+    Asked,
+    Event,
+    Notice,
+    NoticeKind,
+    Output,
+    Progress,
+    Requested,
+    Switched,
+    Text,
+    Thought,
+    TurnEnded,
+)
 from docchat.utils.job import Job
 from docchat.utils.threads import in_thread
 
@@ -69,7 +81,7 @@ class Turn:
 
     def emit(self, event: Event) -> None:
         """Save an event, unless it is a passing one, and then hand it to the front end."""
-        if not isinstance(event, Text | Progress | Requested | Switched):
+        if not isinstance(event, Text | Thought | Progress | Requested | Switched):
             self.record(event)
         self._events.put_nowait(event)
 

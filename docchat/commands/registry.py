@@ -20,6 +20,7 @@ NAMES = (
     "diagnose",
     "web",
     "model",
+    "setup",
     "retry",
     "clear",
     "resume",

@@ -5,7 +5,19 @@ import shutil
 import sys
 
 from docchat.errors import DocchatError
-from docchat.events import Asked, Event, Notice, Output, Progress, Replied, Switched, Text, ToolStarted, TurnEnded
+from docchat.events import (
+    Asked,
+    Event,
+    Notice,
+    Output,
+    Progress,
+    Replied,
+    Switched,
+    Text,
+    Thought,
+    ToolStarted,
+    TurnEnded,
+)
 from docchat.utils.text import clean, one_line
 
 BAR_WIDTH = 20
@@ -26,7 +38,7 @@ class Printer:
     """
 
     def __init__(self, debug: bool = False, as_json: bool = False) -> None:
-        """With `debug`, the model's calls are printed too."""
+        """With `debug`, the model's calls and thinking are printed too."""
         self.debug, self.as_json = debug, as_json
         self._is_mid_line = False
         self._progress = ""
@@ -51,6 +63,8 @@ class Printer:
                     self.warn(event.debug_line)
                 else:
                     self._write(event.debug_line + "\n")
+            case Thought() if self.debug:
+                self.warn(f"[thinking] {event.text}")
             case _ if self.as_json:
                 pass
             case Text():

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from docchat.chat import Chat
+from docchat.console.dialog import LineDialog
 from docchat.console.printer import CLEAR_LINE, Printer
 from docchat.errors import DocchatError, explain
 from docchat.events import Notice, Output, TurnEnded
@@ -37,6 +38,7 @@ class LineMode:
         """Let commands ask the user, if one is there."""
         if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
             self.chat.session.confirm_with(confirm)
+            self.chat.session.talk_through(LineDialog())
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -144,7 +146,30 @@ def repl(
         # PowerShell starts what it pipes with a byte order mark.
         while not is_quit(line := input(prompt).strip().lstrip("\ufeff")):
             if line:
+                _hide_in_history(line, chat.without_typed_key(line))
                 line_mode.send(line)
+
+
+def set_up(chat: Chat) -> bool:
+    """Run /setup, with its answers from the terminal or a pipe, and tell whether a provider was saved.
+
+    >>> typed("q"); set_up(chat)
+    Nothing was changed.
+    False
+    """
+    before = chat.session.provider
+    chat.session.talk_through(LineDialog())
+    with LineMode(chat, Printer()) as line_mode:
+        line_mode.send("/setup")
+    chat.session.talk_through(None)
+    return chat.session.provider is not before
+
+
+def _hide_in_history(line: str, blanked: str) -> None:
+    """Replace readline's newest entry, if it held a key."""
+    readline = sys.modules.get("readline")
+    if line != blanked and readline and readline.get_current_history_length():
+        readline.replace_history_item(readline.get_current_history_length() - 1, blanked)
 
 
 def completions(line: str, workspace: Workspace) -> list[str]:

@@ -15,6 +15,7 @@ from docchat.errors import DocchatError
 from docchat.events import Event
 from docchat.providers.messages import ContextMessage
 from docchat.utils.dirs import home_of, make_private
+from docchat.utils.redactor import redact
 
 VERSION = 1
 MOST_KEPT_ROWS = 10_000
@@ -124,9 +125,7 @@ class Journal:
     def _line(self, record: dict[str, Any]) -> bytes:
         """Encode one record."""
         text = json.dumps(record, default=plain, ensure_ascii=False)
-        for secret in self._secrets:
-            text = text.replace(secret, "[key]")
-        return text.encode("utf-8", "replace") + b"\n"
+        return redact(text, self._secrets).encode("utf-8", "replace") + b"\n"
 
     def _append(self, record: dict[str, Any]) -> None:
         """Write a record, after whatever a full disk made wait."""

@@ -10,6 +10,10 @@ from docchat.providers.budget import Budget
 from docchat.providers.messages import Message
 
 
+def ignore(value: object) -> None:
+    """Stand in for a callback that is not wanted."""
+
+
 def new_call_id() -> str:
     """Make an id for a tool call that has none from a server.
 
@@ -49,6 +53,9 @@ class Reply:
     input_tokens: int = 0
     output_tokens: int = 0
     reasoning: dict[str, Any] | None = None
+    """What the server wants back with this message in later requests."""
+    thinking: str = ""
+    """What the model thought first. It is never part of the answer."""
 
     def as_message(self) -> Message:
         """Give the message that joins the context."""
@@ -70,6 +77,8 @@ class Provider(ABC):
 
     name: str
     model: str
+    key_name = ""
+    """The variable that holds its key, if it takes one."""
     generates = True
     images_expire = False
 
@@ -78,15 +87,31 @@ class Provider(ABC):
         """The name for a status line."""
         return self.model or self.name
 
+    @property
+    def has_tools(self) -> bool:
+        """False once the model is known to have no tools, by the server's list or by a refusal.
+
+        It is settled by `prepare`. A request that offers such a model tools fails with the remedy "no tools".
+        """
+        return True
+
+    def take_notices(self) -> list[str]:
+        """Give, once, what the user should know of the model and key in use."""
+        return []
+
     @abstractmethod
     def budget(self, messages: Sequence[Message] = ()) -> Budget:
         """Give the limits of the model that would serve these messages."""
 
     @abstractmethod
     async def reply(
-        self, request: Request, on_text: Callable[[str], None], on_send: Callable[[dict[str, Any]], None]
+        self,
+        request: Request,
+        on_text: Callable[[str], None],
+        on_send: Callable[[dict[str, Any]], None],
+        on_thinking: Callable[[str], None] = ignore,
     ) -> Reply:
-        """Get one reply, passing on the request's body and then the text as it comes."""
+        """Get one reply, passing on each body that is sent, and the thinking and the text as they come."""
 
     async def prepare(self) -> None:
         """Learn what must be known before a request can be sized."""

@@ -6,7 +6,16 @@ from dataclasses import dataclass
 from docchat.utils import clock
 
 FREE_TOKENS_A_MINUTE = 8_000
-LEAST_OUTPUT = 256
+LEAST_OUTPUT, MOST_OUTPUT = 256, 8_192
+LEAST_ROOM, MOST_ROOM = 300, 12_000
+MOST_SCALE = 4.0
+# Shares of the window, in percent.
+OUTPUT_SHARE, TOOL_SHARE = 15, 21
+# Shares of a minute's allowance, in percent, above which a prompt's old output goes: a turn takes about three requests.
+FIRST_REQUEST_SHARE, LATER_REQUEST_SHARE = 38, 20
+AIM_SHARE = 80
+THINKING_GROWTH, LEAST_GROWTH, MOST_THINKING = 4, 1.5, 32_768
+SAFETY = 0.97
 
 
 @dataclass
@@ -30,7 +39,10 @@ class Budget:
     output_limit: int | None = None
     scale: float = 1.0
     """True tokens for each estimated one; above 1 after the estimate proved too low."""
+    thinking_room: int = 0
+    """A larger output cap, for a model whose thinking has filled the usual one."""
     _remaining: tuple[int, float] | None = None
+    """The tokens that were left of the minute's allowance, and when."""
 
     @property
     def window(self) -> int:
@@ -40,43 +52,69 @@ class Budget:
     @property
     def output_cap(self) -> int:
         """The most that a reply may use: moderate, since it counts against allowance and balance."""
-        cap = max(LEAST_OUTPUT, min(8_192, self.window * 15 // 100))
+        cap = max(LEAST_OUTPUT, min(MOST_OUTPUT, self.window * OUTPUT_SHARE // 100))
+        cap = max(cap, min(self.thinking_room, self.window // 2))
         return min(cap, self.output_limit or cap)
 
     @property
     def limit(self) -> int:
         """The largest prompt that may be sent."""
-        return int(min(self.window - self.output_cap, self.input_limit or self.window) * 0.97 / self.scale)
+        largest = min(self.window - self.output_cap, self.input_limit or self.window)
+        return int(largest * SAFETY / self.scale)
 
     @property
     def room(self) -> int:
         """The share of one tool's output."""
-        return max(300, min(12_000, int(self.window * 0.21 / self.scale)))
+        return max(LEAST_ROOM, min(MOST_ROOM, int(self.window * TOOL_SHARE / 100 / self.scale)))
+
+    def cap_for(self, wanted: int | None) -> int:
+        """Give a request's output cap. A short one that it wants would leave a thinking model no room to answer."""
+        if wanted and not self.thinking_room:
+            return min(self.output_cap, wanted)
+        return self.output_cap
+
+    def make_room_to_think(self, spent_cap: int, prompt_tokens: int) -> bool:
+        """Raise `thinking_room` after thinking used up a cap, and tell whether much more would fit.
+
+        >>> budget = Budget(context=4096)
+        >>> budget.make_room_to_think(614, 1000), budget.output_cap, budget.make_room_to_think(2048, 1000)
+        (True, 2048, False)
+        """
+        free = min(self.window // 2, self.window - prompt_tokens)
+        larger = min(spent_cap * THINKING_GROWTH, free, self.output_limit or MOST_THINKING)
+        if larger < spent_cap * LEAST_GROWTH:
+            return False
+        self.thinking_room = larger
+        return True
 
     def aim(self, is_first_request: bool) -> int:
         """The prompt size above which old output goes. All of a turn's requests share one minute."""
+        aim = self.limit * AIM_SHARE // 100
         if not self.per_minute:
-            return self.limit * 8 // 10
-        return min(self.limit * 8 // 10, self.per_minute * (38 if is_first_request else 20) // 100)
+            return aim
+        share = FIRST_REQUEST_SHARE if is_first_request else LATER_REQUEST_SHARE
+        return min(aim, self.per_minute * share // 100)
 
     def read_headers(self, headers: Mapping[str, str]) -> None:
         """Learn the true allowance, and what is left of it, from Groq's headers."""
-        limit, left = (headers.get(f"x-ratelimit-{name}-tokens", "") for name in ("limit", "remaining"))
-        if limit.isdigit() and int(limit):
-            if self.per_minute == FREE_TOKENS_A_MINUTE < int(limit):
+        limit = headers.get("x-ratelimit-limit-tokens", "")
+        left = headers.get("x-ratelimit-remaining-tokens", "")
+        if limit.isdecimal() and int(limit):
+            if self.per_minute == FREE_TOKENS_A_MINUTE < int(limit):  # A paid key has neither of these limits.
                 self.input_limit = self.output_limit = None
             self.per_minute = int(limit)
-        if left.isdigit():
+        if left.isdecimal():
             self._remaining = (int(left), clock.now())
 
     def read_usage(self, estimated: int, counted: int) -> None:
         """Follow the server's count at once when it is above the estimate, and slowly back down."""
         ratio = counted / max(1, estimated)
-        self.scale = min(4.0, max(1.0, ratio, (self.scale + ratio) / 2))
+        self.scale = min(MOST_SCALE, max(1.0, ratio, (self.scale + ratio) / 2))
 
     def seconds_until(self, tokens: int) -> float:
         """Say how long until the allowance has refilled enough for a request."""
         if not self._remaining or not self.per_minute:
             return 0
         left, then = self._remaining
-        return max(0, (min(tokens, self.per_minute) - left) * 60 / self.per_minute - (clock.now() - then))
+        missing = min(tokens, self.per_minute) - left
+        return max(0, missing * 60 / self.per_minute - (clock.now() - then))

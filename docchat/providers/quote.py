@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from docchat.errors import DocchatError
-from docchat.providers.base import Provider, Reply, Request
+from docchat.providers.base import Provider, Reply, Request, ignore
 from docchat.providers.budget import Budget
 from docchat.providers.messages import Message
 
@@ -28,7 +28,11 @@ class QuoteMode(Provider):
         return Budget(CONTEXT_TOKENS)
 
     async def reply(
-        self, request: Request, on_text: Callable[[str], None], on_send: Callable[[dict[str, Any]], None]
+        self,
+        request: Request,
+        on_text: Callable[[str], None],
+        on_send: Callable[[dict[str, Any]], None],
+        on_thinking: Callable[[str], None] = ignore,
     ) -> Reply:
         """Refuse."""
         raise DocchatError("That needs a model; /model lists them.")

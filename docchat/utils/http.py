@@ -16,7 +16,7 @@ SILENT_SECONDS = 60
 AnyClient = TypeVar("AnyClient", httpx.Client, httpx.AsyncClient)
 
 
-def client(url: str, silent_seconds: float = SILENT_SECONDS, **options: Any) -> httpx.Client:
+def client(url: str, silent_seconds: float | None = SILENT_SECONDS, **options: Any) -> httpx.Client:
     """Make a client for the server at `url`, which may stay silent for so long; `options` go to httpx.
 
     >>> with client("http://localhost:8080", follow_redirects=True) as local:
@@ -26,8 +26,8 @@ def client(url: str, silent_seconds: float = SILENT_SECONDS, **options: Any) -> 
     return _build(httpx.Client, url, silent_seconds, options)
 
 
-def async_client(url: str, silent_seconds: float = SILENT_SECONDS, **options: Any) -> httpx.AsyncClient:
-    """Make the same client for an event loop.
+def async_client(url: str, silent_seconds: float | None = SILENT_SECONDS, **options: Any) -> httpx.AsyncClient:
+    """Make the same client for an event loop. A caller with a deadline of its own may lift the limit on silence.
 
     >>> async_client("https://api.groq.com", 300).timeout.read
     300
@@ -35,7 +35,7 @@ def async_client(url: str, silent_seconds: float = SILENT_SECONDS, **options: An
     return _build(httpx.AsyncClient, url, silent_seconds, options)
 
 
-def _build(kind: type[AnyClient], url: str, silent_seconds: float, options: dict[str, Any]) -> AnyClient:
+def _build(kind: type[AnyClient], url: str, silent_seconds: float | None, options: dict[str, Any]) -> AnyClient:
     """Make a client of either kind, and name a proxy setting that httpx cannot use."""
     timeout = httpx.Timeout(silent_seconds, connect=CONNECT_SECONDS)
     # httpx would send even a request for this machine to the environment's proxy, documents and all.

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 # Local servers take placeholders such as "ollama" or "not-needed", which are also ordinary words.
 SHORTEST_KEY = 12
+MARK = "[key]"
 
 
 def redact(text: str, keys: Iterable[str]) -> str:
@@ -14,5 +15,5 @@ def redact(text: str, keys: Iterable[str]) -> str:
     """
     for key in keys:
         if len(key) >= SHORTEST_KEY:
-            text = text.replace(key, "[key]")
+            text = text.replace(key, MARK)
     return text

@@ -8,7 +8,7 @@ from docchat import voice
 from docchat.agent.session import Session
 from docchat.errors import DocchatError
 from docchat.events import Event, Replied, Text
-from docchat.providers.registry import groq_address
+from docchat.providers.registry import address_of, model_ids
 from docchat.utils.threads import in_thread
 
 
@@ -28,12 +28,12 @@ class Voice:
     @property
     def account(self) -> voice.Account:
         """Groq's key and address, whichever provider writes the answers."""
-        session, models = self._session, self._session.settings.models
+        session, models = self._session, model_ids(self._session.settings)
         key = session.keys.get("GROQ_API_KEY")
         address = session.addresses.get("groq") or session.settings.provider == "groq" and session.settings.base_url
         return voice.Account(
             key.value if key else None,
-            address or groq_address(),
+            address or address_of("groq", session.settings),
             models["speech"],
             session.settings.voice,
             models["transcription"],

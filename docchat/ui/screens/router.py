@@ -6,13 +6,13 @@ from pathlib import Path
 from docchat.agent.session import Session
 from docchat.commands.arguments import take_path
 from docchat.commands.model import choices
-from docchat.config import PROVIDERS
 from docchat.conversations import catalogue
 from docchat.documents.draft import Draft
 from docchat.documents.ranges import parse_range, split_range
 from docchat.errors import DocchatError, explain
 from docchat.events import Output, Progress
 from docchat.places import Citation, Place
+from docchat.providers.services import PROVIDERS
 from docchat.ui.messages import Finding, Printout, SendAsked, Target, UnsavedEdit, command_for
 from docchat.ui.screens.dialogs import Ask, Choice, Picker
 from docchat.ui.screens.editor import EditEnding, Editor

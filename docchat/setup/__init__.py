@@ -1,0 +1,1 @@
+"""/setup: choosing, proving and saving a provider. Any front end can run it, by supplying a Dialog."""
