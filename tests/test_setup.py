@@ -2,9 +2,7 @@
 
 import json
 import stat
-import sys
 import tomllib
-from pathlib import Path
 
 import pexpect
 import pytest
@@ -12,10 +10,10 @@ import pytest
 from docchat.config import settings_path
 from docchat.utils.dirs import home
 from tests import fake_profiles
+from tests.driving import running
 from tests.fake_server import KEY
 from tests.talking import ScriptedDialog, events
-
-CHAT = str(Path(sys.executable).with_name("chat"))
+from tests.terminal import CHAT, Terminal
 
 
 @pytest.fixture(autouse=True)
@@ -186,3 +184,44 @@ def test_line_mode_masks_the_key_and_keeps_it_out_of_the_history(folder, fake):
         terminal.expect_exact("chat> ")
         terminal.send("\x1b[A")
         terminal.expect_exact("Is [key] right?")
+
+
+def test_from_an_empty_home_to_a_written_answer_without_leaving_the_app(folder, fake):
+    """In a real terminal. The key is never on the screen, and a restart remembers it."""
+    with Terminal(CHAT) as terminal:
+        terminal.wait_for("/setup")
+        terminal.send("/setup", "enter")
+        terminal.wait_for("Another address")
+        terminal.send("enter")
+        terminal.wait_for("console.groq.com/keys")
+        terminal.send(f"\x1b[200~{KEY}\x1b[201~")
+        terminal.wait_for("•" * len(KEY))
+        terminal.send("enter")
+        terminal.wait_for("called a tool")
+        terminal.send("Hi", "enter")
+        terminal.wait_for("Hello.")
+        assert KEY.encode() not in terminal.raw
+    with Terminal(CHAT) as terminal:
+        terminal.wait_for("gpt-oss-120b")
+        terminal.send("Hi", "enter")
+        terminal.wait_for("Hello.")
+
+
+async def test_the_app_keeps_a_pasted_key_out_of_its_log_and_history(chat):
+    """Nor is it among the unfinished work that is stored while it is being typed."""
+    async with running(chat) as ui:
+        assert ui.app.redacted(f"Is {KEY} right?") == "Is [key] right?"
+        await ui.send(f"GROQ_API_KEY={KEY}", wait=False)
+        await ui.until("a key for Groq")
+        await ui.press("escape")
+        await ui.until("nothing was sent")
+        assert KEY not in ui.log and ui.panes.prompt.entries == ["GROQ_API_KEY=[key]"]
+
+
+async def test_the_app_folds_thinking(groq, fake):
+    """A click opens it."""
+    async with running(groq(fake.reply("Maria does.", thinking="Ana, or [/bold] Maria?"))) as ui:
+        await ui.send("Who owns it?")
+        assert "Maria does." in ui.log and "Ana" not in ui.log
+        await ui.click("▸ Thinking (4 words)")
+        await ui.until("Ana, or [/bold] Maria?")

@@ -13,6 +13,7 @@ from textual.binding import Binding
 from docchat.chat import Chat
 from docchat.events import Event, Replied
 from docchat.ui import themes
+from docchat.ui.dialog import AppDialog
 from docchat.ui.leftovers import Leftovers, Unfinished
 from docchat.ui.messages import EditAsked, OpenAsked, SendAsked, SourceMarked, UnsavedEdit
 from docchat.ui.safety import SteadyApp
@@ -62,6 +63,7 @@ class DocchatApp(SteadyApp):
         self._starts_speaking, self._first_file = speak, file
         self._is_leaving = self._has_quit = False
         self.session.confirm_with(self._confirm)
+        self.session.talk_through(AppDialog(self))
         self.animation_level = "none"
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
@@ -142,8 +144,8 @@ class DocchatApp(SteadyApp):
             super().show_error(sentence)
 
     def redacted(self, text: str) -> str:
-        """Blank the user's keys."""
-        return self.session.without_keys(text)
+        """Blank the user's keys, and any that is being typed."""
+        return self.session.without_keys(self.chat.without_typed_key(text))
 
     async def _confirm(self, question: str) -> bool:
         """Ask the user yes or no."""
@@ -187,7 +189,11 @@ class DocchatApp(SteadyApp):
     def action_send(self, text: str) -> None:
         """Carry out a command that is the app's own, and hand anything else to the engine."""
         self.panes.chat_log.is_following = True
+        blanked = self.chat.without_typed_key(text)
         match split_command(text):
+            case _ if blanked != text:  # The engine offers to save the key, whatever else the line holds.
+                self.panes.prompt.replace_entry(text, blanked)
+                self.turns.submit(text)
             case _ if is_quit(text):
                 self.action_quit()
             case "open", rest:

@@ -132,3 +132,23 @@ class Fold(Block):
             line.truncate(max(1, width - len(more)), overflow="ellipsis")
             drawn.add([line + more], self)
         return drawn
+
+
+@dataclass(eq=False)
+class ThoughtFold(Fold):
+    """What a model thought, behind one line, so that it is not taken for the answer.
+
+    >>> fold = ThoughtFold(["Maria, perhaps."]); fold.draw(40, Palette()).lines[1].plain
+    '▸ Thinking (2 words)'
+    >>> fold.is_open = True; [line.plain for line in fold.draw(40, Palette()).lines]
+    ['', '▾ Thinking (2 words)', '  Maria, perhaps.']
+    """
+
+    def draw(self, width: int, palette: Palette) -> Drawn:
+        """Draw the line, and under it the text if it is open."""
+        drawn, text = Drawn([Text()]), clean(self.notices[0])
+        symbol = "▾" if self.is_open else "▸"
+        drawn.add(wrap(Text(f"{symbol} Thinking ({count(len(text.split()), 'word')})", palette.muted), width), self)
+        if self.is_open:
+            drawn.add(wrap(Text(text, palette.muted), width, "  "))
+        return drawn

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from textual.binding import Binding
 from textual.widget import Widget
 
-from docchat.events import Asked, Event, Notice, Output, Replied, Text, ToolStarted, TurnEnded
+from docchat.events import Asked, Event, Notice, Output, Replied, Text, Thought, ToolStarted, TurnEnded
 from docchat.folder import Folder
 from docchat.places import Citation, Place
 from docchat.ui.latest import Latest
 from docchat.ui.messages import Printout, SourceMarked, Target
 from docchat.ui.render import lines as drawing
-from docchat.ui.render.log_blocks import Fold, Question, Remark
+from docchat.ui.render.log_blocks import Fold, Question, Remark, ThoughtFold
 from docchat.ui.render.output_blocks import SHOWN_LINES, EachRow, PrintedBlock
 from docchat.ui.widgets.block_view import BlockView
 from docchat.utils.slash import is_command
@@ -72,6 +72,9 @@ class ChatLog(BlockView):
                 self._unread.append(event.text)
                 if len(self._unread) == 1:
                     self.set_timer(max(AT_ONCE, self._next_frame - time.monotonic()), self._read)
+            case Thought():
+                self._read()
+                self.add(ThoughtFold([event.text]))
             case Replied():
                 self._end_reply(event)
             case Asked():

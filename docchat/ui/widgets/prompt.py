@@ -197,6 +197,10 @@ class Prompt(SafeTextArea):
             self.set_text("")
             self.post_message(SendAsked(text))
 
+    def replace_entry(self, text: str, kept: str) -> None:
+        """Keep something else in the input history in place of what was sent."""
+        self.entries = [kept if entry == text else entry for entry in self.entries]
+
     def _recall(self, step: int) -> None:
         """Show an earlier or later entry; past the last is what was being typed."""
         if self._recalled is None or self._recalled == len(self.entries):
