@@ -94,7 +94,8 @@ def _opens_app(options: argparse.Namespace) -> bool:
     False
     """
     is_terminal = bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
-    return is_terminal and not (options.plain or options.json or options.index or options.mcp or options.serve)
+    other_modes = (options.plain, options.json, options.index, options.mcp, options.serve, options.setup)
+    return is_terminal and not any(other_modes)
 
 
 def _choose_file(options: argparse.Namespace, path: str) -> None:
