@@ -57,6 +57,7 @@ class Matcher:
         """Compile the pattern, unless it is plain text."""
         self.pattern = unicodedata.normalize("NFC", pattern)
         self._regex: Any = None
+        self._words: list[str] = []
         self._screens: list[Any] = []
         self._by_line = False
         self._allowance = PATIENCE_SECONDS
@@ -67,14 +68,18 @@ class Matcher:
         self._regex = compiled(self.pattern)
         self._by_line = bool(_SEES_PAST_LINE.search(self.pattern))
         if not self._by_line:
-            self._screens = [compiled(branch) for branch in branches(self.pattern)]
+            parts = branches(self.pattern)
+            self._words = [part for part in parts if not _SPECIAL.search(part)]
+            self._screens = [compiled(part) for part in parts if _SPECIAL.search(part)]
 
     def may_match(self, text: str) -> bool:
         """Rule out most text that has no match, at the least cost."""
         if self._regex is None:
             return self.pattern in text
         self._refill(text)
-        return self._by_line or any(self._search(screen, text, 0) for screen in self._screens)
+        if self._by_line or any(word in text for word in self._words):
+            return True
+        return any(self._search(screen, text, 0) for screen in self._screens)
 
     def lines(self, block: Window) -> list[MatchedLine]:
         """List the lines that match."""

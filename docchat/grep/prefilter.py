@@ -16,8 +16,8 @@ USERS_PATTERN = 0
 ESCAPE = 0x1B  # It may switch a file to Japanese.
 FILES_A_REPORT = 256
 FILES_FOR_TWO_THREADS = 1_000
-# What makes a file's bytes differ from its text, so that a scan of them proves nothing.
-_NEEDS_DECODING = (KEY_SIGN.encode(), rb"[\x00-\x06\x0e-\x1f\x80-\xff]")
+# What makes an ASCII file's bytes differ from its text, so that a scan of them proves nothing.
+_NEEDS_DECODING = (KEY_SIGN.encode(), rb"[\x00-\x06\x0e-\x1f]")
 # O_NONBLOCK keeps a file that has just become a pipe from hanging the open.
 _READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
@@ -64,7 +64,7 @@ class Prefilter:
                 self._done += FILES_A_REPORT
                 self._job.progress("reading files", self._done, total)
             data = read_small(real)
-            if scanner and data is not None and shows_no_format(data, real):
+            if scanner and data is not None and data.isascii() and shows_no_format(data, real):
                 scanner.scan(data, note)
                 if not seen:
                     kept.append(False)
@@ -99,10 +99,10 @@ def plain_text(data: bytes | None, name: str) -> str | None:
     if data is None or 0 in data or ESCAPE in data or sniff(data, name) != "text":
         return None
     try:
-        text = data.decode()
+        text = data.decode().removeprefix("\ufeff")
     except UnicodeError:
         return None
-    if "\ufeff" in text or KEY_SIGN in text:
+    if KEY_SIGN in text:
         return None
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
