@@ -33,11 +33,9 @@ def implied_measure(mentions: Mentions) -> Field | None:
     >>> plan_question(folder, "how much did we earn on tea?") is None
     True
     """
-    facts = mentions.facts
-    numbers = facts.of_kind("number")
+    numbers = mentions.facts.of_kind("number")
     said = {mentions.words[at].stem for at in mentions.money}
-    about = facts.names.union(*(field.stems for field in facts.of_kind("label")))
-    generic = [field for field in numbers if field.required <= english.GENERIC | english.OPTIONAL]
+    generic = [field for field in numbers if field.required <= english.OPTIONAL]
 
     def measuring(stems: frozenset[str]) -> list[Field]:
         """List the columns that are called by some of these words and no others."""
@@ -45,20 +43,33 @@ def implied_measure(mentions: Mentions) -> Field | None:
 
     if said & english.EARNING:
         fields = measuring(english.EARNING)
-        is_borne_out = bool(about & english.EARNING_SHEETS)
     elif said & english.PRICED:
         fields = measuring(english.SPENDING | english.PRICE | english.stems("unit"))
-        is_borne_out = True
     elif said:
         fields = measuring(english.SPENDING)
-        is_borne_out = bool(about & english.SPENDING_SHEETS)
     else:
         # Nothing says what to measure, so there must be one sum of money, perhaps with columns named for others.
         fields = generic + measuring(english.SPENDING | english.EARNING)
-        is_borne_out = False
-    if not fields and is_borne_out:
-        fields = generic
+    fields = fields or [field for field in generic if is_borne_out(mentions, field)]
     return _only(fields) if fields else None
+
+
+def is_borne_out(mentions: Mentions, field: Field) -> bool:
+    """Tell whether the names of a sheet and its columns agree with a question's words for spending or earning.
+
+    >>> from docchat.answers.sheets import plan_question
+    >>> _ = Path("utilities.csv").write_text("Utility,Jan,Feb\\nGas,4,5\\n")
+    >>> plan_question(folder, "total revenue in February").reason
+    'It is not clear whether Feb holds the figures.'
+    """
+    facts = mentions.facts
+    said = {mentions.words[at].stem for at in mentions.money}
+    about = facts.names.union(field.stems, *(label.stems for label in facts.of_kind("label")))
+    if said & english.EARNING:
+        return bool(about & english.EARNING_SHEETS)
+    if said & english.SPENDING:
+        return bool(about & english.SPENDING_SHEETS)
+    return True
 
 
 def quantity(mentions: Mentions) -> Field | None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from docchat.answers.sheets import vocabulary as english
 from docchat.answers.sheets.facts import Field
-from docchat.answers.sheets.measure import implied_measure, named_measure, quantity
+from docchat.answers.sheets.measure import implied_measure, is_borne_out, named_measure, quantity
 from docchat.answers.sheets.mentions import Mentions
 from docchat.answers.sheets.outcomes import Doubt
 from docchat.answers.sheets.selection import Selection
@@ -170,7 +170,9 @@ class Terms:
         field = named_measure(mentions)
         if field and not field.required <= english.GENERIC:
             # In "the cost of the hours", the figures asked for are not the hours.
-            if any(mentions.stem_at(at) in english.MONEY_NOUNS for at in mentions.money):
+            is_money_noun = any(mentions.stem_at(at) in english.MONEY_NOUNS for at in mentions.money)
+            is_counted = bool(field.stems & english.NOT_MONEY)
+            if (is_money_noun and is_counted) or not (is_counted or is_borne_out(mentions, field)):
                 raise Doubt(f"It is not clear whether {field.name} holds the figures.")
         elif field is None or mentions.money:
             field = implied_measure(mentions)

@@ -18,6 +18,7 @@ _SAME_WORD = {month[:3]: month for month in MONTHS} | {
     "paid": "pay",
     "sold": "sale",
     "sell": "sale",
+    "expensive": "priciest",  # Its stem would be that of "expense".
     "qty": "quantity",
     "units": "quantity",
     "dept": "department",
@@ -156,12 +157,12 @@ PEOPLE_SHEETS = stems("employee member student attendee contact people payroll r
 # Words in a column's name that a question may leave out.
 GENERIC = stems("amount total value sum")
 IDENTIFYING = stems("id no number num nr ref reference code")
-OPTIONAL = GENERIC | IDENTIFYING | stems("name date annual worked logged of the in usd eur gbp count full")
+OPTIONAL = GENERIC | IDENTIFYING | stems("name date annual worked logged of the in at on usd eur gbp count full")
 
 # What a column of numbers measures.
 SPENDING = stems("spend cost expense expenditure pay payment charge")
 EARNING = stems("sale revenue income turnover earn earning")
-SPENDING_SHEETS = SPENDING | stems("purchase bill supplier")
+SPENDING_SHEETS = SPENDING | stems("purchase bill supplier tax fee salary wage rent")
 EARNING_SHEETS = EARNING | stems("order")
 MONEY_OUT = stems("expense expenditure debit withdrawal")
 MONEY_IN = stems("income revenue credit deposit")
