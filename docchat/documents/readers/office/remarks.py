@@ -1,52 +1,110 @@
-"""What a spreadsheet shows and calamine leaves out: errors, missing values, zeros, comments and text boxes."""
+"""What a spreadsheet shows and calamine leaves out: errors, missing values, looks, comments and text boxes."""
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
+from docchat.documents.readers.base import raised, struck
+from docchat.documents.readers.office.looks import Look, Looks, style_looks, styled_cells
 from docchat.documents.readers.office.package import Package, attribute, local, paragraphs, run_text
+from docchat.documents.readers.office.sparse import Packed, column_number, pack
 
-Remark = tuple[str, int, int, str]
-"""A sheet's name, a row and column from 0, and that cell's text or, in square brackets, words to add to it."""
+Cells = dict[int, dict[int, str]]
+"""Text by row and column, from 0."""
+Range = tuple[tuple[int, int], tuple[int, int]]
+"""The row and column of a first and a last cell."""
 _MAY_LACK_A_VALUE = re.compile(rb"""t=["']e["']|(?:</(?:\w+:)?f>|<(?:\w+:)?f\b[^>]*/>)(?!\s*<(?:\w+:)?v>[^<])""")
 _CALCULATED = re.compile(rb"</f>(?!<v>0</v>)")
-_CODE_FORMAT = re.compile(r'(?:"[^"0]*"|\\[^0]|[-() ])*00(?:0|\\?[- ])*')
+_CELL_NAME = re.compile(r"([A-Z]{1,3})\$?([1-9]\d{0,6})")
+_STYLED_RUN = re.compile(rb"(<rPr>((?:<[^<>]*/>)*)</rPr>\s*<t\b[^<>]*>)([^<]+)")
+_STRIKE = re.compile(rb'<strike(?: val="(?:1|true)")? ?/>')
 
 
-def remarks(data: bytes, package: Package | None) -> Iterable[Remark]:
-    """Give the remarks on a workbook of any format.
+@dataclass
+class Remarks:
+    """What one sheet has beyond calamine's values. `unread` cells replace a value, and `notes` follow one.
 
-    >>> from tests.samples import xlsx
-    >>> list(remarks(data := xlsx(A=[["=B1"]]), Package(data)))
-    [('A', 0, 0, '=B1 (not calculated)')]
+    >>> remarks = Remarks()
+    >>> remarks.note(0, 1, "[comment: Why?]"); remarks.notes
+    {0: {1: '[comment: Why?]'}}
     """
-    if package:
-        return excel_remarks(package) if package.main_part() else ods_remarks(package)
-    from docchat.documents.readers.office.xls import xls_remarks
 
-    return xls_remarks(data)
+    unread: Cells = field(default_factory=dict)
+    notes: Cells = field(default_factory=dict)
+    looks: Looks = field(default_factory=dict)
+    merged: list[Range] = field(default_factory=list)
+    packed: Packed | None = None
+
+    def replace(self, row: int, column: int, text: str) -> None:
+        """Give a cell the text that it shows."""
+        self.unread.setdefault(row, {})[column] = text
+
+    def note(self, row: int, column: int, words: str) -> None:
+        """Add words to a cell."""
+        cells = self.notes.setdefault(row, {})
+        cells[column] = f"{cells.get(column, '')} {words}".lstrip()
+
+    def style(self, row: int, column: int, look: Look) -> None:
+        """Give a cell a look."""
+        self.looks.setdefault(row, {})[column] = look
 
 
-def excel_remarks(package: Package) -> Iterator[Remark]:
-    """Yield the remarks on an xlsx.
+def xlsx_remarks(package: Package) -> tuple[dict[str, Remarks], dict[str, bytes]]:
+    """Give the remarks on each sheet of an xlsx, and the parts that must be changed before calamine reads it.
 
-    >>> from tests.samples import xlsx
-    >>> list(excel_remarks(Package(xlsx(A=[[1, "#DIV/0!"]]))))
-    [('A', 0, 1, '#DIV/0!')]
+    >>> data = samples.xlsx(A=[[1, "#DIV/0!", "=B1"]])
+    >>> xlsx_remarks(Package(data))[0]["A"].unread
+    {0: {1: '#DIV/0!', 2: '=B1 (not calculated)'}}
     """
     main = package.main_part()
     if not main.endswith(".xml"):
-        return
-    parts, formats, book = package.related(main, "worksheet"), _code_formats(package), package.xml(main)
+        return {}, {}  # An xlsb has binary parts.
+    book, parts = package.xml(main), package.related(main, "worksheet")
+    looks = style_looks(package.xml(next(iter(package.related(main, "styles").values()), "")))
     is_stale = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
+    changes = {part: _marked_runs(package.read(part)) for part in package.related(main, "sharedStrings").values()}
+    found = {}
     for sheet in book.iterfind("{*}sheets/{*}sheet"):
         name, part = sheet.get("name", ""), parts.get(attribute(sheet, "id"), "")
-        source = package.read(part)
+        stored = package.read(part)
+        source = _marked_runs(stored)
+        remarks = found[name] = Remarks(packed=pack(source, name))
+        if remarks.packed:
+            changes[part] = remarks.packed.source
+        elif source != stored:
+            changes[part] = source
         if is_stale and not _CALCULATED.search(source):
             source = source.replace(b"</f><v>0</v>", b"</f>")  # Scripts store 0 for every formula.
-        for remark in (*_codes(source, formats), *_blanks(source), *_notes(package, part)):
-            yield name, *remark
+        for cell, look in styled_cells(source, looks):
+            remarks.style(*position(cell), look)
+        for row, column, text in _blanks(source):
+            remarks.replace(row, column, text)
+        for row, column, words in _notes(package, part):
+            remarks.note(row, column, words)
+    return found, changes
+
+
+def _marked_runs(source: bytes) -> bytes:
+    """Write marks into the words of a cell that are struck through or raised, since calamine reads only the text.
+
+    >>> _marked_runs(b"<r><rPr><strike/></rPr><t>30</t></r><r><t> 60 days</t></r>")
+    b'<r><rPr><strike/></rPr><t>~~30~~</t></r><r><t> 60 days</t></r>'
+    """
+
+    def marked(run: re.Match[bytes]) -> bytes:
+        """Mark one run."""
+        opening, properties, text = run[1], run[2], run[3].decode(errors="replace")
+        if b'"superscript"' in properties and "&" not in text:
+            text = raised(text)
+        if _STRIKE.search(properties):
+            text = struck(text)
+        return opening + text.encode()
+
+    if b"<rPr>" not in source:
+        return source
+    return _STYLED_RUN.sub(marked, source)
 
 
 def _blanks(source: bytes) -> Iterator[tuple[int, int, str]]:
@@ -55,17 +113,22 @@ def _blanks(source: bytes) -> Iterator[tuple[int, int, str]]:
     >>> list(_blanks(b"<row><c><v>1</v></c><c><f>A1</f></c></row>"))
     [(0, 1, '=A1 (not calculated)')]
     """
+    if not _MAY_LACK_A_VALUE.search(source):
+        return
     row = -1
-    for _, element in ElementTree.iterparse(io.BytesIO(source)) if _MAY_LACK_A_VALUE.search(source) else ():
+    for _, element in ElementTree.iterparse(io.BytesIO(source)):
         if local(element.tag) != "row":
             continue
-        row, column = int(element.get("r", row + 2)) - 1, -1
+        # A row or cell that does not give its place follows the one before.
+        row = int(element.attrib["r"]) - 1 if "r" in element.attrib else row + 1
+        column = -1
         for cell in element:
             column = position(cell.attrib["r"])[1] if "r" in cell.attrib else column + 1
             formula, value = cell.findtext("{*}f"), cell.findtext("{*}v")
+            gave_empty_text = value == "" and cell.get("t") == "str"
             if cell.get("t") == "e" and value:
                 yield row, column, value
-            elif formula is not None and not value and (value is None or cell.get("t") != "str"):
+            elif formula is not None and not value and not gave_empty_text:
                 yield row, column, f"={formula or 'formula'} (not calculated)"
         element.clear()
 
@@ -73,9 +136,8 @@ def _blanks(source: bytes) -> Iterator[tuple[int, int, str]]:
 def _notes(package: Package, part: str) -> Iterator[tuple[int, int, str]]:
     """Yield a sheet's comments, and its text boxes at the cells of their top left corners.
 
-    >>> from tests.samples import links, zipped
     >>> box = "<d><a><from><col>2</col><row>1</row></from><p><t>Net of tax</t></p></a></d>"
-    >>> list(_notes(Package(zipped({"_rels/s.rels": links(("drawing", "d")), "d": box})), "s"))
+    >>> list(_notes(Package(samples.zipped({"_rels/s.rels": samples.links(("drawing", "d")), "d": box})), "s"))
     [(1, 2, '[text box: Net of tax]')]
     """
     for comments in package.related(part, "comments").values():
@@ -84,86 +146,9 @@ def _notes(package: Package, part: str) -> Iterator[tuple[int, int, str]]:
     for drawing in package.related(part, "drawing").values():
         for anchor in package.xml(drawing):
             if text := " ".join(paragraphs(anchor)):
-                row, column = (int(anchor.findtext(f".//{{*}}from/{{*}}{tag}") or 0) for tag in ("row", "col"))
+                row = int(anchor.findtext(".//{*}from/{*}row") or 0)
+                column = int(anchor.findtext(".//{*}from/{*}col") or 0)
                 yield row, column, f"[text box: {text}]"
-
-
-def _code_formats(package: Package) -> dict[str, str]:
-    """Map the numbers of the styles that show a number as a code, such as 00501 or INV-0042, to their layouts.
-
-    >>> from tests.table_samples import formatted_xlsx
-    >>> _code_formats(Package(formatted_xlsx([[42, 1]], A1='"INV-"0000', B1="0.000")))
-    {'1': 'INV-0000'}
-    """
-    styles = package.xml(next(iter(package.related(package.main_part(), "styles").values()), ""))
-    codes = {item.get("numFmtId"): item.get("formatCode", "") for item in styles.iterfind(".//{*}numFmt")}
-    formats = (codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
-    return {
-        str(number): re.sub(r'["\\]', "", code) for number, code in enumerate(formats) if _CODE_FORMAT.fullmatch(code)
-    }
-
-
-def _codes(source: bytes, formats: dict[str, str]) -> Iterator[tuple[int, int, str]]:
-    """Yield the whole numbers that have one of those styles, as they are shown.
-
-    >>> list(_codes(b'<c r="A2" s="1"><v>1234</v></c><c r="A3" s="1"><v>1234567</v></c>', {"1": "000-00"}))
-    [(1, 0, '012-34'), (2, 0, '12345-67')]
-    """
-    cell = rf'<c r="([A-Z]+\d+)"(?: t="n")? s="({"|".join(formats)})"(?: t="n")?>(?:<f\b[^<]*(?:</f>)?)?<v>(\d+)<'
-    for found in re.finditer(cell.encode(), source) if formats else ():
-        name, style, number = (group.decode() for group in found.groups())
-        prefix, *gaps = formats[style].split("0")
-        digits = number.zfill(len(gaps))
-        gaps = [""] * (len(digits) - len(gaps)) + gaps
-        yield *position(name), prefix + "".join(digit + gap for digit, gap in zip(digits, gaps))
-
-
-def ods_remarks(package: Package) -> Iterator[Remark]:
-    """Yield the remarks on an ods.
-
-    >>> from tests.samples import ods
-    >>> list(ods_remarks(Package(ods([["a"], [2, "=[.A2]*2"]]))))
-    [('Sheet1', 1, 1, '=[.A2]*2 (not calculated)')]
-    """
-    source = package.read("content.xml")
-    if b":formula=" not in source and b":annotation" not in source:
-        return
-    for name, row, column, cell in ods_cells(source):
-        for words in _ods_cell_remarks(cell):
-            yield name, row, column, words
-
-
-def ods_cells(source: bytes) -> Iterator[tuple[str, int, int, ElementTree.Element]]:
-    """Yield the sheet, row and column of each cell in an ods's content; a repeated one comes once.
-
-    >>> source = b'<a><table name="A"><table-row><c number-columns-repeated="3"/><c/></table-row></table></a>'
-    >>> [found[:3] for found in ods_cells(source)]
-    [('A', 0, 0), ('A', 0, 3)]
-    """
-    for table in ElementTree.fromstring(source).iterfind(".//{*}table"):
-        name, row = attribute(table, "name"), 0
-        for cells in table.iterfind(".//{*}table-row"):
-            column = 0
-            for cell in cells:
-                yield name, row, column, cell
-                column += int(attribute(cell, "number-columns-repeated") or 1)
-            row += int(attribute(cells, "number-rows-repeated") or 1)
-
-
-def _ods_cell_remarks(cell: ElementTree.Element) -> Iterator[str]:
-    """Yield what calamine leaves out of one ods cell.
-
-    >>> list(_ods_cell_remarks(ElementTree.fromstring(
-    ...     '<c formula="=1/0" string-value=""><annotation><p>Why?</p></annotation><p>#DIV/0!</p></c>')))
-    ['#DIV/0!', '[comment: Why?]']
-    """
-    formula, shown = attribute(cell, "formula"), cell.findtext("{*}p")
-    if formula and shown is None and not attribute(cell, "value-type"):
-        yield f"={formula.partition('=')[2]} (not calculated)"
-    elif formula and shown and any(local(key) == "string-value" and not value for key, value in cell.items()):
-        yield shown
-    if comment := " ".join("".join(each.itertext()) for each in cell.iterfind("{*}annotation/{*}p")):
-        yield f"[comment: {comment}]"
 
 
 def position(reference: str) -> tuple[int, int]:
@@ -172,8 +157,5 @@ def position(reference: str) -> tuple[int, int]:
     >>> position("AB14")
     (13, 27)
     """
-    letters, digits = re.findall(r"([A-Z]{1,3})\$?([1-9]\d{0,6})", reference.upper())[0]
-    column = 0
-    for letter in letters:
-        column = column * 26 + ord(letter) - ord("A") + 1
-    return int(digits) - 1, column - 1
+    letters, digits = _CELL_NAME.findall(reference.upper())[0]
+    return int(digits) - 1, column_number(letters)
