@@ -193,6 +193,10 @@ def doctest_names(request, doctest_namespace, monkeypatch):
         perform=talking.perform,
         typed=lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(lines) + "\n")),
     )
+    if "table_samples" in source:
+        from tests import table_samples
+
+        doctest_namespace["table_samples"] = table_samples
     if request.node.name.startswith("docchat.voice"):
         from tests import fake_speech
 

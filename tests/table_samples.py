@@ -1,7 +1,6 @@
 """Small tables for the tests and doctests of docchat.tables, made in the current folder."""
 
 import io
-from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
@@ -9,12 +8,6 @@ from docchat.tables.connection import connect
 from docchat.tables.infer.shapes import census
 from docchat.tables.infer.typed_table import clean, read_columns
 from docchat.tables.load.delimited import read_delimited
-from docchat.tables.records import Answer, Rows, Sheet
-
-SALES = Answer(
-    [Sheet("t", "", {"region": "VARCHAR", "cost": "DECIMAL(38,2)"}, 2, [])],
-    [Rows(["region", "cost"], [["North", Decimal("10.50")], ["South", Decimal("4.25")]])],
-)
 
 
 @cache

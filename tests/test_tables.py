@@ -13,7 +13,7 @@ from docchat.errors import Cancelled, DocchatError
 from docchat.tables import Tables, process, service
 from docchat.tables.database import Database
 from docchat.tables.load import loader
-from docchat.tables.records import TableRequest
+from docchat.tables.records import TableFile, TableRequest
 from docchat.tools.context import ACTIVE, Context
 from docchat.tools.table import table
 from docchat.utils.job import Job
@@ -58,7 +58,7 @@ def test_answers(active):
 
 def test_sql_reaches_nothing_else(folder):
     """It cannot write, attach, read a file, load an extension, change a setting or learn a path."""
-    database = Database(loader.convert(folder.workspace.file("sales.csv"), Path.cwd()), Path.cwd())
+    database = Database([(loader.convert(folder.workspace.file("sales.csv"), Path.cwd())[0], Path.cwd() / "t.parquet")])
     for sql in [
         "copy t to 'out.csv'",
         "delete from t",
@@ -123,7 +123,7 @@ def test_the_cache_spares_a_second_reading_and_is_never_needed(folder, monkeypat
         """Ask with nothing in memory."""
         process._loaded.clear()
         root = str(folder.workspace.root)
-        return process.answer(Task(len), root, root, 20, TableRequest(folder.workspace.file("a.csv")))
+        return process.answer(Task(len), root, root, 20, TableRequest([TableFile(folder.workspace.file("a.csv"))]))
 
     first = ask()
     assert first.sheets[0].notices and ask() == first and len(readings) == 1

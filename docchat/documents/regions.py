@@ -6,8 +6,15 @@ from typing import NamedTuple
 
 MOST_ROWS_TO_PART = 20_000
 """A longer sheet is an export, not a page laid out by hand, and is taken for one table."""
+MOST_TABLES = 50
+"""A sheet that seems to have more is a report with a header for each record, and is taken for one table too."""
 HEAD_ROWS = 100
-_FIGURE = re.compile(r"(?:[A-Z]{3}|R\$|US\$)?\W*\d[\d\W]*(?:T[\d:.]+)?\w{0,3}\W*|[-–—?]+|n/?a|tb[acd]|[#=].*|true|false", re.I)
+FARTHEST_FIRST_ROW = 3
+"""How far below its header a table's first figure may be."""
+# A number, sum of money or date, or what stands in for one. Columns are also named "#" and "Jan 25", which are not.
+_FIGURE = re.compile(
+    r"(?:[A-Z]{3} ?|[A-Z]{1,2}\$)?\W*+\d[\d\W]*+(?:T[\d:.]+)?\w{0,3}\W*|(?i:[-–—?]+|n/?a|tb[acd]|[#=]\w.*|true|false)"
+)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 _PAGE_NUMBER = re.compile(r"\bpage \d", re.IGNORECASE)
@@ -107,10 +114,10 @@ class _Block:
             is_repeat = self._cells[row] == self._cells[header]
             if is_repeat and (title in ("", caption) or _PAGE_NUMBER.search(title)):
                 continue
-            if not self._is_details(header, before, row):
+            if len(starts) > 1 or not self._is_details(header, before, row):
                 starts.append((titles or [row])[-1])
             header, caption = row, title
-        if len(starts) < 2:
+        if not 1 < len(starts) <= MOST_TABLES:
             return [self]
         ends = [*starts[1:], self.rows[-1] + 1]
         parts = ([row for row in self.rows if start <= row < end] for start, end in zip(starts, ends))
@@ -125,7 +132,7 @@ class _Block:
             under = [(names[column], text) for column, text in self._cells[row].items() if column in names]
             is_of_years = any(_YEAR.fullmatch(name) and _YEAR.fullmatch(text) for name, text in under)
             if any(_FIGURE.fullmatch(text) for _, text in under):
-                return not is_of_years and row - self._wide[at] <= 3
+                return not is_of_years and row - self._wide[at] <= FARTHEST_FIRST_ROW
         return False
 
     def _is_details(self, first: int, last: int, next_header: int) -> bool:

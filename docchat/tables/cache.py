@@ -9,7 +9,7 @@ from docchat.cache.store import DiskStore
 from docchat.tables.records import Sheet
 from docchat.workspace import Entry
 
-FORMAT = 3
+FORMAT = 5
 """Raise this whenever the same file would be read differently."""
 
 

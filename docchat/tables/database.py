@@ -1,12 +1,10 @@
-"""Read-only SQL over a file's typed tables, in a database that can reach nothing else."""
+"""Read-only SQL over typed tables, in a database that can reach nothing else."""
 
 import json
 import math
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -14,20 +12,24 @@ import duckdb
 from docchat.errors import DocchatError
 from docchat.tables.connection import GIGABYTES, connect
 from docchat.tables.records import Answer, Rows, Sheet
-from docchat.tables.sql import identifier, literal
+from docchat.tables.sql import as_typed, identifier, literal
+from docchat.tables.union import StoredSheet, odd_one_out, unite
 from docchat.utils.text import one_line
+from docchat.workspace.walk import some
 
 MOST_CHARACTERS = 20_000_000
 SAMPLE_ROWS = 3
+LONGEST_MESSAGE = 300
+LONGEST_LIST = 2000
 TABLE_FUNCTIONS = {"generate_series", "json_each", "json_tree", "pragma_table_info", "range", "unnest"}
 _READ_ONLY = "Only one SELECT statement can be run, and only on this file's tables."
 
 
 class Database:
-    """One file's tables in memory, with files, extensions and settings locked away.
+    """Typed tables in memory, with files, extensions and settings locked away.
 
     >>> from docchat.tables.load.loader import convert
-    >>> database = Database(convert(workspace.file("sales.csv"), Path()), Path())
+    >>> database = Database([(convert(workspace.file("sales.csv"), Path())[0], Path("t.parquet"))])
     >>> database.answer("select sum(cost) from t;", 10).results
     [Rows(columns=['sum("cost")'], rows=[[Decimal('14.75')]], is_cut=False)]
     >>> database.answer(None, 10).results[0].rows
@@ -44,50 +46,71 @@ class Database:
     SQL error: syntax error at or near ...
     """
 
-    def __init__(self, sheets: list[Sheet], folder: Path) -> None:
-        """Load the Parquet files of a folder, then lock the door."""
-        self.sheets = sheets
+    def __init__(self, stored: Sequence[StoredSheet], is_glob: bool = False, notices: Sequence[str] = ()) -> None:
+        """Load the tables, then lock the door. Those of a glob also make `t`, if they have the same columns."""
+        self.sheets = [sheet for sheet, _ in stored]
+        self._notices = list(notices)
+        self._united: list[Sheet] = []
+        self._why_no_t = ""
         self._connection = connection = connect()
-        for sheet in sheets:
-            file = literal(folder / f"{sheet.table}.parquet")
-            connection.execute(f"create table {sheet.table} as from read_parquet({file})")
-        for sheet in sheets:
-            for name in {sheet.title, sheet.title.strip(), "t1" * (sheet.table == "t")} - {""}:
-                with suppress(duckdb.CatalogException):  # A sheet may itself be called t2.
-                    connection.execute(f"create view {identifier(name)} as from {sheet.table}")
+        for sheet, file in stored:
+            connection.execute(f"create table {identifier(sheet.table)} as from read_parquet({literal(file)})")
+        if is_glob:
+            self._why_no_t = odd_one_out(self.sheets)
+            if not self._why_no_t:
+                self._united = self.sheets
+                self.sheets = [unite(connection, self._united), *self._united]
+        self._named = {sheet.table.lower(): sheet for sheet in self.sheets}
+        for sheet in self.sheets:
+            for alias in sheet.aliases:
+                if alias.lower() not in self._named:  # A sheet may itself be called t2.
+                    self._named[alias.lower()] = sheet
+                    connection.execute(f"create view {identifier(alias)} as from {identifier(sheet.table)}")
         connection.execute("set enable_external_access = false; set lock_configuration = true")
 
     def answer(self, sql: str | None, most_rows: int) -> Answer:
-        """Run a query and say which sheets it read; without one, sample every sheet."""
+        """Run a query and say which tables it read; without one, sample the tables."""
         if sql is None:
-            return Answer(self.sheets, [self._run(f"from {each.table}", SAMPLE_ROWS) for each in self.sheets])
+            return self._samples()
         read = self.sheets
         try:
-            names = self._check(sql)
-            read = [
-                sheet
-                for sheet in self.sheets
-                if names & {sheet.table, sheet.title.lower(), sheet.title.strip().lower(), "t1" * (sheet.table == "t")}
-            ]
-            return Answer(read, [self._run(sql, most_rows)])
+            named = [self._named.get(name) for name in self._check(sql)]
+            read = [sheet for sheet in self.sheets if sheet in named]
+            result = self._run(sql, most_rows)
         except duckdb.Error as error:
             raise DocchatError(self._explain(error, read or self.sheets)) from None
+        is_of_all = bool(self._united) and self.sheets[0] in read
+        return Answer(read, [result], self._notices + (self._files_notices(but=read) if is_of_all else []))
+
+    def _samples(self) -> Answer:
+        """Sample each table or, where `t` has the rows of all the files, that alone."""
+        sheets, notices = self.sheets, list(self._notices)
+        if self._united:
+            sheets = self.sheets[:1]
+            notices.append(f"each file is also a table: {some([as_typed(sheet.table) for sheet in self._united])}")
+            notices += self._files_notices(but=[])
+        return Answer(sheets, [self._run(f"from {identifier(sheet.table)}", SAMPLE_ROWS) for sheet in sheets], notices)
+
+    def _files_notices(self, but: list[Sheet]) -> list[str]:
+        """List the notices of the files whose rows are in `t`; what several of them have is said once."""
+        paths: dict[str, list[str]] = {}
+        for sheet in self._united:
+            for notice in sheet.notices if sheet not in but else ():
+                paths.setdefault(notice, []).append(sheet.place)
+        return [f"{some(alike)}: {notice}" for notice, alike in paths.items()]
 
     def _check(self, sql: str) -> set[str]:
         """Refuse all but a single SELECT with harmless table functions, and list the tables it names."""
         found = self._connection.execute(f"select json_serialize_sql({literal(sql)})").fetchall()
         tree = json.loads(found[0][0])
         if tree["error"] and tree["error_type"] == "parser":
-            raise DocchatError(f"SQL error: {one_line(tree['error_message'], 300)}")
+            raise DocchatError(f"SQL error: {one_line(tree['error_message'], LONGEST_MESSAGE)}")
         if tree["error"] or len(tree["statements"]) != 1:
             hint = " A PIVOT must list its values with IN (…)." if "pivot" in sql.lower() else ""
             raise DocchatError(_READ_ONLY + hint)
         nodes = list(_nodes(tree))
-        if any(
-            node["function"].get("function_name", "").lower() not in TABLE_FUNCTIONS
-            for node in nodes
-            if node.get("type") == "TABLE_FUNCTION"
-        ):
+        calls = [node["function"] for node in nodes if node.get("type") == "TABLE_FUNCTION"]
+        if not {call.get("function_name", "").lower() for call in calls} <= TABLE_FUNCTIONS:
             raise DocchatError(_READ_ONLY)
         return {node["table_name"].lower() for node in nodes if node.get("table_name")}
 
@@ -97,8 +120,8 @@ class Database:
         columns = relation.columns
         # Python has no faithful type for these, or needs a package for it.
         cells = [
-            f"#{number}" + "::varchar" * bool(re.search("TIME ZONE|INTERVAL", str(type)))
-            for number, type in enumerate(relation.types, 1)
+            f"#{number}::varchar" if re.search("TIME ZONE|INTERVAL", str(sql_type)) else f"#{number}"
+            for number, sql_type in enumerate(relation.types, 1)
         ]
         self._connection.execute(f"select {', '.join(cells)} from query({literal(sql)}) limit {most_rows + 1}")
         rows: list[list[Any]] = []
@@ -116,29 +139,44 @@ class Database:
         """Shorten DuckDB's message, and add the names that would have been right."""
         if isinstance(error, duckdb.OutOfMemoryException):
             return f"The query needs more than its limit of {GIGABYTES} GB of memory."
-        first = one_line(re.sub(r"^[\w ]+ Error: ", "", str(error)).partition("\n")[0], 300).rstrip("!.")
-        if isinstance(error, duckdb.PermissionException) or first.startswith("Table with name"):
-            start = _READ_ONLY if isinstance(error, duckdb.PermissionException) else f"{first}."
-            return f"{start} Tables: {', '.join(sheet.label for sheet in self.sheets)}."
-        if "extension" in first:
+        first_line = re.sub(r"^[\w ]+ Error: ", "", str(error)).partition("\n")[0]
+        message = one_line(first_line, LONGEST_MESSAGE).rstrip("!.")
+        if isinstance(error, duckdb.PermissionException):
+            return f"{_READ_ONLY} Tables: {_labels(self.sheets)}."
+        if self._why_no_t and message.lower().startswith("table with name t does not"):
+            return f"There is no t, because {self._why_no_t}. Tables: {_labels(self.sheets)}."
+        if message.startswith("Table with name"):
+            return f"{message}. Tables: {_labels(self.sheets)}."
+        if "extension" in message:
             return "That function needs a DuckDB extension, and none can be loaded."
         if not isinstance(error, duckdb.BinderException):
-            return f"SQL error: {first}."
-        show_types = "column" not in first.lower()
-        lists = (
-            f"Columns of {sheet.table}: "
-            + one_line(
-                ", ".join(
-                    (name if name.isidentifier() else identifier(name)) + f" {type}" * show_types
-                    for name, type in sheet.columns.items()
-                ),
-                2000,
-            )
-            + "."
-            for sheet in read
-        )
-        others = ", ".join(sheet.label for sheet in self.sheets if sheet not in read)
-        return f"{first}. {' '.join(lists)}" + f" Other tables: {one_line(others, 500)}." * bool(others)
+            return f"SQL error: {message}."
+        # A fault that is not about a column's name is most likely about its type.
+        sentences = [f"{message}.", *(_columns(sheet, "column" not in message.lower()) for sheet in read)]
+        if others := [sheet for sheet in self.sheets if sheet not in read]:
+            sentences.append(f"Other tables: {_labels(others)}.")
+        return " ".join(sentences)
+
+
+def _labels(sheets: list[Sheet]) -> str:
+    """List some tables for an error message.
+
+    >>> _labels([Sheet("t", "Pay", {}, 0, []), Sheet("t2", "", {}, 0, [])])
+    't (sheet "Pay"), t2'
+    """
+    return one_line(", ".join(sheet.label for sheet in sheets), LONGEST_LIST)
+
+
+def _columns(sheet: Sheet, with_types: bool) -> str:
+    """List a table's columns for an error message.
+
+    >>> _columns(Sheet("t", "", {"unit cost": "BIGINT"}, 0, []), with_types=True)
+    'Columns of t: "unit cost" BIGINT.'
+    """
+    names = [as_typed(name) for name in sheet.columns]
+    if with_types:
+        names = [f"{name} {sql_type}" for name, sql_type in zip(names, sheet.columns.values())]
+    return f"Columns of {sheet.table}: {one_line(', '.join(names), LONGEST_LIST)}."
 
 
 def _nodes(tree: Any) -> Iterator[dict[str, Any]]:

@@ -1,31 +1,60 @@
 """An answer in words: for the user, for the model and for JSON."""
 
+import re
 from decimal import Decimal
 from itertools import accumulate
 from typing import Any
 
 from docchat.tables.plain_table import draw, spell
 from docchat.tables.records import Answer, Rows, Sheet
+from docchat.tables.sql import as_typed
 from docchat.utils.text import count, one_line
 from docchat.utils.tokens import estimate, head
 
+LONGEST_EXAMPLE = 40
+LONGEST_NAME = 80
+LONGEST_CROWDED_CELL = 200
+"""However many cells share the model's room, each may have so many characters."""
+CHARACTERS_A_TOKEN = 2
+"""Few, since figures take more tokens than prose."""
+CLOSING_LINE_TOKENS = 22
+SAMPLE_SIZES = (3, 1, 0)
+_COLUMN_NOTICE = re.compile(r'column (".*?"): (.*)', re.DOTALL)
+
 
 def notices(sheets: list[Sheet]) -> list[str]:
-    """List the sheets' notices, naming the sheet if it has a name; like remarks on columns are joined.
+    """List the tables' notices, each after its sheet's or file's name; like remarks on columns are joined.
 
     >>> notices([Sheet("t", "Pay", {}, 0, ['column "a": is text', 'column "b": is text', "left out 1 row"])])
     ['Pay: columns "a", "b": is text', 'Pay: left out 1 row']
     """
     worded = []
     for sheet in sheets:
-        alike: dict[str, list[str]] = {}
+        columns_by_remark: dict[str, list[str]] = {}
         for notice in sheet.notices:
-            name, _, remark = notice.partition('": ') if notice.startswith('column "') else ("", "", notice)
-            alike.setdefault(remark, []).extend([name.removeprefix("column ") + '"'] if name else [])
-        for remark, names in alike.items():
-            subject = f"column{'s' * (len(names) > 1)} {', '.join(names)}: " if names else ""
-            worded.append(f"{one_line(sheet.title)}: " * bool(sheet.title) + subject + remark)
+            if found := _COLUMN_NOTICE.fullmatch(notice):
+                columns_by_remark.setdefault(found[2], []).append(found[1])
+            else:
+                columns_by_remark.setdefault(notice, [])
+        for remark, columns in columns_by_remark.items():
+            noun = "columns" if len(columns) > 1 else "column"
+            subject = f"{noun} {', '.join(columns)}" if columns else ""
+            worded.append(": ".join(filter(None, [_source(sheet, len(sheets) > 1), subject, remark])))
     return worded
+
+
+def _source(sheet: Sheet, is_one_of_many: bool) -> str:
+    """Name what a notice is about: a sheet, a later table on a sheet, a file, or a table of a document.
+
+    >>> _source(Sheet("t2_2", "Pay", {}, 0, []), True), _source(Sheet("t", "", {}, 0, [], "p.4"), False)
+    ('Pay (t2_2)', 'p.4')
+    """
+    is_numbered = bool(re.fullmatch(r"t\d*(?:_\d+)?", sheet.table))
+    source = one_line(sheet.title or sheet.place)
+    needs_name = "_" in sheet.table or (is_one_of_many and not sheet.title)
+    if not is_numbered or not needs_name:
+        return source
+    return f"{source} ({sheet.table})" if source else sheet.table
 
 
 def shorten(notices: list[str], tokens: int) -> list[str]:
@@ -36,15 +65,15 @@ def shorten(notices: list[str], tokens: int) -> list[str]:
     """
     spent = accumulate(estimate(notice) for notice in notices)
     kept = [notice for notice, used in zip(notices, spent) if used <= tokens]
-    rest = len(notices) - len(kept)
-    return [*kept, f"{count(rest, 'more notice')}: /table without SQL lists them all"] if rest else kept
+    if rest := len(notices) - len(kept):
+        kept.append(f"{count(rest, 'more notice')}: /table without SQL lists them all")
+    return kept
 
 
 def describe(answer: Answer) -> str:
-    """Draw each sheet's columns with their types and a value.
+    """Draw each table's columns with their types and a value.
 
-    >>> from tests.table_samples import SALES
-    >>> print(describe(SALES))
+    >>> print(describe(folder.tables.ask("sales.csv")))
     t: 2 rows
     column  type           example
     ──────  ─────────────  ───────
@@ -52,72 +81,70 @@ def describe(answer: Answer) -> str:
     cost    DECIMAL(38,2)  10.50
     """
     drawn = []
-    for sheet, sample in zip(*answer):
-        examples = [
-            next((spell(row[index]) for row in sample.rows if row[index] is not None), "")
-            for index in range(len(sheet.columns))
-        ]
-        rows = [(*column, one_line(example, 40)) for column, example in zip(sheet.columns.items(), examples)]
-        drawn.append(
-            f"{spell(sheet.label)}: {count(sheet.row_count, 'row')}\n" + draw(["column", "type", "example"], rows)
-        )
+    for sheet, sample in zip(answer.sheets, answer.results):
+        rows = []
+        for index, (name, sql_type) in enumerate(sheet.columns.items()):
+            example = next((row[index] for row in sample.rows if row[index] is not None), None)
+            rows.append([name, sql_type, one_line(spell(example), LONGEST_EXAMPLE)])
+        heading = f"{spell(sheet.label)}: {count(sheet.row_count, 'row')}"
+        drawn.append(f"{heading}\n{draw(['column', 'type', 'example'], rows)}")
     return "\n\n".join(drawn)
 
 
 def describe_briefly(answer: Answer, tokens: int) -> str:
-    """List each sheet's columns for the model, and sample rows if they fit.
+    """List each table's columns for the model, and sample rows if they fit.
 
-    >>> from tests.table_samples import SALES
-    >>> print(describe_briefly(SALES, 500))
+    >>> print(describe_briefly(folder.tables.ask("sales.csv"), 500))
     t: 2 rows; region VARCHAR, cost DECIMAL
     North|10.50
     South|4.25
-    >>> print(describe_briefly(SALES, 1))
+    >>> print(describe_briefly(folder.tables.ask("sales.csv"), 1))
     (cut; for one table's columns, ask: describe t)
     """
-    for samples in (3, 1, 0):
+    for size in SAMPLE_SIZES:
         lines = []
-        for sheet, sample in zip(*answer):
-            columns = ", ".join(
-                (name if name.isidentifier() else f'"{name}"') + " " + type.partition("(")[0]
-                for name, type in sheet.columns.items()
-            )
-            lines += [
-                f"{sheet.label}: {count(sheet.row_count, 'row')}; {columns}",
-                *(_line(row, 40) for row in sample.rows[:samples]),
-            ]
-        if estimate(text := "\n".join(lines)) <= tokens:
+        for sheet, sample in zip(answer.sheets, answer.results):
+            columns = [f"{as_typed(name)} {sql_type.partition('(')[0]}" for name, sql_type in sheet.columns.items()]
+            lines.append(f"{sheet.label}: {count(sheet.row_count, 'row')}; {', '.join(columns)}")
+            lines += [_line(row, LONGEST_EXAMPLE) for row in sample.rows[:size]]
+        text = "\n".join(lines)
+        if estimate(text) <= tokens:
             return text
-    return f"{head(text, tokens - 20)}\n(cut; for one table's columns, ask: describe t)".lstrip()
+    return f"{head(text, tokens - CLOSING_LINE_TOKENS)}\n(cut; for one table's columns, ask: describe t)".lstrip()
 
 
 def result_briefly(answer: Answer, tokens: int) -> str:
     """Give the model as many rows of a result as fit, and say how many were read.
 
-    >>> from tests.table_samples import SALES
-    >>> print(result_briefly(Answer(SALES.sheets, [Rows(["n", "m"], [[n, -n] for n in range(100)])]), 50))
+    >>> print(result_briefly(folder.tables.ask("sales.csv", "select range as n from t, range(50) order by 1"), 50))
     (read all 2 rows of t)
-    n|m
-    0|0
+    n
+    0
     ...
     (... of 100 result rows shown; aggregate, or use LIMIT and OFFSET)
     """
     result = answer.results[0]
     read = ", ".join(f"all {count(sheet.row_count, 'row')} of {sheet.table}" for sheet in answer.sheets)
-    lines = [f"(read {read or 'no table'})", head(_line(result.columns, 80), tokens // 3)]
-    left = tokens - estimate("\n".join(lines)) - 22
-    longest = max(200, tokens * 2 // max(1, len(result.rows) * len(result.columns)))
+    opening = [f"(read {read or 'no table'})", head(_line(result.columns, LONGEST_NAME), tokens // 3)]
+    if not result.rows:
+        return "\n".join([*opening, "(no rows)"])
+    left = tokens - estimate("\n".join(opening)) - CLOSING_LINE_TOKENS
+    cells = len(result.rows) * len(result.columns)
+    longest = max(LONGEST_CROWDED_CELL, tokens * CHARACTERS_A_TOKEN // cells)
+    lines: list[str] = []
     for row in result.rows:
         line = _line(row, longest)
-        if estimate(line) > left:
-            lines += [head(line, left) + "…"] * (len(lines) == 2)
+        cost = estimate(line + "\n")
+        if cost > left:
+            if not lines:  # Part of one row is better than none.
+                lines.append(head(line, left) + "…")
             break
-        left -= estimate(line)
+        left -= cost
         lines.append(line)
-    shown, total = len(lines) - 2, f"{'over ' * result.is_cut}{len(result.rows):,}"
-    if shown < len(result.rows) or result.is_cut:
-        lines.append(f"({shown:,} of {total} result rows shown; aggregate, or use LIMIT and OFFSET)")
-    return "\n".join(lines if result.rows else [*lines, "(no rows)"])
+    if len(lines) < len(result.rows) or result.is_cut:
+        total = f"over {len(result.rows):,}" if result.is_cut else f"{len(result.rows):,}"
+        lines.append(f"({len(lines):,} of {total} result rows shown; aggregate, or use LIMIT and OFFSET)")
+    return "\n".join(opening + lines)
 
 
 def _line(values: list[Any], longest: int) -> str:
@@ -126,8 +153,13 @@ def _line(values: list[Any], longest: int) -> str:
     >>> print(_line(["a|b", None, "a long remark"], 8))
     a\|b|NULL|a long …
     """
-    cells = ("NULL" if value is None else spell(value) for value in values)
-    return "|".join((cell if len(cell) <= longest else cell[: longest - 1] + "…").replace("|", "\\|") for cell in cells)
+    cells = []
+    for value in values:
+        cell = "NULL" if value is None else spell(value)
+        if len(cell) > longest:
+            cell = cell[: longest - 1] + "…"
+        cells.append(cell.replace("|", "\\|"))
+    return "|".join(cells)
 
 
 def as_json(result: Rows) -> dict[str, Any]:
@@ -136,13 +168,19 @@ def as_json(result: Rows) -> dict[str, Any]:
     >>> as_json(Rows(["a", "b"], [[Decimal("0.30"), {"n": [Decimal("12")]}]]))
     {'columns': ['a', 'b'], 'rows': [[0.3, {'n': [12]}]]}
     """
+    return {"columns": result.columns, "rows": _without_decimals(result.rows)}
 
-    def convert(value: Any) -> Any:
-        """Turn decimals into numbers, however deep they lie."""
-        if isinstance(value, Decimal):
-            return float(value) if value.as_tuple().exponent else int(value)
-        if isinstance(value, dict):
-            return {key: convert(item) for key, item in value.items()}
-        return [convert(item) for item in value] if isinstance(value, list) else value
 
-    return {"columns": result.columns, "rows": convert(result.rows)}
+def _without_decimals(value: Any) -> Any:
+    """Turn decimals into numbers, however deep they lie. One with no decimal places becomes an integer.
+
+    >>> _without_decimals([Decimal("2"), Decimal("2.0")])
+    [2, 2.0]
+    """
+    if isinstance(value, Decimal):
+        return float(value) if value.as_tuple().exponent else int(value)
+    if isinstance(value, dict):
+        return {key: _without_decimals(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_decimals(item) for item in value]
+    return value

@@ -14,16 +14,15 @@ from docchat.workspace.secrets import rows_without_keys
 
 LONGEST_ROW = 8_000_000
 MOST_COLUMNS = 2000
-MEGABYTES = 250
-"""Beyond this, and a little for each column, a sheet spills to the scratch folder."""
+MEGABYTES, MEGABYTES_A_COLUMN = 250, 2
+"""Beyond this much memory, a sheet spills to the scratch folder."""
 
 
 @dataclass
 class Grid:
     """Columns c0, c1… of text in which an empty cell is NULL, with their names as written.
 
-    >>> from tests.table_samples import grid
-    >>> rows = grid("item,cost", "tea,", "jam,4")
+    >>> rows = table_samples.grid("item,cost", "tea,", "jam,4")
     >>> rows.names, rows.row_count, rows.fetch("c1 is null")
     ({'c0': 'item', 'c1': 'cost'}, 2, {0: ['tea', '']})
     """
@@ -36,6 +35,11 @@ class Grid:
     delimiter: str = ","
     is_freehand: bool = True
     """Whether a person may have typed totals and footers among the rows."""
+    number: int = 1
+    """Its place among the tables of its sheet."""
+    caption: str = ""
+    shown_units: dict[str, set[str]] = field(default_factory=dict)
+    """The currencies and percent signs that each column's cell formats show."""
 
     def fetch(self, condition: str) -> dict[int, list[str]]:
         """Map the ids of the rows that meet a condition to their cells."""
@@ -58,15 +62,16 @@ def load_file(
 ) -> Grid:
     """Load a well-formed UTF-8 file of data rows; `is_short` marks those with fewer cells than the header.
 
-    >>> from tests.table_samples import database
-    >>> load_file(database(), Path("sales.csv"), Header(["a"], 0, []), 2).names
+    >>> load_file(table_samples.database(), Path("sales.csv"), Header(["a"], 0, []), 2).names
     {'c0': 'a', 'c1': ''}
     """
     if width > MOST_COLUMNS:
         raise Unreadable(f"has more than the limit of {MOST_COLUMNS:,} columns.", "too large")
-    database.execute(f"set memory_limit = '{MEGABYTES + 2 * width}MB'")
-    names = dict(zip((f"c{column}" for column in range(width)), [*header.names, *[""] * width]))
+    database.execute(f"set memory_limit = '{MEGABYTES + MEGABYTES_A_COLUMN * width}MB'")
+    written = header.names + [""] * (width - len(header.names))
+    names = {f"c{column}": written[column] for column in range(width)}
     last_named = max((column for column, name in enumerate(header.names) if name), default=0)
+    # No cell is \x01, so only a missing cell is read as NULL, and a short row can be told from one that ends empty.
     ((row_count,),) = database.execute(f"""
         create or replace table raw as
         select {", ".join(f"nullif({cell}, '') as {cell}" for cell in names)},
@@ -81,8 +86,7 @@ def load_file(
 def load_rows(database: Connection, rows: Iterable[Sequence[str]], scratch: Path, header: Header | None = None) -> Grid:
     """Load rows of any lengths, finding the header among them unless it is given.
 
-    >>> from tests.table_samples import database
-    >>> load_rows(database(), [["Prices"], ["item", "cost"], ["tea", "4"]], Path()).fetch("true")
+    >>> load_rows(table_samples.database(), [["Prices"], ["item", "cost"], ["tea", "4"]], Path()).fetch("true")
     {0: ['tea', '4']}
     """
     rows = rows_without_keys(rows)

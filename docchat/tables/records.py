@@ -1,5 +1,6 @@
-"""What passes between the app and the process that holds the tables."""
+"""What passes between the app and the worker that holds the tables."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from docchat.workspace import Entry
@@ -8,29 +9,65 @@ TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".xlsm
 MOST_ROWS = 100_000
 
 
-class TableRequest(NamedTuple):
-    """A query on a file. Without SQL it asks for samples.
+class PrintedTable(NamedTuple):
+    """A table taken from a document's text. Without `names`, its header is still to be found among its rows.
 
-    >>> TableRequest.from_fields([list(workspace.file("sales.csv")), "from t", 10]).entry.path
+    >>> PrintedTable("t", "p.4", ["item", "2025"], [["Revenue", "5"]], scale="in thousands").place
+    'p.4'
+    """
+
+    table: str
+    place: str
+    names: list[str]
+    rows: list[list[str]]
+    caption: str = ""
+    scale: str = ""
+    """The document's own words for the size of its figures."""
+
+
+class TableFile(NamedTuple):
+    """A file to load. The worker reads a spreadsheet itself, and is handed the `printed` tables of a document.
+
+    >>> TableFile.from_fields([list(workspace.file("sales.csv")), []]).entry.path
     'sales.csv'
     """
 
     entry: Entry
-    sql: str | None = None
-    most_rows: int = MOST_ROWS
+    printed: Sequence[PrintedTable] = ()
 
     @classmethod
-    def from_fields(cls, fields: list[Any]) -> "TableRequest":
+    def from_fields(cls, fields: Sequence[Any]) -> "TableFile":
+        """Rebuild one from the plain lists in which it reaches the worker."""
+        entry, printed = fields
+        return cls(Entry(*entry), [PrintedTable(*table) for table in printed])
+
+
+class TableRequest(NamedTuple):
+    """A query on one file, or on the files of a glob. Without SQL it asks for samples.
+
+    >>> TableRequest.from_fields([[[list(workspace.file("sales.csv")), []]], "from t", 10, False]).sql
+    'from t'
+    """
+
+    files: list[TableFile]
+    sql: str | None = None
+    most_rows: int = MOST_ROWS
+    is_glob: bool = False
+
+    @classmethod
+    def from_fields(cls, fields: Sequence[Any]) -> "TableRequest":
         """Rebuild a request from the plain lists in which it reaches the worker."""
-        entry, *others = fields
-        return cls(Entry(*entry), *others)
+        files, *others = fields
+        return cls([TableFile.from_fields(file) for file in files], *others)
 
 
 class Sheet(NamedTuple):
-    """One typed table. `table` is t, t2, t3…, and `title` is the sheet's own name if it has one.
+    """One typed table. `table` is its name in SQL, and `title` is the name of the sheet that it is on, if any.
 
     >>> Sheet("t2", "Budgets", {"cost": "DECIMAL"}, 3, []).label
     't2 (sheet "Budgets")'
+    >>> Sheet("t", "", {"cost": "DECIMAL"}, 3, [], place="p.4", caption="Fees").label
+    't (p.4, "Fees")'
     """
 
     table: str
@@ -38,18 +75,30 @@ class Sheet(NamedTuple):
     columns: dict[str, str]
     row_count: int
     notices: list[str]
+    place: str = ""
+    """Its page or line in a document, or its file among several."""
+    caption: str = ""
+    """The words above it, where they tell it from other tables."""
+    aliases: Sequence[str] = ()
+    habits: Sequence[str] = ()
+    """The decimal marks and the orders of day and month that its cells prove."""
 
     @property
     def label(self) -> str:
-        """Both names of the table."""
-        return f'{self.table} (sheet "{self.title}")' if self.title else self.table
+        """Its name, and where it comes from."""
+        details = [self.place] if self.place else []
+        if self.title:
+            details.append(f'sheet "{self.title}"')
+        if self.caption:
+            details.append(f'"{self.caption}"')
+        return f"{self.table} ({', '.join(details)})" if details else self.table
 
 
 class Rows(NamedTuple):
     """A query's result: None, bool, int, float, Decimal, str, list and dict values. A cut one has more rows.
 
-    >>> Rows(["n"], [[2]]).is_cut
-    False
+    >>> folder.tables.ask("sales.csv", "select region from t", most_rows=1).results[0]
+    Rows(columns=['region'], rows=[['North']], is_cut=True)
     """
 
     columns: list[str]
@@ -60,15 +109,18 @@ class Rows(NamedTuple):
 class Answer(NamedTuple):
     """The sheets that were read. With them come a query's one result, or else a sample of each sheet.
 
-    >>> Answer.from_fields([[], [[["n"], [[2]], False]]])
-    Answer(sheets=[], results=[Rows(columns=['n'], rows=[[2]], is_cut=False)])
+    `notices` are about the files as a whole; each sheet has its own too.
+
+    >>> Answer.from_fields([[], [[["n"], [[2]], False]], []]).results
+    [Rows(columns=['n'], rows=[[2]], is_cut=False)]
     """
 
     sheets: list[Sheet]
     results: list[Rows]
+    notices: Sequence[str] = ()
 
     @classmethod
-    def from_fields(cls, fields: list[Any]) -> "Answer":
+    def from_fields(cls, fields: Sequence[Any]) -> "Answer":
         """Rebuild an answer from the plain lists in which it leaves the worker."""
-        sheets, results = fields
-        return cls([Sheet(*sheet) for sheet in sheets], [Rows(*result) for result in results])
+        sheets, results, notices = fields
+        return cls([Sheet(*sheet) for sheet in sheets], [Rows(*result) for result in results], notices)

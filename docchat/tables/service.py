@@ -5,10 +5,10 @@ import tempfile
 from docchat.documents import Library
 from docchat.errors import DocchatError
 from docchat.tables.records import MOST_ROWS, Answer, TableRequest
+from docchat.tables.sources import find_sources
 from docchat.utils.job import Job
 from docchat.utils.worker import Worker, WorkerLost
 
-LARGEST_FILE = 200_000_000
 READING_SECONDS = 120
 QUERY_SECONDS = 20
 
@@ -24,7 +24,7 @@ class Tables:
 
     def __init__(self, library: Library) -> None:
         """Serve one folder, with no process yet."""
-        self._workspace = library.workspace
+        self._library, self._workspace = library, library.workspace
         self._worker = Worker(self._workspace.root)
 
     def ask(
@@ -34,21 +34,21 @@ class Tables:
         job: Job | None = None,
         most_rows: int = MOST_ROWS,
     ) -> Answer:
-        """Run a query on a file, or describe and sample its sheets; raise DocchatError if that fails."""
-        entry = self._workspace.file(path)
-        if entry.size > LARGEST_FILE:
-            raise DocchatError(f"{entry.path} is larger than the limit of 200 MB for a table.")
+        """Run a query on a file or glob, or describe and sample its tables; raise DocchatError if that fails."""
         if sql and "\0" in sql:
             raise DocchatError("SQL cannot hold a NUL character.")
-        return self._exchange(TableRequest(entry, sql, most_rows), job or Job())
+        job = job or Job()
+        sources = find_sources(self._library, path, sql, job)
+        name = path if sources.is_glob else sources.files[0].entry.path
+        answer = self._exchange(TableRequest(sources.files, sql, most_rows, sources.is_glob), name, job)
+        return answer._replace(notices=[*sources.notices, *answer.notices])
 
     def close(self) -> None:
         """Stop the worker; a later question starts another."""
         self._worker.stop()
 
-    def _exchange(self, request: TableRequest, job: Job) -> Answer:
-        """Send a request, and wait first for its file to load and then for its query to run."""
-        path = request.entry.path
+    def _exchange(self, request: TableRequest, path: str, job: Job) -> Answer:
+        """Send a request, and wait first for its files to load and then for its query to run."""
         is_loaded = False
 
         def on_loaded(message: object) -> None:

@@ -21,6 +21,15 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def as_typed(name: str) -> str:
+    """Write a name as a person would type it, in quotation marks only if it needs them.
+
+    >>> print(as_typed("cost"), as_typed("unit cost"))
+    cost "unit cost"
+    """
+    return name if name.isidentifier() else identifier(name)
+
+
 def matching(cell: str, patterns: Iterable[str]) -> str:
     """Write the test of whether all of a cell matches one of some patterns.
 

@@ -1,5 +1,7 @@
 """The table tool."""
 
+import re
+from itertools import islice
 from typing import Annotated
 
 from docchat.tools.base import PREVIEW_CHARACTERS, Argument, Result, require_safe, tool
@@ -8,11 +10,14 @@ from docchat.utils.text import count
 from docchat.utils.tokens import estimate
 
 MOST_ROWS_FOR_MODEL = 1000
+MOST_WORDS_IN_A_RANGE = 5
+LEAST_KEPT_BACK, NOTICE_MARGIN = 150, 30
+"""Tokens of the model's room that go to notices and to the framing round them."""
 
 
 @tool(mcp=True, style="table", notices="assumption")
 def table(
-    path: Annotated[str, Argument("path")],
+    path: Annotated[str, Argument("path", "file, glob, or 'a.pdf p.40'")],
     sql: Annotated[str | None, Argument("text", "DuckDB SELECT from t; omit to see columns")] = None,
 ) -> Result:
     """Count, sum or filter a spreadsheet, CSV or JSONL.
@@ -35,21 +40,23 @@ def table(
     from docchat.tables.records import MOST_ROWS
 
     context = current()
-    sql = sql.strip() or None if sql else None
+    part, sql = _take_range(sql or "")
+    if part:
+        path = f"{path} {part}"
     most_rows = MOST_ROWS_FOR_MODEL if context.by_model else MOST_ROWS
-    answer = context.folder.tables.ask(path, sql, context.job, most_rows)
-    notices = wording.notices(answer.sheets)
+    answer = context.folder.tables.ask(path, sql or None, context.job, most_rows)
+    notices = [*answer.notices, *wording.notices(answer.sheets)]
     if sql or context.by_model:
         notices = wording.shorten(notices, context.room // 2)
-    room = max(context.room // 3, context.room - max(150, estimate("\n".join(notices)) + 30))
-    if sql is None:
-        for_model = wording.describe_briefly(answer, room)
-        return Result(wording.describe(answer), for_model, notices=tuple(notices))
+    # The notices reach the model too, but never leave the rows less than a third of the room.
+    kept_back = max(LEAST_KEPT_BACK, estimate("\n".join(notices)) + NOTICE_MARGIN)
+    room = max(context.room // 3, context.room - kept_back)
+    if not sql:
+        return Result(wording.describe(answer), wording.describe_briefly(answer, room), notices=tuple(notices))
     result = answer.results[0]
     if result.is_cut:
-        notices.append(
-            f"the result was cut to its first {count(len(result.rows), 'row')}; aggregate, or use LIMIT and OFFSET"
-        )
+        kept = count(len(result.rows), "row")
+        notices.append(f"the result was cut to its first {kept}; aggregate, or use LIMIT and OFFSET")
     text = draw(result.columns, result.rows)
     return Result(
         text[:PREVIEW_CHARACTERS],
@@ -58,3 +65,19 @@ def table(
         data=wording.as_json(result),
         everything=(lambda: iter([text])) if len(text) > PREVIEW_CHARACTERS else None,
     )
+
+
+def _take_range(line: str) -> tuple[str, str]:
+    """Take a range off the start of what follows the path.
+
+    >>> _take_range("pages 40 to 41 select 1"), _take_range("p.ii"), _take_range(" select 1")
+    (('pages 40 to 41', 'select 1'), ('p.ii', ''), ('', 'select 1'))
+    """
+    from docchat.documents.ranges import parse_range
+
+    line = line.strip()
+    ends = [word.end() for word in islice(re.finditer(r"\S+", line), MOST_WORDS_IN_A_RANGE)]
+    for end in reversed(ends):
+        if parse_range(line[:end]) or re.fullmatch(r"(?i)p\.[ivxlc]+", line[:end]):
+            return line[:end], line[end:].strip()
+    return "", line

@@ -72,7 +72,7 @@ class SheetFacts:
         self.path, self.sheet, self.run = path, sheet, run
         self.fields = [Field.of(name, sql_type) for name, sql_type in sheet.columns.items()]
         self.names: frozenset[str] = frozenset()
-        for name in (*PurePosixPath(path).with_suffix("").parts, sheet.title):
+        for name in (*PurePosixPath(path).with_suffix("").parts, sheet.title, sheet.caption):
             # Of "Sales and refunds", neither word stands for all the rows.
             if not name_stems(name) & {"and", "vs"}:
                 self.names |= name_stems(name)

@@ -62,6 +62,8 @@ class Selection:
         notices = self._facts.sheet.notices
         if any("may be a total" in notice for notice in notices):
             raise Doubt("One of its rows may be a total, which would be counted twice.")
+        if any("struck through" in notice for notice in notices):
+            raise Doubt("Some of its rows are struck through, and may not be meant to count.")
         if any("a second table" in notice for notice in notices):
             raise Doubt("It seems to hold a second table, whose rows would be counted too.")
         if measure and any(notice.startswith(f'column "{measure.name}": mixes') for notice in notices):

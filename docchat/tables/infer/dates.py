@@ -6,6 +6,7 @@ from typing import NamedTuple
 from docchat.tables.infer.numbers import BLANKS, TO_NARROW
 from docchat.tables.sql import literal
 
+LONGEST_DATE = 80
 _MONTHS = {
     name: number
     for number, names in enumerate(
@@ -29,12 +30,12 @@ _MONTHS = {
 }
 _ENGLISH = "january february march april may june july august september october november december".split()
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-_CODES = {
-    word[:size]: code
-    for words, codes in ((_ENGLISH, ("%B", "%b")), (_WEEKDAYS, ("%A", "%a")))
-    for word in words
-    for size, code in zip((None, 3), codes)
-}
+_CODES = (
+    {month: "%B" for month in _ENGLISH}
+    | {month[:3]: "%b" for month in _ENGLISH}
+    | {day: "%A" for day in _WEEKDAYS}
+    | {day[:3]: "%a" for day in _WEEKDAYS}
+)
 _ISO_FORMATS = {"%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"}
 """What a plain cast reads, several times faster than strptime."""
 _FILLERS = {"st", "nd", "rd", "th", "er", "of", "de", "年", "月", "日", "년", "월", "일"}
@@ -75,7 +76,7 @@ class Date(NamedTuple):
             cell = f"replace({cell}, {literal(self.month)}, '{english}')"
         if self.format in _ISO_FORMATS:
             return f"try_cast({cell} as {'timestamp' if '%H' in self.format else 'date'})"
-        if "%f" in self.format:
+        if "%f" in self.format:  # strptime reads no more than microseconds.
             cell = rf"regexp_replace({cell}, '(\.\d{{6}})\d+', '\1')"
         parsed = f"try_strptime({cell}, {literal(self.format)})"
         return f"make_timestamp(epoch_us({parsed}))" if "%z" in self.format else parsed
@@ -89,7 +90,7 @@ def read_date(text: str) -> dict[str, Date]:
     >>> read_date("Tue, March 4th, 2025 1:05 PM")["any"].format, read_date("1.2.3"), read_date("4 or 5")
     ('%a, %B %dth, %Y %I:%M %p', {}, {})
     """
-    if len(text) >= 80:
+    if len(text) >= LONGEST_DATE:
         return {}
     bare = text.translate(TO_NARROW).strip(BLANKS)
     local, zones = re.subn(_ZONE, "", bare)
@@ -101,8 +102,10 @@ def read_date(text: str) -> dict[str, Date]:
         if token.isascii() and token.isdigit():
             numbers.append(token)
             token = "{}"
-        elif word in _CODES or word in _MONTHS:
-            month, token = (month, _CODES[word]) if word in _CODES else (token, "%b")
+        elif word in _CODES:
+            token = _CODES[word]
+        elif word in _MONTHS:
+            month, token = token, "%b"
         elif word not in _FILLERS and token not in " \xa0-/.,'":
             return {}
         pieces.append(token)
@@ -123,11 +126,10 @@ def _split_clock(text: str) -> tuple[str, str]:
     found = _CLOCK.search(text)
     if not found:
         return text, ""
-    clock = found["gap"] + ("%I:%M" if found["half"] else "%H:%M") + (":%S" if found["seconds"] else "")
-    clock += ".%f" if found["fraction"] else ""
-    for part, code in (("half", "%p"), ("offset", "%z")):
+    clock = found["gap"] + ("%I:%M" if found["half"] else "%H:%M")
+    for part, code in (("seconds", ":%S"), ("fraction", ".%f"), ("half", "%p"), ("offset", "%z")):
         if found[part]:
-            clock += " " * found[part].startswith(" ") + code
+            clock += f" {code}" if found[part].startswith(" ") else code
     return text[: found.start()], clock + (found["utc"] or "")
 
 
@@ -138,14 +140,14 @@ def _orders(sizes: tuple[int, ...], layout: str) -> dict[str, list[str]]:
     ({'any': ['%d', '%y']}, {'any': ['%Y', '%m', '%d']})
     """
     named_months = layout.lower().count("%b")
-    if (
-        named_months > 1
-        or len(sizes) + named_months != 3
-        or (sizes[-1] == 2 and re.search(r"} {", layout) and sizes[0] != 4)
-    ):
+    if named_months > 1 or len(sizes) + named_months != 3:
         return {}
     if sizes[0] == 4:
-        return {"any": ["%Y", "%m", "%d"] if len(sizes) == 3 else ["%Y", "%d"]} if max(sizes[1:]) < 3 else {}
+        if max(sizes[1:]) > 2:
+            return {}
+        return {"any": ["%Y", "%d"] if named_months else ["%Y", "%m", "%d"]}
+    if sizes[-1] == 2 and "} {" in layout:
+        return {}  # "12 34 56" is more likely a code than a day.
     if sizes[-1] not in (2, 4) or max(sizes[:-1]) > 2:
         return {}
     year = "%Y" if sizes[-1] == 4 else "%y"

@@ -11,6 +11,10 @@ from docchat.tables.infer.shapes import Shape, main_kind
 from docchat.utils.text import count, one_line
 
 HEAD_ROWS = 100
+QUOTED_ROWS, LONGEST_QUOTED_ROW = 3, 60
+MOST_DETAIL_ROWS = 12
+FEW_CELLS = 6
+LONGEST_NAME = 500
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _UNIT_CELL = re.compile(rf"|-|{UNIT}|\(\D+\)|\[\D+\]")
 Cells = Sequence[str]
@@ -35,8 +39,11 @@ def quote_rows(rows: Sequence[Cells]) -> str:
     >>> print(quote_rows([["Total", "", "14.75"], ["a"], ["b"], ["c"]]))
     "Total | 14.75", "a", "b", …
     """
-    lines = (" | ".join(filter(None, (cell.strip(BLANKS) for cell in row))) for row in rows[:3])
-    return ", ".join(f'"{one_line(line, 60)}"' for line in lines) + ", …" * (len(rows) > 3)
+    lines = (" | ".join(filter(None, (cell.strip(BLANKS) for cell in row))) for row in rows[:QUOTED_ROWS])
+    quoted = [f'"{one_line(line, LONGEST_QUOTED_ROW)}"' for line in lines]
+    if len(rows) > QUOTED_ROWS:
+        quoted.append("…")
+    return ", ".join(quoted)
 
 
 def find_header(head: Sequence[Cells]) -> Header:
@@ -54,26 +61,34 @@ def find_header(head: Sequence[Cells]) -> Header:
     body = _without_details(rows)
     kinds = _column_kinds(list(body.values()))
     chosen = _best_row(body, kinds)
-    is_data = (
-        bool(kinds)
-        and len(body) > 1
-        and not _labels(body[chosen], kinds)
-        and any(Shape(cell).kind in ("number", "date") for column, cell in enumerate(body[chosen]) if column in kinds)
-    )
+    typed_cells = [cell for column, cell in enumerate(body[chosen]) if column in kinds]
+    has_values = any(Shape(cell).kind in ("number", "date") for cell in typed_cells)
+    is_data = has_values and len(body) > 1 and not _labels(body[chosen], kinds)
     if not is_data and _subdivides(rows.get(chosen + 1, []), rows[chosen], kinds):
         chosen += 1
     above = [row for index, row in rows.items() if index < chosen]
-    notices = [f"left out {count(len(above), 'row')} above the header: {quote_rows(above)}"] if above else []
+    notices = []
+    if above:
+        notices.append(f"left out {count(len(above), 'row')} above the header: {quote_rows(above)}")
     if is_data:
         return Header([], chosen, [*notices, "found no header, so the first row is data"])
-    groups = rows.get(chosen - 1, [])
-    groups = groups if sum(map(bool, groups)) > 1 and len(groups) >= len(rows[chosen]) else []
-    names = _under_groups(rows[chosen], groups) if groups else rows[chosen]
+    names, groups = rows[chosen], rows.get(chosen - 1, [])
+    if _filled(groups) > 1 and len(groups) >= len(names):
+        names = _under_groups(names, groups)
     notices += _second_table({index: row for index, row in rows.items() if index >= chosen})
     below = rows.get(chosen + 1, [])
     if kinds and set(below) - {"", "-"} and all(map(_UNIT_CELL.fullmatch, below)):
         return Header(names, chosen + 2, [*notices, f"left out a row of units: {quote_rows([below])}"])
     return Header(names, chosen + 1, notices)
+
+
+def _filled(row: Cells) -> int:
+    """Count the cells that are not empty.
+
+    >>> _filled(["tea", "", "4"])
+    2
+    """
+    return sum(map(bool, row))
 
 
 def _subdivides(row: Cells, header: Cells, kinds: dict[int, str]) -> bool:
@@ -83,12 +98,8 @@ def _subdivides(row: Cells, header: Cells, kinds: dict[int, str]) -> bool:
     True
     """
     is_words = all(Shape(cell).kind == "text" for cell in row if cell) and not all(map(_UNIT_CELL.fullmatch, row))
-    return (
-        is_words
-        and len(header) >= len(row)
-        and _labels(row, kinds) > 1
-        and any(cell and not name for cell, name in zip(row, header))
-    )
+    fills_a_gap = any(cell and not name for cell, name in zip(row, header))
+    return is_words and fills_a_gap and len(header) >= len(row) and _labels(row, kinds) > 1
 
 
 def _under_groups(names: Cells, groups: Cells) -> list[str]:
@@ -101,7 +112,9 @@ def _under_groups(names: Cells, groups: Cells) -> list[str]:
     for name, group in zip(names, groups):
         if group:
             heading = "" if name in ("", group) else group  # One that names its own column spans no other.
-        completed.append(f"{heading} {name}".strip() if name and names.count(name) > 1 else name or group)
+        if name and names.count(name) > 1:
+            name = f"{heading} {name}".strip()
+        completed.append(name or group)
     return completed
 
 
@@ -111,7 +124,7 @@ def _second_table(rows: dict[int, list[str]]) -> list[str]:
     >>> _second_table({0: ["item", "cost"], 1: ["tea", "4"], 3: ["who", "hours"], 4: ["Bo", "40"]})
     ['a second table seems to start at "who | hours"; its rows were read as part of the first']
     """
-    wide = [index for index, row in rows.items() if sum(map(bool, row)) > 1]
+    wide = [index for index, row in rows.items() if _filled(row) > 1]
     for before, index in zip(wide[1:], wide[2:]):
         row, is_parted = rows[index], any(between not in rows for between in range(before, index))
         if is_parted and row[1:] != rows[wide[0]][1:] and all(Shape(cell).kind == "text" for cell in row if cell):
@@ -132,14 +145,16 @@ def _without_details(rows: dict[int, list[str]]) -> dict[int, list[str]]:
     gap = next(index for index in rows if index + 1 not in rows)
     block = [row for index, row in rows.items() if index <= gap]
     rest = {index: row for index, row in rows.items() if index > gap}
-    if len(rest) < 2 or len(block) > 12 or any(sum(map(bool, row)) > 2 for row in block):
+    if len(rest) < 2 or len(block) > MOST_DETAIL_ROWS or any(_filled(row) > 2 for row in block):
         return rows
     first, *others = rest.values()
     kinds = _column_kinds(others)
     is_header = bool(kinds) and _labels(first, kinds) == len(kinds) and first != block[0]
-    is_wider = min(sum(map(bool, row)) for row in (first, others[0])) > 2 and len(block[0]) < len(first)
+    is_wider = min(_filled(first), _filled(others[0])) > 2 and len(block[0]) < len(first)
     is_table = len(block) > 2 and _labels(block[0], _column_kinds(block[1:]))
-    return rest if (is_header or is_wider) and not (is_table and len(block) >= len(rest)) else rows
+    if is_table and len(block) >= len(rest):
+        return rows
+    return rest if is_header or is_wider else rows
 
 
 def _column_kinds(rows: Sequence[Cells]) -> dict[int, str]:
@@ -153,9 +168,10 @@ def _column_kinds(rows: Sequence[Cells]) -> dict[int, str]:
         cells = [row[column] for row in rows if column < len(row) and row[column]]
         cells = cells[len(cells) // 2 :]
         kind = main_kind([Shape(cell) for cell in cells])
-        if kind == "text" and len(cells) < 6:  # One stray word must not outvote the values of a tiny table.
+        if kind == "text" and len(cells) < FEW_CELLS:  # One stray word must not outvote the values of a tiny table.
             shapes = [Shape(row[column]) for row in rows[1:] if column < len(row)]
-            kind = main_kind(shapes + [shape for shape in shapes if shape.kind != "text"][:1])
+            casting_vote = [shape for shape in shapes if shape.kind != "text"][:1]
+            kind = main_kind(shapes + casting_vote)
         if kind != "text":
             years = sum(bool(_YEAR.fullmatch(cell)) for cell in cells)
             kinds[column] = "year" if years * 2 > len(cells) else kind
@@ -171,9 +187,10 @@ def _labels(row: Cells, kinds: dict[int, str]) -> int:
     labels = 0
     for column, kind in kinds.items():
         cell = row[column] if column < len(row) else ""
-        is_value = Shape(cell).kind in ("blank", "number" if kind == "year" else kind)
-        is_gap = Shape(cell).kind == "placeholder"
-        labels += not (is_value or is_gap) or (kind == "number" and bool(_YEAR.fullmatch(cell)))
+        is_value = Shape(cell).kind in ("blank", "placeholder", "number" if kind == "year" else kind)
+        is_year_over_amounts = kind == "number" and _YEAR.fullmatch(cell)
+        if is_year_over_amounts or not is_value:
+            labels += 1
     return labels
 
 
@@ -184,21 +201,25 @@ def _best_row(rows: dict[int, list[str]], kinds: dict[int, str]) -> int:
     ...           {1: "number", 2: "number"})
     2
     """
-    filled = {index: sum(map(bool, row)) for index, row in rows.items()}
-    usual = max(Counter(list(filled.values())[len(rows) // 3 :]).items(), key=lambda pair: pair[::-1])[0]
+    filled = {index: _filled(row) for index, row in rows.items()}
+    # The commonest width below the first third, where titles are; of two as common, the greater.
+    widths = Counter(list(filled.values())[len(rows) // 3 :])
+    usual = max(widths, key=lambda width: (widths[width], width))
     scores: dict[int, tuple[int, int]] = {}
     for index, row in rows.items():
         labels = _labels(row, kinds)
         is_wide = filled[index] * 2 > usual or (labels and (filled[index] > 1 or not row[0]))
-        if not is_wide or (row[0].endswith(":") and filled[index] <= 2 and not row[-1].endswith(":")):
+        is_detail = row[0].endswith(":") and filled[index] <= 2 and not row[-1].endswith(":")  # "Account:", "1234"
+        if is_detail or not is_wide:
             continue
         values = sum(Shape(row[column]).kind != "blank" for column in kinds if column < len(row)) - labels
         if scores and values > labels and filled[index] >= usual:
-            break
-        scores[index] = (labels, len(set(row) - {""}) if labels else 0)
+            break  # The data has begun.
+        distinct_names = len(set(row) - {""}) if labels else 0
+        scores[index] = (labels, distinct_names)
         if not labels and (not kinds or filled[index] >= usual):
             break
-    return max(scores, key=scores.__getitem__) if scores else min(rows)
+    return max(scores, key=scores.__getitem__, default=min(rows))
 
 
 def column_names(written: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -207,14 +228,15 @@ def column_names(written: Sequence[str]) -> tuple[list[str], list[str]]:
     >>> column_names(["unit  cost", "", "Unit cost"])
     (['unit cost', 'column_2', 'Unit cost_2'], ['renamed blank or repeated columns: column_2, Unit cost_2'])
     """
-    tidied = [one_line(unicodedata.normalize("NFC", name), 500) for name in written]
+    tidied = [one_line(unicodedata.normalize("NFC", name), LONGEST_NAME) for name in written]
     reserved = {name.lower() for name in tidied}
     names: dict[str, str] = {}
     for number, tidy in enumerate(tidied, 1):
-        name, copy = tidy or f"column_{number}", 1
+        name = base = tidy or f"column_{number}"
+        copy = 1
         while name.lower() in names or (name != tidy and name.lower() in reserved):
             copy += 1
-            name = f"{tidy or f'column_{number}'}_{copy}"
+            name = f"{base}_{copy}"
         names[name.lower()] = name
     changed = ", ".join(name for name, tidy in zip(names.values(), tidied) if name != tidy)
     notices = [f"renamed blank or repeated columns: {one_line(changed)}"] if changed else []

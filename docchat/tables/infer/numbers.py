@@ -25,6 +25,7 @@ _NUMBER = re.compile(
     rf"(?P<after>[-){BLANKS}]*(?:(?P<unit>{UNIT})[-){BLANKS}]*)?)",
     re.ASCII,
 )
+# Groups of three digits or, as in India, of two before the last.
 _DIGITS = {
     mark: re.compile(
         rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<group>[^\d{mark}])(?:(?:\d{{3}}(?P=group))*|(?:\d\d,)+)\d{{3}})"
@@ -32,6 +33,10 @@ _DIGITS = {
     )
     for mark in ".,"
 }
+LONGEST_NUMBER = 60
+MOST_EXACT_DIGITS = 15
+"""A spreadsheet keeps no more, so a longer run of digits is a card's or an account's number."""
+FEWEST_PHONE_DIGITS = 10
 _SIGNS = {("", ""): "", ("+", ""): "", ("-", ""): "-", ("", "-"): "-", ("(", ")"): "-"}
 
 
@@ -64,12 +69,15 @@ class Number(NamedTuple):
         if self.mark or self.unit or self.has_power:
             return False
         is_padded = self.size > 1 and self.whole.startswith("0")
-        return is_padded or self.size > 15 or ("+" in self.before and self.size > 9)
+        return is_padded or self.size > MOST_EXACT_DIGITS or ("+" in self.before and self.size >= FEWEST_PHONE_DIGITS)
 
     def sql(self, cell: str) -> str:
         """Write the SQL that turns a cell into a plain number's text."""
         text, keeps_minus = cell, self.before == "-"
-        extras = {"" if keeps_minus else self.before, self.after, self.group} - {""}
+        extras = {self.after, self.group} - {""}
+        if self.before and not keeps_minus:
+            extras.add(self.before)
+        # The longest goes first, since a space that groups thousands may be part of " €" too.
         for extra in sorted(extras, key=lambda extra: (-len(extra), extra)):
             text = f"replace({text}, {literal(extra)}, '')"
         if self.mark == ",":
@@ -85,14 +93,19 @@ def read_number(text: str) -> dict[str, Number]:
     >>> [list(read_number(text)) for text in ("1,234", "1.234,5 €", "1,23,456", "12", "1.2.3", "12A", "(5")]
     [['.', ','], [','], ['.'], ['.', ','], [], [], []]
     """
-    found = _NUMBER.fullmatch(text.translate(TO_NARROW)) if len(text) < 60 else None
+    if len(text) >= LONGEST_NUMBER:
+        return {}
+    found = _NUMBER.fullmatch(text.translate(TO_NARROW))
     if not found or (found["power"] and set(found["after"]) & set("%-")):
         return {}
     before, after = found["before"], found["after"]
     sign = _SIGNS.get((re.sub(r"[^-+(]", "", before), re.sub(r"[^-)]", "", after)))
+    if sign is None:
+        return {}
+    marks = "." if EXACT in after else ".,"
     readings = {}
-    for mark in "." if EXACT in after else ".,":
-        if sign is not None and (digits := _DIGITS[mark].fullmatch(found["digits"])):
+    for mark in marks:
+        if digits := _DIGITS[mark].fullmatch(found["digits"]):
             scale = len(digits["fraction"] or "")
             readings[mark] = Number(
                 before,
@@ -114,4 +127,5 @@ def stored(number: str) -> str:
     >>> list(read_number(stored("1.234"))), stored("1.5")
     (['.'], '1.5')
     """
-    return number + EXACT if number[-4:-3] == "." else number
+    has_three_decimals = number[-4:-3] == "."
+    return number + EXACT if has_three_decimals else number

@@ -15,6 +15,10 @@ from docchat.tables.sql import matching
 
 SAMPLE_ROWS = 2000
 MOST_SHAPES = 2000
+ENOUGH_TO_CALL_TEXT = 50
+"""So many sampled values that are mostly text settle a column without a look at its other rows."""
+LONGEST_SHAPE = 80
+_DIGITS, _WIDE_DIGITS = "0123456789", WIDE[:10]
 _PLACEHOLDER = re.compile(
     r"[-–—?.]+|[-$€£ ]*-[$€£ ]*|n[./]?a\.?|nan|null|none|nil|\\N|tb[acd]|unknown"
     r"|#.+[!?]|#N/A|=.*\(not calculated\)",
@@ -46,11 +50,15 @@ class Shape:
     @cached_property
     def kind(self) -> str:
         """One of number, date, boolean, blank, placeholder and text."""
-        if self.numbers or self.dates:
-            return "number" if self.numbers else "date"
+        if self.numbers:
+            return "number"
+        if self.dates:
+            return "date"
         bare = self.example.strip(BLANKS).lower()
-        if bare in ("", "true", "false"):
-            return "boolean" if bare else "blank"
+        if not bare:
+            return "blank"
+        if bare in ("true", "false"):
+            return "boolean"
         return "placeholder" if _PLACEHOLDER.fullmatch(bare) else "text"
 
     @property
@@ -58,13 +66,16 @@ class Shape:
         """The regular expression, in DuckDB's dialect, for cells of this shape."""
         pieces, is_first = [], True
         for letter in self.example:
-            if letter in "0123456789":
-                pieces.append(r"\d" if not is_first else "0" if letter == "0" else "[1-9]")
-            elif letter in WIDE[:10]:
-                pieces.append("[０-９]" if not is_first else "０" if letter == "０" else "[１-９]")
-            else:
+            if letter not in _DIGITS + _WIDE_DIGITS:
                 pieces.append(rf"\x{{{ord(letter):x}}}")
                 continue
+            any_digit, not_zero = (r"\d", "[1-9]") if letter in _DIGITS else ("[０-９]", "[１-９]")
+            if not is_first:
+                pieces.append(any_digit)
+            elif letter in "0０":
+                pieces.append(letter)
+            else:
+                pieces.append(not_zero)
             is_first = False
         return "".join(pieces)
 
@@ -94,17 +105,16 @@ def main_kind(shapes: list[Shape]) -> str:
 def census(database: Connection, cell: str, row_count: int) -> list[Shape]:
     """List a column's shapes: those of a sample and then, unless it is text, all that the sample missed.
 
-    >>> from tests.table_samples import grid
-    >>> rows = grid("cost", *["10.50"] * 9000, "$4")
+    >>> rows = table_samples.grid("cost", *["10.50"] * 9000, "$4")
     >>> [shape.example for shape in census(rows.database, "c0", rows.row_count)]
     ['10.50', '$4']
     """
-    stride = row_count // SAMPLE_ROWS | 1
+    stride = row_count // SAMPLE_ROWS | 1  # Odd, so that rows which alternate are both sampled.
     if stride == 1:
         return _count(database, cell, "true", 1)
     sampled = _count(database, cell, f"rowid % {stride} = 0", stride)
     values = total(shape for shape in sampled if shape.kind not in ("blank", "placeholder"))
-    if values > 50 * stride and main_kind(sampled) == "text":
+    if values > ENOUGH_TO_CALL_TEXT * stride and main_kind(sampled) == "text":
         return sampled
     known = [shape for shape in sampled if shape.kind != "text"]
     unknown = f"not {matching(cell, (shape.pattern for shape in known))}"
@@ -114,16 +124,18 @@ def census(database: Connection, cell: str, row_count: int) -> list[Shape]:
 def _count(database: Connection, cell: str, condition: str, weight: int) -> list[Shape]:
     """Group some of a column's cells by shape, commonest first; one text shape stands for any beyond a limit.
 
-    >>> from tests.table_samples import grid
-    >>> _count(grid("id", "12", "34", "07").database, "c0", "true", 1)
+    >>> _count(table_samples.grid("id", "12", "34", "07").database, "c0", "true", 1)
     [Shape(example='12', count=2), Shape(example='07', count=1)]
     """
     found = database.execute(f"""
         select min(cell), count(*), sum(count(*)) over ()
-        from (select left({cell}, 80) as cell from raw where {cell} is not null and {condition})
-        group by translate(cell, '0123456789{WIDE[:10]}', '{"9" * 10}{"９" * 10}'),
+        from (select left({cell}, {LONGEST_SHAPE}) as cell from raw where {cell} is not null and {condition})
+        group by translate(cell, '{_DIGITS}{_WIDE_DIGITS}', '{"9" * 10}{"９" * 10}'),
                  regexp_matches(cell, '^[^0-9０-９]*[0０]')
         order by 2 desc, 1 limit {MOST_SHAPES}""").fetchall()
     shapes = [Shape(example, count * weight) for example, count, _ in found]
-    rest = found[0][2] - sum(row[1] for row in found) if found else 0
-    return [*shapes, Shape("others", rest * weight)] if rest else shapes
+    if found:
+        _, _, all_cells = found[0]
+        if rest := all_cells - sum(count for _, count, _ in found):
+            shapes.append(Shape("others", rest * weight))
+    return shapes

@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import os
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +12,7 @@ from pathlib import Path
 import duckdb
 
 from docchat.documents.document import Unreadable
+from docchat.documents.regions import find_regions
 from docchat.tables.connection import Connection
 from docchat.tables.grid import LONGEST_ROW, MOST_COLUMNS, Grid, load_file, load_rows
 from docchat.tables.infer.header import HEAD_ROWS, Header, find_header, quote_rows
@@ -24,7 +26,17 @@ SPARE_COLUMNS = 6
 CHUNK = 1 << 16
 """Small enough to stay in the processor's cache while it is decoded, encoded and searched."""
 KEY_OVERLAP = 1024
+LONGEST_CELL = LONGEST_ROW // 4
+"""In characters, each of which may take four bytes."""
+HEAD_LINES = HEAD_ROWS * 3
+"""More lines than rows, since a quoted cell may take several."""
+LARGEST_TO_PART = 200_000
+"""A file of more bytes is an export, and is not searched for several tables."""
+RIVAL_PENALTY = 4
+"""What a separator's score loses for each line in the midst of the table that only another separator splits."""
+LOADING_TRIES = 3
 _INDENTED_QUOTE = re.compile(rb'(?:^|[\t;|,\n])  +"')
+_DECLARED = re.compile(r'"?sep=([^\w"\\^\]])"?[,;\t]*\s*', re.IGNORECASE)
 
 
 class Records:
@@ -37,7 +49,7 @@ class Records:
 
     def __init__(self, lines: Iterable[str], delimiter: str) -> None:
         """Prepare to read."""
-        csv.field_size_limit(LONGEST_ROW // 4)
+        csv.field_size_limit(LONGEST_CELL)
         self._lines, self._delimiter = iter(lines), delimiter
         self._taken: list[str] = []
         self._put_back: deque[str] = deque()
@@ -61,13 +73,19 @@ class Records:
 
     def _feed(self) -> Iterator[str]:
         """Yield lines, remembering those of the row being read."""
-        while line := self._put_back.popleft() if self._put_back else next(self._lines, ""):
+        while line := self._next_line():
             self._taken.append(line)
             yield line
 
+    def _next_line(self) -> str:
+        """Give a line that was put back, or else a new one, or nothing at the end."""
+        if self._put_back:
+            return self._put_back.popleft()
+        return next(self._lines, "")
+
     def _mend(self, line: str) -> list[str]:
         """Split one line leniently."""
-        if len(line) >= LONGEST_ROW // 4:
+        if len(line) >= LONGEST_CELL:
             raise Unreadable("has a cell of more than the limit of 2 MB.", "too large")
         if line.replace('\\"', "").count('"') % 2 == 0:
             doubled = line.replace('\\"', '""')
@@ -91,11 +109,13 @@ def find_delimiter(lines: Sequence[str]) -> str:
     for delimiter in DELIMITERS:
         rows = list(Records(lines, delimiter))
         split = [index for index, row in enumerate(rows) if len(row) > 1]
-        if split and (len(split) * 3 > sum(map(any, rows)) or delimiter in first):
+        splits_a_third = len(split) * 3 > sum(map(any, rows))
+        if split and (splits_a_third or delimiter in first):
             even = Counter(len(rows[index]) for index in split).most_common(1)[0][1]
             unsplit = [row[0] for row in rows[split[0] : split[-1]] if len(row) == 1]
             split_by_others = sum(bool(set(line) & set(DELIMITERS)) for line in unsplit)
-            scores[delimiter] = max(0.5, len(split) + even - 4 * split_by_others)
+            # Any separator that got this far beats none.
+            scores[delimiter] = max(0.5, len(split) + even - RIVAL_PENALTY * split_by_others)
     return max(scores, key=scores.__getitem__)
 
 
@@ -107,7 +127,8 @@ def copy_text(real: str, codec: str, start: int, target: Path) -> bool:
     """
     is_plain, data = True, b""
     with open(real, encoding=codec, errors="replace") as source, open(target, "wb") as copy:
-        deque(itertools.islice(source, start), maxlen=0)
+        for _ in range(start):
+            source.readline()
         while text := source.read(CHUNK) + source.readline():
             before = data[-KEY_OVERLAP:]
             data = text.encode("utf-8", "replace").replace(b"\0", b"").removesuffix(b"\x1a")
@@ -130,13 +151,12 @@ def _load_quickly(
 ) -> Grid | None:
     r"""Load a file with DuckDB's parser, trying again for longer rows and for line ends within cells.
 
-    >>> from tests.table_samples import database
     >>> _ = Path("body").write_text('"a\nb",1\nc,2,3\n')
-    >>> _load_quickly(database(), Path("body"), Header([], 0, []), 2, ",").row_count
+    >>> _load_quickly(table_samples.database(), Path("body"), Header([], 0, []), 2, ",").row_count
     2
     """
     parallel = True
-    for _ in range(3):
+    for _ in range(LOADING_TRIES):
         try:
             return load_file(database, body, header, width, delimiter, parallel)
         except duckdb.Error as error:
@@ -152,22 +172,26 @@ def _load_quickly(
 def read_delimited(database: Connection, real: str, codec: str, scratch: Path) -> Grid:
     r"""Load a file with DuckDB's fast parser or, if that refuses it, with a forgiving one.
 
-    >>> from tests.table_samples import grid
-    >>> rows = grid("sep=;", "item;cost", '"tea;4', "jam;5;x;y")
+    >>> rows = table_samples.grid("sep=;", "item;cost", '"tea;4', "jam;5;x;y")
     >>> rows.fetch("true"), rows.notices
     ({0: ['"tea', '4', '', ''], 1: ['jam', '5', 'x', 'y']},
      ['kept an unpaired quotation mark as text in 1 row: ""tea | 4"'])
     """
     with open(real, encoding=codec, errors="replace") as source:
-        lines = [line.replace("\0", "") for line in itertools.islice(source, HEAD_ROWS * 3)]
-    declared = re.fullmatch(r'"?sep=([^\w"\\^\]])"?[,;\t]*\s*', lines[0], re.IGNORECASE) if lines else None
-    start = int(bool(declared))
-    delimiter = declared[1] if declared else find_delimiter(lines)
+        lines = [line.replace("\0", "") for line in itertools.islice(source, HEAD_LINES)]
+    declared = _DECLARED.fullmatch("".join(lines[:1]))
+    if declared:
+        start, delimiter = 1, declared[1]
+    else:
+        start, delimiter = 0, find_delimiter(lines)
     records = Records(lines[start:], delimiter)
     head = [(row, records.lines_read) for row in itertools.islice(records, HEAD_ROWS)]
     header = find_header([row for row, _ in head])
     body = scratch / "body.csv"
-    if copy_text(real, codec, start + (head[header.size - 1][1] if header.size else 0), body):
+    if header.size:
+        _, header_lines = head[header.size - 1]
+        start += header_lines
+    if copy_text(real, codec, start, body):
         width = max((len(row) for row, _ in head), default=0)
         if width < MOST_COLUMNS:
             width += 1  # The spare column catches a later row with one cell too many.
@@ -181,3 +205,18 @@ def read_delimited(database: Connection, real: str, codec: str, scratch: Path) -
         rows = f"{count(len(records.mended), 'row')}: {quote_rows(records.mended)}"
         grid.notices.append(f"kept an unpaired quotation mark as text in {rows}")
     return grid
+
+
+def several_tables(real: str, codec: str, delimiter: str) -> list[list[str]]:
+    r"""Give the rows of a small file that was saved from a sheet with several tables, and of any other file none.
+
+    >>> _ = Path("a.csv").write_text("In,Amount\nFees,5\n,\nOut,Amount\nRent,3\n")
+    >>> len(several_tables("a.csv", "utf-8", ",")), several_tables("sales.csv", "utf-8", ",")
+    (5, [])
+    """
+    if os.path.getsize(real) > LARGEST_TO_PART:
+        return []
+    with open(real, encoding=codec, errors="replace") as source:
+        rows = list(Records((line.replace("\0", "") or "\n" for line in source), delimiter))
+    regions = find_regions({number: row for number, row in enumerate(rows) if any(row)})
+    return rows if len(regions) > 1 else []

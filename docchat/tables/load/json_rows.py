@@ -13,6 +13,8 @@ from docchat.tables.infer.header import Header, quote_rows
 from docchat.tables.infer.numbers import stored
 from docchat.utils.text import count, one_line
 
+PEEK = 100
+"""How many characters are enough to see what follows, or to quote a bad line."""
 Keys = tuple[str, ...]
 
 
@@ -45,34 +47,44 @@ def _records(text: Path, refused: list[list[str]], notices: list[str]) -> Iterat
     with open(text, encoding="utf-8") as file:
         with suppress(ValueError, RecursionError):
             first = file.readline().strip()
-            if first.startswith("[") or not first.endswith("}") or not file.read(100).strip():
+            is_one_value = first.startswith("[") or not first.endswith("}") or not file.read(PEEK).strip()
+            if is_one_value:
                 file.seek(0)
-                whole = json.load(file)
-                lists = [
-                    key
-                    for key, item in (whole.items() if isinstance(whole, dict) else ())
-                    if isinstance(item, list) and item and isinstance(item[0], dict)
-                ]
-                if len(lists) == 1:
-                    notices.append(f'read only the list "{one_line(lists[0])}"')
-                    whole = whole[lists[0]]
-                yield from whole if isinstance(whole, list) else [whole]
+                yield from _items(json.load(file), notices)
                 return
         file.seek(0)
         for line in filter(str.strip, file):
+            # Lines that were cut from a list, or written by hand, often have a comma too many.
+            bare = line.rstrip().removesuffix(",")
+            if bare.endswith("}"):
+                bare = bare[:-1].rstrip(", ") + "}"
             try:
-                bare = line.rstrip().removesuffix(",")
-                yield json.loads(bare[:-1].rstrip(", ") + "}" if bare.endswith("}") else bare)
+                yield json.loads(bare)
             except (ValueError, RecursionError):
-                refused.append([line[:100]])
+                refused.append([line[:PEEK]])
+
+
+def _items(whole: Any, notices: list[str]) -> list[Any]:
+    """Give the records in one JSON value: a list's items, those of an object's one list of objects, or the value.
+
+    >>> _items([1, 2], []), _items({"a": 1}, [])
+    ([1, 2], [{'a': 1}])
+    """
+    if isinstance(whole, list):
+        return whole
+    if isinstance(whole, dict):
+        lists = [key for key, item in whole.items() if isinstance(item, list) and item and isinstance(item[0], dict)]
+        if len(lists) == 1:
+            notices.append(f'read only the list "{one_line(lists[0])}"')
+            return list(whole[lists[0]])
+    return [whole]
 
 
 def read_json(database: Connection, text: Path, scratch: Path) -> Grid:
     r"""Load UTF-8 JSON, with a column for every key that any record has.
 
-    >>> from tests.table_samples import database
     >>> _ = Path("a.jsonl").write_text('{"a": 1}\n{"b": {"c": 2}}\n{"a": \n')
-    >>> grid = read_json(database(), Path("a.jsonl"), Path())
+    >>> grid = read_json(table_samples.database(), Path("a.jsonl"), Path())
     >>> grid.names, grid.notices
     ({'c0': 'a', 'c1': 'b_c'}, ['left out 1 line of invalid JSON: "{"a":"'])
     """

@@ -1,6 +1,5 @@
-"""The sheets of xlsx, xls and ods files as rows of text."""
+"""The sheets of xlsx, xls and ods files, and of web pages and XML saved as .xls, as grids of text."""
 
-import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,133 +8,90 @@ import python_calamine as calamine
 
 from docchat.documents.document import Unreadable
 from docchat.documents.filetype import refusal
-from docchat.documents.readers.office.package import Package, attribute
-from docchat.documents.readers.office.remarks import ods_cells, remarks
-from docchat.documents.readers.office.sheets import cell_text
+from docchat.documents.readers.markup_sheets import markup_sheets
+from docchat.documents.readers.office.package import Package
+from docchat.documents.readers.office.workbook import Worksheet, cell_text, is_number, worksheets
 from docchat.tables.connection import Connection
-from docchat.tables.grid import Grid, load_rows
-from docchat.tables.infer.numbers import read_number, stored
+from docchat.tables.grid import Grid
+from docchat.tables.infer.numbers import stored
+from docchat.tables.load.sheet_rows import NumberedRows, sheet_grids
 from docchat.utils.text import count
 
-Cells = dict[int, dict[int, str]]
-"""Text by row and column, from 0."""
-Range = tuple[tuple[int, int], tuple[int, int]]
 _WORKBOOK_PARTS = re.compile(r"xl/.*|.*workbook\.(?:xml|bin)")
 
 
 def read_workbook(database: Connection, data: bytes, scratch: Path) -> Iterator[Grid]:
-    """Load each sheet in turn.
+    """Load each table of each sheet in turn.
 
-    >>> from tests.table_samples import database
-    >>> from tests.samples import xlsx
-    >>> data = xlsx(Pay=[["name", "pay"], ["Bo", 0.1 + 0.2], ["Al", "=B2*2"]], Empty=[])
-    >>> [(grid.title, grid.fetch("true")) for grid in read_workbook(database(), data, Path())]
-    [('Pay', {0: ['Bo', '0.3'], 1: ['Al', '=B2*2 (not calculated)']})]
+    >>> data = samples.xlsx(Pay=[["name", "pay"], ["Bo", 0.1 + 0.2], ["Al", "=B2*2"]], Empty=[])
+    >>> [(grid.title, grid.fetch("true")) for grid in read_workbook(table_samples.database(), data, Path())]
+    [('Pay', {0: ['Bo', '0.3'], 1: ['Al', '=B2*2 (not calculated)']}), ('Empty', {})]
     """
     package = Package(data) if data.startswith(b"PK") else None
-    book = _open(data, package)
-    unread: dict[str, Cells] = {}
-    for title, row, column, words in remarks(data, package):
-        if not words.startswith("["):
-            unread.setdefault(title, {}).setdefault(row, {})[column] = words
-    spans = _ods_spans(package) if package else {}
-    for about in book.sheets_metadata:
-        if about.typ != calamine.SheetTypeEnum.WorkSheet:
-            continue
-        sheet, merged = book.get_sheet_by_name(about.name), list[int]()
-        if sheet.end:
-            rows = _rows(sheet, unread.get(about.name, {}))
-            ranges = sheet.merged_cell_ranges or spans.get(about.name, [])
-            grid = load_rows(database, _unmerge(rows, ranges, merged), scratch)
-            grid.title = about.name
-            grid.database.execute("update raw set is_short = false")
-            if merged:
-                grid.notices.append(f"repeated merged cells' labels in {count(len(set(merged)), 'row')}")
-            if about.visible != calamine.SheetVisibleEnum.Visible:
-                grid.notices.append("this sheet is hidden in the workbook")
+    if package and b"encryption-data" in package.read("META-INF/manifest.xml"):
+        raise refusal("password")
+    try:
+        for sheet in worksheets(data, package):
+            for grid in sheet_grids(database, _text_rows(sheet), scratch, sheet.remarks.looks):
+                grid.title = sheet.name
+                if sheet.rows_with_merged_labels and grid.number == 1:
+                    rows = count(len(sheet.rows_with_merged_labels), "row")
+                    grid.notices.append(f"repeated merged cells' labels in {rows}")
+                if sheet.is_hidden:
+                    grid.notices.append("this sheet is hidden in the workbook")
+                yield grid
+    except calamine.CalamineError as error:
+        raise _why_not(data, package, error) from None
+
+
+def read_markup_workbook(database: Connection, data: bytes, scratch: Path) -> Iterator[Grid]:
+    """Load the tables of a web page or of Excel 2003's XML.
+
+    >>> page = b"<table><tr><th>Payee<th>Amount<tr><td>Gas<td>1,200.50</table>"
+    >>> next(read_markup_workbook(table_samples.database(), page, Path())).fetch("true")
+    {0: ['Gas', '1,200.50']}
+    """
+    if not re.search(rb"(?i)<(?:\w+:)?table\b|<frame\b", data.replace(b"\0", b"")):  # UTF-16 has zero bytes.
+        raise Unreadable("is really a web page, with no table in it.", "not a table")
+    for title, rows in markup_sheets(data).items():
+        for grid in sheet_grids(database, enumerate(rows), scratch):
+            grid.title = title
             yield grid
 
 
-def _open(data: bytes, package: Package | None) -> calamine.CalamineWorkbook:
-    """Open a workbook, or say why it is not one.
+def _why_not(data: bytes, package: Package | None, error: Exception) -> Unreadable:
+    """Say why calamine refused a file.
 
-    >>> from tests.samples import docx
-    >>> _open(data := docx("Terms"), Package(data))
-    Traceback (most recent call last):
-    docchat.documents.document.Unreadable: is not a spreadsheet: /cat reads other documents.
+    >>> data = samples.docx("Terms")
+    >>> print(_why_not(data, Package(data), ValueError()))
+    is not a spreadsheet: /cat reads other documents.
     """
-    if package and b"encryption-data" in package.read("META-INF/manifest.xml"):
-        raise refusal("password")
+    if "EncryptedPackage".encode("utf-16-le") in data:
+        return refusal("password")
+    if "limit" in str(error):
+        return Unreadable("is too large: a sheet spans too many cells to read.", "too large")
     if package:
-        is_other = b"spreadsheet" not in package.read("mimetype") and not any(
-            map(_WORKBOOK_PARTS.fullmatch, package.names)
-        )
+        is_spreadsheet = b"spreadsheet" in package.read("mimetype") or any(map(_WORKBOOK_PARTS.match, package.names))
     else:
-        is_other = any(name.encode("utf-16-le") in data for name in ("WordDocument", "PowerPoint Document"))
-    try:
-        return calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-    except calamine.CalamineError as error:
-        if isinstance(error, calamine.PasswordError) or "EncryptedPackage".encode("utf-16-le") in data:
-            raise refusal("password") from None
-        if is_other:
-            raise Unreadable("is not a spreadsheet: /cat reads other documents.", "not a table") from None
-        raise refusal("damaged") from None
+        is_spreadsheet = not any(name.encode("utf-16-le") in data for name in ("WordDocument", "PowerPoint Document"))
+    if is_spreadsheet:
+        return refusal("damaged")
+    return Unreadable("is not a spreadsheet: /cat reads other documents.", "not a table")
 
 
-def _rows(sheet: calamine.CalamineSheet, unread: Cells) -> Iterator[list[str]]:
-    """Yield a sheet's rows from column A, with the errors, formulas and zeros that calamine leaves out.
+def _text_rows(sheet: Worksheet) -> NumberedRows:
+    """Yield a sheet's rows as text, with the zeros that a code's format adds.
 
-    >>> from tests.samples import xlsx
-    >>> sheet = _open(xlsx(A=[[None, 7]]), None).get_sheet_by_index(0)
-    >>> list(_rows(sheet, {1: {0: "#REF!"}}))
-    [['', '7'], ['#REF!', '']]
+    >>> data = samples.xlsx(A=[[None, 7, "#REF!"]])
+    >>> list(_text_rows(next(worksheets(data, Package(data)))))
+    [(0, ['', '7', '#REF!'])]
     """
-    last_row, last_column = sheet.end or (0, 0)
-    width = max([last_column, *(max(cells) for cells in unread.values())]) + 1
-    values = sheet.iter_rows()
-    for number in range(max([last_row, *unread]) + 1):
+    for number, values in sheet.rows():
         row = [
             stored(cell_text(value)) if isinstance(value, float) else cell_text(value).replace("\0", "")
-            for value in next(values, [])
+            for value in values
         ]
-        row = [""] * (last_column + 1 - len(row)) + row + [""] * (width - last_column - 1)
-        for column, words in unread.get(number, {}).items():
-            row[column] = words
-        yield row
-
-
-def _unmerge(rows: Iterator[list[str]], ranges: list[Range], filled: list[int]) -> Iterator[list[str]]:
-    """Repeat a label down the rows that it is merged over, noting them; a number would be counted twice.
-
-    >>> ranges = [((0, 0), (1, 0)), ((0, 1), (1, 1))]
-    >>> list(_unmerge(iter([["North", "5", "a"], ["", "", "b"]]), ranges, []))
-    [['North', '5', 'a'], ['North', '', 'b']]
-    """
-    continued: dict[int, list[int]] = {}
-    for (top, left), (bottom, _) in ranges:
-        for number in range(top + 1, bottom + 1):
-            continued.setdefault(number, []).append(left)
-    above: list[str] = []
-    for number, row in enumerate(rows):
-        for column in continued.get(number, ()) if any(row) else ():
-            if column < len(row) and not row[column] and above[column] and not read_number(above[column]):
-                row[column] = above[column]
-                filled.append(number)
-        yield (above := row)
-
-
-def _ods_spans(package: Package) -> dict[str, list[Range]]:
-    """Find the cells of an ods that are merged over several rows, which calamine does not report.
-
-    >>> from tests.samples import zipped
-    >>> _ods_spans(Package(zipped({"content.xml": '<a><table name="A"><table-row number-rows-repeated="2"/>'
-    ...                            '<table-row><c/><c number-rows-spanned="2"/></table-row></table></a>'})))
-    {'A': [((2, 1), (3, 1))]}
-    """
-    source = package.read("content.xml")
-    spans: dict[str, list[Range]] = {}
-    if re.search(rb'number-rows-spanned="(?!1")', source):
-        for name, row, column, cell in ods_cells(source):
-            if (height := int(attribute(cell, "number-rows-spanned") or 1)) > 1:
-                spans.setdefault(name, []).append(((row, column), (row + height - 1, column)))
-    return spans
+        for column, look in sheet.remarks.looks.get(number, {}).items():
+            if not look.unit and column < len(row) and is_number(values[column]):
+                row[column] = look.code(row[column])
+        yield number, row
