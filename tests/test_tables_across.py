@@ -7,10 +7,10 @@ import pytest
 from docchat.documents.document import Document
 from docchat.documents.ranges import Part
 from docchat.documents.structure import Structure, TableSpan
-from docchat.tables.printed import printed_tables
+from docchat.tables.printed.spans import printed_tables
 from docchat.tools.context import ACTIVE, Context
 from docchat.tools.table import table
-from tests import samples
+from tests import pdf_samples, samples
 
 STATEMENT = [
     ["", "2025", "2024"],
@@ -66,10 +66,9 @@ def test_twelve_monthly_files_are_summed():
 
 def test_revenue_by_year_from_an_income_statement():
     """A PDF's statement keeps its totals, and says its scale."""
-    lines = [(72, 720, "Statements of Income"), (72, 700, "(In thousands, except per share amounts)")]
-    for number, row in enumerate(STATEMENT):
-        lines += [(left, 660 - 16 * number, cell) for left, cell in zip((72, 300, 400), row) if cell]
-    Path("report.pdf").write_bytes(placed_pdf([(72, 720, "We make tea, and we serve it.")], lines))
+    heading = pdf_samples.text("Statements of Income\n(In thousands, except per share amounts)", y=740)
+    pages = pdf_samples.text("We make tea, and we serve it."), heading + pdf_samples.table(STATEMENT)
+    Path("report.pdf").write_bytes(pdf_samples.drawn(*pages))
     result = table("report.pdf", """p.2 select "2025", "2024" from t where column_1 = 'Total revenue'""")
     assert result.data["rows"] == [[1500, 1250]]
     assert result.notices[0] == 'p.2: figures are as printed, "In thousands, except per share amounts"'
@@ -82,14 +81,12 @@ def test_word_html_and_markdown_tables_are_typed_alike():
     """A total is left out of each, and the second table is t2."""
     fees = [["Item", "Cost"], ["Rent", "$1,200.50"], ["Power", "(0.50)"], ["Total", "$1,200.00"]]
     days = [["Who", "Start"], ["Al", "4 March 2025"]]
-    cell = "<w:tc><w:p><w:r><w:t>{}</w:t></w:r></w:p></w:tc>"
-    word = html = markdown = ""
+    html = markdown = ""
     for cells in (fees, days):
-        word += "<w:tbl>" + "".join(f"<w:tr>{''.join(map(cell.format, row))}</w:tr>" for row in cells) + "</w:tbl><w:p/>"
         html += "<table>" + "".join("<tr><td>" + "<td>".join(row) for row in cells) + "</table>"
         lines = [f"| {' | '.join(row)} |\n" for row in cells]
         markdown += "".join([lines[0], "|---|--:|\n", *lines[1:], "\n"])
-    Path("a.docx").write_bytes(word_file(word))
+    Path("a.docx").write_bytes(samples.docx(fees, "Staff", days))
     Path("a.html").write_text(html)
     Path("a.md").write_text(markdown)
     for path in ("a.docx", "a.html", "a.md"):

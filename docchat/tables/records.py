@@ -23,6 +23,8 @@ class PrintedTable(NamedTuple):
     caption: str = ""
     scale: str = ""
     """The document's own words for the size of its figures."""
+    decimal_mark: str = ""
+    """The mark that the document's tables use, if they show it."""
 
 
 class TableFile(NamedTuple):

@@ -72,7 +72,7 @@ def _printed(library: Library, entry: Entry, part: str | None, job: Job) -> list
     >>> _printed(library, workspace.file("a.md"), None, Job())[0].rows
     [['Tea', '4']]
     """
-    from docchat.tables.printed import printed_tables
+    from docchat.tables.printed.spans import printed_tables
 
     document = library.read(entry, job, retry=True)
     if tables := printed_tables(document, find_part(document, part)):

@@ -69,7 +69,7 @@ def _type_printed(
     """
     for table in printed:
         grid = read_printed(database, table, scratch)
-        if sheet := clean(grid, table.table, scratch / f"{table.table}.parquet", habits):
+        if sheet := clean(grid, table.table, scratch / f"{table.table}.parquet", habits | set(table.decimal_mark)):
             number = table.table.removeprefix("t") or "1"
             yield sheet._replace(place=table.place, aliases=[f"t{number}", f"t_{number}"])
 
