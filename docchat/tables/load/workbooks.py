@@ -17,6 +17,7 @@ from docchat.tables.infer.numbers import stored
 from docchat.tables.load.sheet_rows import NumberedRows, sheet_grids
 from docchat.utils.text import count
 
+_CELL_OR_FRAME = re.compile(rb"<(?:td|th|frame|(?:\w+:)?Workbook)\b", re.IGNORECASE)
 _WORKBOOK_PARTS = re.compile(r"xl/.*|.*workbook\.(?:xml|bin)")
 
 
@@ -51,7 +52,7 @@ def read_markup_workbook(database: Connection, data: bytes, scratch: Path) -> It
     >>> next(read_markup_workbook(table_samples.database(), page, Path())).fetch("true")
     {0: ['Gas', '1,200.50']}
     """
-    if not re.search(rb"(?i)<(?:\w+:)?table\b|<frame\b", data.replace(b"\0", b"")):  # UTF-16 has zero bytes.
+    if not _CELL_OR_FRAME.search(data.replace(b"\0", b"")):  # UTF-16 has zero bytes.
         raise Unreadable("is really a web page, with no table in it.", "not a table")
     for title, rows in markup_sheets(data).items():
         for grid in sheet_grids(database, enumerate(rows), scratch):
