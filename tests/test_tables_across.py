@@ -10,14 +10,14 @@ from docchat.documents.structure import Structure, TableSpan
 from docchat.tables.printed.spans import printed_tables
 from docchat.tools.context import ACTIVE, Context
 from docchat.tools.table import table
-from tests import pdf_samples, samples
+from tests import samples
 
 STATEMENT = [
-    ["", "2025", "2024"],
-    ["Product", "$1,200", "$1,000"],
-    ["Service", "300", "250"],
-    ["Total revenue", "1,500", "1,250"],
-    ["Interest", "(20)", "(10)"],
+    "                                    2025            2024",
+    "Product                    $1,200         $1,000",
+    "Service                         300              250",
+    "Total revenue            1,500           1,250",
+    "Interest                         (20)              (10)",
 ]
 
 
@@ -66,9 +66,9 @@ def test_twelve_monthly_files_are_summed():
 
 def test_revenue_by_year_from_an_income_statement():
     """A PDF's statement keeps its totals, and says its scale."""
-    heading = pdf_samples.text("Statements of Income\n(In thousands, except per share amounts)", y=740)
-    pages = pdf_samples.text("We make tea, and we serve it."), heading + pdf_samples.table(STATEMENT)
-    Path("report.pdf").write_bytes(pdf_samples.drawn(*pages))
+    # Spaces stand for the gaps between cells; Helvetica's digits are twice as wide as they.
+    lines = ["Statements of Income", "(In thousands, except per share amounts)", "", *STATEMENT]
+    Path("report.pdf").write_bytes(samples.pdf("We make tea, and we serve it.", "\n".join(lines)))
     result = table("report.pdf", """p.2 select "2025", "2024" from t where column_1 = 'Total revenue'""")
     assert result.data["rows"] == [[1500, 1250]]
     assert result.notices[0] == 'p.2: figures are as printed, "In thousands, except per share amounts"'
