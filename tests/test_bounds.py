@@ -232,3 +232,13 @@ def test_clearing_the_cache_frees_this_folders_alone(folder, capsys):
     assert b"Maria" not in cached_bytes() and b"another folder's" in cached_bytes()
     assert main(["--clear-cache"]) == 0 and "no cache" in capsys.readouterr().out
     assert paths(folder, "launch") == ["notes.md"] and index_file(folder).exists()
+
+
+def test_a_file_that_another_docchat_took_out_is_indexed_again(folder):
+    """Its listing was older than this one's, so it took the file for deleted."""
+    paths(folder, "launch")
+    with closing(store.Store(index_file(folder).parent)) as other:
+        for remove in (removal.forget, lambda index, number: removal.bury(index, [number])):
+            with other.writing(Job()):
+                remove(other, other.rows("SELECT number FROM files WHERE path = ?", b"notes.md")[0][0])
+            assert paths(folder, "launch") == ["notes.md"]

@@ -20,6 +20,7 @@ from docchat.search.writer import HUGE_BYTES, index_files
 from docchat.utils.job import Job
 from docchat.workspace import Entry, Listing
 from docchat.workspace.walk import some
+from docchat.workspace.watcher import differences
 
 SAMPLED_FILES = 8
 MOST_RETRIED = 100
@@ -75,18 +76,17 @@ class Scope:
         index_state = _state_of(self.store)
         if listing == self.listing and index_state == self._index_state and not (self.stale or self._notice):
             return self
-        entries = self._entries if listing.files == self.listing.files else frozenset(listing.files)
-        doubtful = {*self.stale, *(entry for entry, _, _ in self.troubled)}
-        if entries is not self._entries:
-            doubtful |= entries ^ self._entries
+        dropped, added = differences(self.listing.files, listing.files)
+        doubtful = {*self.stale, *(entry for entry, _, _ in self.troubled), *dropped, *added}
         if len(doubtful) > MOST_LOOKED_UP:
             later = Scope(self.store, listing)
         else:
             later = self._without(doubtful)
-            later.listing, later._entries, later._index_state = listing, entries, index_state
-            listed = sorted(doubtful & entries)
+            later.listing, later._index_state = listing, index_state
+            listed = sorted(doubtful - dropped)
             later._take(listed, map(self._row_of, listed))
-            if not later._is_all_there():  # Another process has taken out a file that this one still sees.
+            # Another process may have taken out a file that this one still sees.
+            if index_state != self._index_state and not later._is_all_there():
                 later = Scope(self.store, listing)
         later._was_retried = self._was_retried
         return later
@@ -101,7 +101,7 @@ class Scope:
     def clause(self) -> str:
         """The SQL condition on a passage's rowid that keeps it in scope."""
         span = "rowid BETWEEN {} AND {}".format(*keys_of(*self._span))
-        others = self._in_span.difference(self._numbers.values())
+        others, _ = self._mismatch
         if not others:
             return span
         if len(others) < len(self._numbers):
@@ -223,12 +223,8 @@ class Scope:
     def _is_all_there(self) -> bool:
         """Tell whether the index still has every file that the scope counts on."""
         buried = {number for (number,) in self.store.rows("SELECT number FROM files WHERE path IS NULL")}
-        return self._in_span.issuperset(self._numbers.values()) and buried.isdisjoint(self._numbers.values())
-
-    @cached_property
-    def _entries(self) -> frozenset[Entry]:
-        """The listed files."""
-        return frozenset(self.listing.files)
+        _, lost = self._mismatch
+        return not lost and buried.isdisjoint(self._numbers.values())
 
     @cached_property
     def _span(self) -> tuple[int, int]:
@@ -236,10 +232,14 @@ class Scope:
         return min(self._numbers.values(), default=0), max(self._numbers.values(), default=0)
 
     @cached_property
-    def _in_span(self) -> set[int]:
-        """The numbers of all the index's files within the span."""
+    def _mismatch(self) -> tuple[set[int], set[int]]:
+        """The numbers within the span that the index has and the scope has not, and the other way round."""
+        numbers = self._numbers.values()
+        sql = "SELECT count(*), sum(number) FROM files WHERE number BETWEEN ? AND ?"
+        if self.store.rows(sql, *self._span) == [(len(numbers), sum(numbers))]:  # The usual case, told quickly.
+            return set(), set()
         (between,) = self.store.files(["number"], "number BETWEEN ? AND ?", *self._span)
-        return set(between)
+        return set(between).difference(numbers), set(numbers).difference(between)
 
 
 def _state_of(store: Store) -> tuple[int, int, int]:

@@ -14,7 +14,7 @@ from contextlib import suppress
 from operator import attrgetter
 
 from docchat.utils.job import Job, holding
-from docchat.workspace.paths import Workspace
+from docchat.workspace.paths import Entry, Workspace
 from docchat.workspace.walk import Listing, Walk
 from docchat.workspace.watches import Signature, Watches, WatchingWalk, signature_of
 
@@ -23,6 +23,7 @@ FEWEST_FILES = 1_000
 MOST_CHANGES = 2_000
 # inotify misses a write through a memory map, or through a hard link made later where nothing is watched.
 SECONDS_BETWEEN_WALKS = 300
+_RUN = 256
 _PATH = attrgetter("path")
 
 
@@ -113,6 +114,24 @@ class Watcher:
         watches, self._watches = self._watches, None
         if watches:
             watches.close()
+
+
+def differences(old: list[Entry], new: list[Entry]) -> tuple[set[Entry], set[Entry]]:
+    """Give the entries that a later listing has dropped, and those that it has added.
+
+    >>> notes, sales = workspace.file("notes.md"), workspace.file("sales.csv")
+    >>> differences([notes, sales], [notes]) == ({sales}, set())
+    True
+    """
+    # Hashing every entry is slow, so first pass over the runs at each end that have not changed.
+    start = 0
+    while start < len(old) and old[start : start + _RUN] == new[start : start + _RUN]:
+        start += _RUN
+    old, new = old[start:], new[start:]
+    while old and old[-_RUN:] == new[-_RUN:]:
+        del old[-_RUN:], new[-_RUN:]
+    before, after = set(old), set(new)
+    return before - after, after - before
 
 
 def _leading_to(changed: set[str]) -> Callable[[str, bool], bool]:
