@@ -11,7 +11,7 @@ DEVICE_CODE := docchat/ui/*,docchat/voice/devices.py
 # Without cached bytecode, every start of the app or of a test's child process compiles everything again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test doctests integration-tests flake8 format format-check types layers bench check-llama check-voice check-browser
+.PHONY: run test doctests integration-tests flake8 format format-check types layers bench check-llama check-voice check-browser check-input
 
 run: .venv/run.stamp
 	$(BIN)/chat -C test_projects
@@ -56,6 +56,9 @@ check-llama: .venv/test.stamp
 check-voice: .venv/test.stamp
 	sh checks/install_audio.sh
 	$(BIN)/python -m checks.voice
+
+check-input: .venv/test.stamp
+	$(BIN)/python -m checks.random_input
 
 check-browser: .venv/test.stamp
 	PYTHON=$(BIN)/python sh checks/install_browser.sh

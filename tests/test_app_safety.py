@@ -67,7 +67,7 @@ async def test_an_error_is_a_line_in_the_log_wherever_it_comes_from(groq, monkey
     assert details.count("Traceback") == 5 and KEY not in details
 
 
-async def test_an_app_that_cannot_draw_says_where_the_details_are_and_keeps_the_question(chat, monkeypatch, capsys):
+async def test_an_app_that_cannot_draw_says_where_the_details_are_and_keeps_the_question(chat, monkeypatch, capfd):
     """The next start has the question in the box; quitting gives it up."""
     async with DocchatApp(chat).run_test() as pilot:
         await pilot.press(*"Who")
@@ -76,7 +76,7 @@ async def test_an_app_that_cannot_draw_says_where_the_details_are_and_keeps_the_
             while not pilot.app.return_code:
                 pilot.app.panes.status.refresh()
                 await asyncio.sleep(0.02)
-    assert "errors.log" in "".join(capsys.readouterr().err.split())
+    assert "errors.log" in "".join(capfd.readouterr().err.split())
     async with running(chat) as ui:
         await ui.until(lambda: ui.panes.prompt.text == "Who" and "back in the input box" in " ".join(ui.log.split()))
         await ui.press("ctrl+q")

@@ -13,7 +13,7 @@ def highlighted(ui):
     """Give the words that the viewer highlights."""
     view = ui.app.router.viewer.view.view
     spans = ((line, span) for line in view.lines() for span in line.spans if span.style == view.palette.found)
-    return " ".join(line.plain[span.start : span.end] for line, span in spans)
+    return " ".join(" ".join(line.plain[span.start : span.end] for line, span in spans).split())
 
 
 def answer(ui, replied):
@@ -27,7 +27,7 @@ async def test_a_source_opens_beside_the_chat_and_typing_goes_on(groq):
     add_files()
     async with running(groq(ANSWER, 'Six [notes.md:4 "closes at six"].')) as ui:
         await ui.send("Terms?")
-        await ui.until(lambda: "● notes.md" in ui.screen and "▸ src ●" in ui.screen and "● sales" not in ui.screen)
+        await ui.until(lambda: "● notes.md" in ui.screen and "● cart.py" in ui.screen and "● sales" not in ui.screen)
         await ui.press("ctrl+o")
         await ui.until("source 1 of 4")
         assert highlighted(ui) == "Maria owns" and "❯ Terms?" in ui.screen and "# Notes" not in ui.screen
@@ -63,6 +63,18 @@ async def test_markdown_is_rendered_and_the_outline_jumps(chat):
         await ui.until("▌ Part 42")
         await ui.press("v")
         await ui.until("213▌ ## Part 42")
+
+
+async def test_prose_wrapped_for_a_wider_page_is_joined_beside_the_chat(chat):
+    """The whole screen has room for the file's own lines."""
+    line = "the tenant shall keep the premises in good repair and shall pay for any\n"
+    Path("lease.txt").write_text(f"Repairs\n\n{line * 3}damage, up to $500.\n")
+    async with running(chat) as ui:
+        ui.app.router.open(Place("lease.txt", None, 5, 6, "for any damage, up to $500."))
+        await ui.until("for any the tenant")
+        assert highlighted(ui) == "for any damage, up to $500."
+        await ui.press("f4")
+        await ui.until("6▌ damage, up to")
 
 
 async def test_the_viewer_says_when_a_page_is_from_ocr(chat, monkeypatch):

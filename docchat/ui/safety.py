@@ -16,6 +16,7 @@ from textual.worker import WorkerFailed
 from docchat.errors import Cancelled, DocchatError, explain
 from docchat.utils.dirs import home, make_private
 from docchat.utils.text import clean
+from docchat.version import __version__
 
 MOST_FAILED_FRAMES = 5
 QUIET_SECONDS = 3.0
@@ -47,14 +48,14 @@ def write_details(details: str) -> Path | None:
     """Add a report to the error log, which starts afresh when it is large. Give its path, if it could be written.
 
     >>> write_details("Traceback …").read_text()
-    '...:...\\nTraceback …\\n'
+    '... docchat ...\\nTraceback …\\n'
     """
     with suppress(OSError):
         path = make_private(home("data")) / "errors.log"
         if path.exists() and path.stat().st_size > LARGEST_LOG:
             path.unlink()
         with open(path, "a", encoding="utf-8") as log:
-            log.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')}\n{clean(details)}\n")
+            log.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} docchat {__version__}\n{clean(details)}\n")
         return path
     return None
 

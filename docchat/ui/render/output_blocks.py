@@ -26,7 +26,7 @@ LONGEST_HIGHLIGHT = 80
 LIST_MARK = len("10. ")
 PREVIEW_SIZE = (64, 28)
 """An image's most pixels across and down; a row of cells holds two rows of pixels."""
-ROWS_SIDE_BY_SIDE = 60
+ROWS_SIDE_BY_SIDE = 80
 WIDEST_FILE = 36
 SOURCE_WIDTH = 10
 RULE = "─"

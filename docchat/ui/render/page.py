@@ -37,8 +37,12 @@ def find_words(parts: Iterable[str], lines: dict[int, str]) -> Marks:
     text, searched = "\n".join(lines.values()), 0
     for part in parts:
         words = re.findall(r"\w+", part)[:MOST_MARKED_WORDS]
-        found = re.compile(r"\W*".join(words), re.IGNORECASE).search(text, searched)
-        if not (words and found):
+        if not words:
+            continue
+        # Signs at the ends, as in "$50." or "(a)", are highlighted too where the page has them.
+        before, *_, after = (re.escape(signs) for signs in re.split(r"\w+", part.strip()))
+        pattern = f"(?:{before})?" + r"\W*".join(words) + f"(?:{after})?"
+        if not (found := re.compile(pattern, re.IGNORECASE).search(text, searched)):
             continue
         searched, offset = found.end(), 0
         for number, line in lines.items():
@@ -128,6 +132,11 @@ class Page:
     def is_plain_text(self) -> bool:
         """Whether the lines are the file's own, and not read out of another format."""
         return self.document.kind in ("text", "html")
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether the file's line breaks may be only where its page or its editor wrapped."""
+        return self.document.kind == "pdf" or self.document.path.lower().endswith(".txt")
 
     @property
     def is_script(self) -> bool:

@@ -13,6 +13,7 @@ from docchat.ui.render.lines import colour, wrap
 from docchat.ui.render.markdown import Drawer
 from docchat.ui.render.page import Page, find_words
 from docchat.ui.render.pieces import Piece
+from docchat.ui.render.reflow import paragraphs
 from docchat.ui.themes import Palette
 from docchat.utils.text import clean
 
@@ -76,25 +77,30 @@ class Numbered(PageBlock):
         except (DocchatError, OSError):
             return Drawn([Text("The file can no longer be read.", palette.error)])
         skips = {number: self._skip(number) for number, line in lines.items() if len(line) > LONGEST_LINE}
-        columns = cell_widths(lines.values()) if page.document.kind == "sheets" else []
-        digits = max(LEAST_DIGITS, len(str(self.first + LINES_A_BLOCK - 1)))
-        for number, text in zip(lines, self._coloured(lines, skips, palette)):
-            skip = skips.get(number, 0)
-            spans = [(start - skip, end - skip) for start, end in page.marks.get(number, ())]
-            self._show_found(text, palette)
-            for start, end in spans:
-                text.stylize(palette.found, start, end)
+        texts = dict(zip(lines, self._coloured(lines, skips, palette)))
+        for number, text in texts.items():
+            self._highlight(number, text, skips.get(number, 0), palette)
             if number in skips:
                 text.append(f" … part of a line of {len(lines[number]):,} characters", palette.muted)
-            if columns:
-                text = aligned(text, columns, palette)
-            bar = margin(number in page.marks, palette)
-            self.rows[number] = len(drawn.lines)
-            if spans:
-                self.rows[number] += spans[0][0] // max(1, width - digits - len(bar))
-            label = Text.assemble((f"{number:{digits}}", palette.muted), bar)
-            drawn.add(wrap(text, width, label, Text.assemble(" " * digits, bar)))
+        if page.document.kind == "sheets":
+            columns = cell_widths(lines.values())
+            texts = {number: aligned(text, columns, palette) for number, text in texts.items()}
+        digits = max(LEAST_DIGITS, len(str(self.first + LINES_A_BLOCK - 1)))
+        room = width - digits - len(margin(False, palette))
+        for group in paragraphs(lines, room) if page.is_prose else ([number] for number in texts):
+            bar = margin(any(number in page.marks for number in group), palette)
+            label = Text.assemble((f"{group[0]:{digits}}", palette.muted), bar)
+            rows = wrap(_joined([texts[number] for number in group]), width, label, Text.assemble(" " * digits, bar))
+            highlighted = (at for at, row in enumerate(rows) if any(span.style == palette.found for span in row.spans))
+            self.rows |= dict.fromkeys(group, len(drawn.lines) + next(highlighted, 0))
+            drawn.add(rows)
         return drawn
+
+    def _highlight(self, number: int, text: Text, skip: int, palette: Palette) -> None:
+        """Highlight a line's part of the quote, and what the user is finding. Its first `skip` letters are cut off."""
+        self._show_found(text, palette)
+        for start, end in self.page.marks.get(number, ()):
+            text.stylize(palette.found, max(0, start - skip), end - skip)
 
     def _skip(self, number: int) -> int:
         """Say how much of a very long line to pass over, so that its highlight is in the middle of what is shown."""
@@ -144,6 +150,22 @@ class Rendered(PageBlock):
             is_barred = row in found if found else bool(marked)
             drawn.add([Text.assemble(margin(is_barred, palette), line)])
         return drawn
+
+
+def _joined(lines: list[Text]) -> Text:
+    """Run lines together as one. A highlight that goes on to the next line covers the space between them.
+
+    >>> _joined([Text("  ninety "), Text("  days")]).plain
+    '  ninety days'
+    """
+    joined = lines[0]
+    for line in lines[1:]:
+        joined.rstrip()
+        rest = line[len(line.plain) - len(line.plain.lstrip()) :]
+        ending = {span.style for span in joined.spans if span.end >= len(joined)}
+        shared = (span.style for span in rest.spans if span.start == 0 and span.style in ending)
+        joined.append(" ", next(shared, None)).append_text(rest)
+    return joined
 
 
 def numbered_blocks(page: Page, first: int, last: int) -> list[PageBlock]:

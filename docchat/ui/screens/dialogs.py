@@ -16,7 +16,9 @@ from docchat.documents.structure import Section
 from docchat.ui.screens.modal import Modal
 from docchat.utils.text import clean, one_line
 
-WIDEST_LABEL = 76
+NARROWEST_LABEL, WIDEST_LABEL = 20, 76
+BESIDE_LABEL = 14
+"""The columns kept for the frame and a short remark."""
 SNIPPET_BEFORE, SNIPPET_AFTER = 24, 80
 DEEPEST_LEVEL = 5
 
@@ -125,7 +127,8 @@ class Picker(Modal[str]):
         words = self._filter.value.casefold().split()
         rows = [row for row in self._rows if row.holds(words)]
         rows.sort(key=lambda row: not Choice(row.value, row.label).holds(words))
-        width = min(WIDEST_LABEL, max((len(row.label) for row in rows), default=0))
+        longest = max((len(row.label) for row in rows), default=0)
+        width = min(longest, WIDEST_LABEL, max(NARROWEST_LABEL, self.app.size.width - BESIDE_LABEL))
         options = [Option(_drawn(row, width, words), row.value) for row in rows]
         self._list.set_options(options or [Option(Text("Nothing matches", "dim"), disabled=True)])
         if rows:

@@ -66,6 +66,7 @@ class FileTree(Tree[Item]):
         self._folder, self._palette = folder, Palette()
         self._unreadable: dict[str, str] = {}
         self._cited: set[str] = set()
+        self._to_open: set[str] = set()
         self._stamps: dict[str, tuple[int, int]] = {}
         self._pages: dict[str, int] = {}
         self._is_filtered = self._is_listing = False
@@ -134,7 +135,18 @@ class FileTree(Tree[Item]):
     def mark_cited(self, paths: Iterable[str]) -> None:
         """Mark these files, and the folders that they are in, in place of the last."""
         self._cited = {str(each) for path in map(PurePosixPath, paths) for each in (path, *path.parents)}
+        # The tree must not move under someone who is using it.
+        self._to_open = set() if self.has_focus else set(self._cited)
+        self._open_cited(self.root)
         self._invalidate()
+
+    def _open_cited(self, node: TreeNode[Item]) -> None:
+        """Open the folders under a node that hold cited files. Those not yet listed follow when they are."""
+        for child in node.children:
+            if child.data and child.allow_expand and child.data.path in self._to_open:
+                self._to_open.remove(child.data.path)
+                child.expand()
+                self._open_cited(child)
 
     def mark_unreadable(self) -> None:
         """Mark the files that are now known to be unreadable."""
@@ -227,6 +239,7 @@ class FileTree(Tree[Item]):
                     allow_expand=item.kind == "folder",
                     before=index if index < len(node.children) else None,
                 )
+        self._open_cited(node)
         if self.cursor_line < 0:
             self.cursor_line = 0
 

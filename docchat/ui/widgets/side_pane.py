@@ -31,7 +31,7 @@ class SidePane(Vertical):
     NAME: ClassVar[str]
     """One lower-case word: the pane's id, title and tab."""
     KEY: ClassVar[str]
-    """The function key that shows and hides it."""
+    """The function key that shows and hides it. F4 to F7 are taken, by the viewer and the input box."""
     IS_ON_LEFT: ClassVar[bool] = False
     COLUMNS_WITH_SOURCE: ClassVar[int] = 240
     """On a screen narrower than this, the pane makes way for an open source."""
