@@ -1,10 +1,10 @@
 """Rows as an aligned plain-text table."""
 
 import json
-import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 
+from docchat.utils.columns import aligned_row, natural_widths, text_width
 from docchat.utils.text import clean
 
 WIDEST_PADDING = 60
@@ -20,21 +20,12 @@ def spell(value: object) -> str:
         return ""
     if isinstance(value, Decimal):
         return f"{value:f}"
-    is_json = isinstance(value, (bool, list, dict))
-    text = json.dumps(value, ensure_ascii=False, default=float) if is_json else str(value)
-    return text if text.isprintable() else clean(text).replace("\n", "␊").replace("\t", " ")
-
-
-def width(text: str) -> int:
-    r"""Count the terminal cells that text takes.
-
-    >>> width("Zoe\u0308"), width("東京")
-    (3, 4)
-    """
-    if text.isascii():
-        return len(text)
-    shown = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me", "Cf"))
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in shown)
+    if isinstance(value, (bool, list, dict)):
+        value = json.dumps(value, ensure_ascii=False, default=float)
+    text = str(value)
+    if text.isprintable():
+        return text
+    return clean(text).replace("\n", "␊").replace("\t", " ")
 
 
 def draw(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
@@ -47,17 +38,18 @@ def draw(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     Oslo      4
     Rome
     """
-    drawn = []
-    for index, name in enumerate(columns):
-        values = [row[index] for row in rows]
-        kinds = set(map(type, values)) - {type(None)}
-        is_numeric = bool(kinds) and kinds <= {int, float, Decimal}
-        cells = [spell(value) for value in (name, *values)]
-        widths = [width(cell) for cell in cells]
-        room = min(max(widths), WIDEST_PADDING)
-        padded = [
-            " " * (room - used) + cell if is_numeric else cell + " " * (room - used)
-            for cell, used in zip(cells, widths)
-        ]
-        drawn.append([padded[0], "─" * room, *padded[1:]])
-    return "\n".join("  ".join(line).rstrip() for line in zip(*drawn))
+    spelled = [[spell(value) for value in row] for row in (columns, *rows)]
+    widths = natural_widths(spelled, text_width, WIDEST_PADDING)
+    spelled.insert(1, ["─" * width for width in widths])
+    to_right = [_is_numeric([row[index] for row in rows]) for index in range(len(columns))]
+    return "\n".join("".join(aligned_row(row, widths, text_width, to_right)).rstrip() for row in spelled)
+
+
+def _is_numeric(values: list[object]) -> bool:
+    """Tell whether a column has numbers and nothing else.
+
+    >>> _is_numeric([4, None]), _is_numeric([True]), _is_numeric([None])
+    (True, False, False)
+    """
+    kinds = set(map(type, values)) - {type(None)}
+    return bool(kinds) and kinds <= {int, float, Decimal}

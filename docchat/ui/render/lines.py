@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -11,6 +12,7 @@ from rich.text import Text
 
 from docchat.ui.render.selection import joint
 from docchat.ui.themes import Palette
+from docchat.utils.columns import aligned_row
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -155,17 +157,13 @@ def _style_name(token: object) -> str | None:
     return next((name for prefix, name in _TOKEN_STYLES if str(token).startswith(prefix)), None)
 
 
-def column_widths(wanted: Sequence[int], width: int) -> list[int]:
-    """Share a width among columns two spaces apart; the narrow ones keep all that they want.
+def styled_width(text: Text) -> int:
+    """Count the terminal cells that styled text takes.
 
-    >>> column_widths([4, 50, 30], 40)
-    [4, 16, 16]
+    >>> styled_width(Text("東京", "bold"))
+    4
     """
-    widths, left = list(wanted), width - 2 * (len(wanted) - 1)
-    for done, index in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
-        widths[index] = max(1, min(wanted[index], left // (len(wanted) - done)))
-        left -= widths[index]
-    return widths
+    return text.cell_len
 
 
 def table_row(cells: Sequence[Text], widths: Sequence[int], to_right: Sequence[bool] = ()) -> list[Text]:
@@ -178,16 +176,10 @@ def table_row(cells: Sequence[Text], widths: Sequence[int], to_right: Sequence[b
         [cell] if cell.cell_len <= width else list(cell.wrap(CONSOLE, width, overflow="fold"))
         for cell, width in zip(cells, widths)
     ]
-    lines = [Text() for _ in range(max(map(len, columns)))]
-    for index, (column, width) in enumerate(zip(columns, widths)):
-        for row, line in enumerate(lines):
-            part = column[row].copy() if row < len(column) else Text()
+    lines = []
+    for wrapped in zip_longest(*columns, fillvalue=Text()):
+        parts = [part.copy() for part in wrapped]
+        for part in parts:
             part.rstrip()
-            space = " " * (width - part.cell_len)
-            if index:
-                line.append("  ")
-            if to_right and to_right[index]:
-                line.append_text(Text.assemble(space, part))
-            else:
-                line.append_text(Text.assemble(part, space))
+        lines.append(Text.assemble(*aligned_row(parts, widths, styled_width, to_right)))
     return lines

@@ -9,8 +9,9 @@ from markdown_it.tree import SyntaxTreeNode
 from rich.style import Style
 from rich.text import Text
 
-from docchat.ui.render.lines import code_band, colour, column_widths, table_row, wrap
+from docchat.ui.render.lines import code_band, colour, styled_width, table_row, wrap
 from docchat.ui.themes import Palette
+from docchat.utils.columns import GAP, fitted_widths, natural_widths
 from docchat.utils.text import clean
 
 NARROWEST = 6
@@ -130,8 +131,8 @@ class Drawer:
         rows = [[self._inline(cell) for cell in row.children] for part in node.children for row in part.children]
         for cell in rows[0]:
             cell.stylize("bold")
-        wanted = [max(1, *(cell.cell_len for cell in column)) for column in zip(*rows)]
-        widths = column_widths(wanted, width)
+        wanted = natural_widths(rows, styled_width, max(width, NARROWEST_COLUMN))
+        widths = fitted_widths(wanted, width)
         if len(rows) > 1 and any(got < min(NARROWEST_COLUMN, want) for got, want in zip(widths, wanted)):
             return [
                 line
@@ -140,7 +141,7 @@ class Drawer:
                 for line in wrap(Text.assemble(name, ": ", cell), width, "  " if column else "• ")
             ]
         to_right = ["right" in str(cell.attrs.get("style")) for cell in node.children[0].children[0].children]
-        rule = Text("─" * (sum(widths) + 2 * len(widths) - 2), self.palette.faint)
+        rule = Text("─" * (sum(widths) + len(GAP) * (len(widths) - 1)), self.palette.faint)
         heading, *body = (table_row(row, widths, to_right) for row in rows)
         return [*heading, rule, *(line for row in body for line in row)]
 
