@@ -23,6 +23,12 @@ def seconds(function, *arguments, **keywords):
     return time.perf_counter() - began
 
 
+def wall_and_cpu(function, *arguments, **keywords):
+    """Time one call by the clock, and by the processor time of this process and its children."""
+    before = sum(os.times()[:4])
+    return seconds(function, *arguments, **keywords), sum(os.times()[:4]) - before
+
+
 def fresh_grep(pattern, path="."):
     """Run /grep on the current folder as a new session would, with nothing held in memory."""
     folder = Folder(".")
@@ -45,18 +51,14 @@ def main(files=10_000):
             found = subprocess.run(command, **quiet).stdout.splitlines()
             if sorted(found) != sorted(fresh_grep(pattern).splitlines()):
                 sys.exit(f"/grep and ripgrep disagree on {pattern}")
-            rounds = [
-                (
-                    seconds(fresh_grep, pattern),
-                    seconds(subprocess.run, command, **quiet),
-                    seconds(subprocess.run, [*command, "--threads=1"], **quiet),
-                )
-                for _ in range(ROUNDS)
-            ]
-            ours, ripgrep, one_thread = map(min, zip(*rounds))
+            ours, theirs = [], []
+            for _ in range(ROUNDS):
+                ours.append(wall_and_cpu(fresh_grep, pattern))
+                theirs.append(wall_and_cpu(subprocess.run, command, **quiet))
+            (wall, cpu), (their_wall, their_cpu) = (map(min, zip(*times)) for times in (ours, theirs))
             print(
-                f"/grep {pattern} ({len(found):,} lines): {ours:.3f} s, ripgrep {ripgrep:.3f} s,",
-                f"{ours / ripgrep:.1f}x (target 1.5x); {ours / one_thread:.1f}x ripgrep on one thread",
+                f"/grep {pattern} ({len(found):,} lines): {wall:.3f} s, ripgrep {their_wall:.3f} s,",
+                f"{wall / their_wall:.1f}x (target 1.5x); CPU {cpu:.3f} s, {their_cpu:.3f} s, {cpu / their_cpu:.1f}x",
             )
         os.chdir(Path(root).parent)
 
