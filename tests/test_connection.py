@@ -130,10 +130,17 @@ def test_keep_alives_do_not_hold_off_the_deadline(fake, new_chat, monkeypatch, l
     assert "sent no answer for 0.3 seconds" in events(new_chat(base_url=fake.url + "/v1"), "Hi")[-1].error
 
 
+def test_a_whole_reply_stands_though_the_server_keeps_the_stream_open(fake, new_chat):
+    """Keep-alives follow its end."""
+    reply = fake.stream({"choices": [{"delta": {"content": "Hello."}}]}, DONE)["lines"]
+    fake.script({"lines": itertools.chain(reply, (time.sleep(0.01) or ": alive" for _ in itertools.count()))})
+    assert new_chat(base_url=fake.url + "/v1").send_message("Hi") == "Hello."
+
+
 def test_a_slow_reply_moves_the_deadline_on(fake, new_chat, monkeypatch):
     """It takes longer in all than the server may stay silent."""
-    monkeypatch.setattr(OtherServer, "patience", 1)
-    fake.script(fake.reply("a" * 24, piece=1, pause=0.05))
+    monkeypatch.setattr(OtherServer, "patience", 2)
+    fake.script(fake.reply("a" * 24, piece=1, pause=0.1))
     assert new_chat(base_url=fake.url + "/v1").send_message("Hi") == "a" * 24
 
 

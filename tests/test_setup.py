@@ -87,6 +87,13 @@ def test_the_users_own_lines_stay(new_chat, fake, monkeypatch, encoding):
     assert new_chat().send_message("Hi") == "Hello."
 
 
+def test_a_config_folder_that_cannot_be_written_is_named(chat):
+    """Here a file stands in its place."""
+    home("config").parent.mkdir(parents=True)
+    home("config").write_text("")
+    assert f"could not be saved in {home('config')}" in set_up(chat, "groq", KEY)[1]
+
+
 def test_a_stale_key_that_would_come_first_is_named(new_chat, monkeypatch):
     """The new one is used meanwhile."""
     monkeypatch.setenv("GROQ_API_KEY", "gsk_stale")

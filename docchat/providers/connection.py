@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # A reply of 32,000 tokens, streamed one to a chunk, is about 10 MB.
 MOST_BYTES = 20_000_000
+DRAIN_SECONDS = 0.5
 
 
 class Connection:
@@ -97,6 +98,16 @@ class Connection:
             if size > MOST_BYTES:
                 raise ProviderError(f"{self.server} sent over {MOST_BYTES // 10**6} MB, which is no reply.", "skip")
             yield data
+
+
+async def drain(lines: AsyncIterator[str]) -> None:
+    """Read what follows a complete reply, so that the connection can be used again, but don't wait long for it."""
+    import httpx
+
+    with suppress(TimeoutError, httpx.HTTPError):
+        async with asyncio.timeout(DRAIN_SECONDS):
+            async for _ in lines:
+                pass
 
 
 def extend(url: str, path: str) -> str:

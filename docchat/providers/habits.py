@@ -79,7 +79,7 @@ class Habits:
             return replace(self, cap_field="max_tokens")
         if "reasoning_effort" in message and "tools" in message and self.effort != "none":
             return replace(self, effort="none")
-        if "reasoning_effort" in body and "does not support thinking" in message:
+        if "reasoning_effort" in body and re.search(r"not support thinking|invalid (?:think|reasoning) value", message):
             return self._without("reasoning_effort")
         if _THINKING_MISSING.search(message):
             return replace(self, returns_thinking=True)

@@ -43,7 +43,8 @@ class Keyring(Mapping[str, Key]):
 
     def __init__(self, root: Path, names: Collection[str]) -> None:
         """Look for the keys of a documents folder."""
-        self._root, self._names = root, names
+        self._names = names
+        self._folders = dict.fromkeys((root, Path.cwd(), home("config")))
         self._keys: dict[str, Key] = {}
         self._preferred: dict[str, tuple[Key, Key | None]] = {}
         self.secrets: list[str] = []
@@ -87,8 +88,7 @@ class Keyring(Mapping[str, Key]):
     def _find(self) -> dict[str, Key]:
         """Take each key from the first place that has it."""
         places: list[tuple[Path | None, Mapping[str, str | None]]] = [(None, os.environ)]
-        folders = dict.fromkeys((self._root, Path.cwd(), home("config")))
-        places += [(folder, _keys_in(folder / ".env", self._names)) for folder in folders]
+        places += [(folder, _keys_in(folder / ".env", self._names)) for folder in self._folders]
         keys: dict[str, Key] = {}
         for folder, values in places:
             for name in self._names:

@@ -12,7 +12,7 @@ from docchat.providers import body as request_body
 from docchat.providers.base import Provider, Reply, Request, ignore
 from docchat.providers.budget import Budget
 from docchat.providers.catalogue import ListedModel, read_entry
-from docchat.providers.connection import Connection, extend, host_of, without_ending
+from docchat.providers.connection import Connection, drain, extend, host_of, without_ending
 from docchat.providers.declaration import Declaration, Endpoint
 from docchat.providers.errors import ProviderError, classify
 from docchat.providers.habits import Habits, forget
@@ -225,9 +225,12 @@ class Compatible(Declaration, Provider):
             self._observe(request, response)
             await self._check(response, body["model"])
             try:
-                async for line in connection.lines_of(response):
+                lines = connection.lines_of(response)
+                async for line in lines:
                     if parser.feed(line):
                         deadline.reschedule(loop.time() + self.patience)
+                    if parser.is_done:
+                        await drain(lines)
                 return parser.finish()
             except StreamError as error:
                 raise self._failure(200, error.args[0], "", body["model"]) from None

@@ -8,8 +8,6 @@ from docchat.providers import registry
 from docchat.providers.keys import Keyring
 from docchat.utils.redactor import MARK, SHORTEST_KEY
 
-# Many services copy OpenAI's "sk-". A digit tells such a key from a hyphenated name.
-_ANY_VENDORS_KEY = r"sk-(?=[\w-]*\d)[\w-]{20,}"
 _SHELL_WORDS = r"(?:export\s+|setx?\s+|\$env:)?"
 _VALUE = r"""\s*[=:]\s*["'“‘]?([\w.~+/=-]+)["'”’]?"""
 SHORTEST_IN_A_SENTENCE = 20
@@ -38,11 +36,13 @@ def find_key(text: str, keys: Keyring) -> TypedKey | None:
     """
     text = text.strip()
     found: dict[str, str] = {}  # Each key, with its provider.
-    is_alone = False
+    is_alone, capitals = False, text.upper()
     for name, declared in registry.declarations().items():
         if not declared.key_variable:
             continue
-        for match in _assignment(declared.key_variable).finditer(text):
+        # Looking for the bare name first keeps a long paste quick.
+        assignments = _assignment(declared.key_variable).finditer(text) if declared.key_variable in capitals else ()
+        for match in assignments:
             is_whole = match[0] == text
             is_alone |= is_whole
             if is_whole or len(match[1]) >= SHORTEST_IN_A_SENTENCE:
@@ -50,7 +50,7 @@ def find_key(text: str, keys: Keyring) -> TypedKey | None:
         own = keys.get(declared.key_variable)
         if own and len(own.value) >= SHORTEST_KEY and own.value in text:
             found.setdefault(own.value, name)
-        for value in re.findall(rf"(?<![\w-])(?:{declared.key_pattern or _ANY_VENDORS_KEY})(?![\w-])", text):
+        for value in _whole_words(declared.key_pattern, text):
             found.setdefault(value, name)
     if not found:
         return None
@@ -69,6 +69,18 @@ def bare_key(typed: str) -> str:
     """
     assigned = _assignment(r"\w+_KEY").fullmatch(typed.strip())
     return assigned[1] if assigned else typed.strip().strip("\"'")
+
+
+def _whole_words(pattern: str, text: str) -> list[str]:
+    """Find a pattern, but not inside a longer word. A look-behind in the pattern would be many times slower.
+
+    >>> _whole_words(r"sk-\\d+", "sk-1 risk-2 sk-3x"), _whole_words("", "sk-1")
+    (['sk-1'], [])
+    """
+    if not pattern:
+        return []
+    matches = re.finditer(rf"(?:{pattern})(?![\w-])", text)
+    return [match[0] for match in matches if not text[match.start() - 1 : match.start()].isalnum()]
 
 
 @cache

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from docchat.config import Settings
-from docchat.errors import DocchatError
+from docchat.errors import DocchatError, explain
 from docchat.providers import registry
 from docchat.providers.errors import MissingModel, RefusedKey
 from docchat.providers.keys import Key, Keyring
@@ -79,7 +79,14 @@ class Wizard:
         return None
 
     async def run_with(self, key: TypedKey) -> SetUp | None:
-        """Offer to test and save a key that was typed into the chat."""
+        """Offer to test and save a key that was typed into the chat.
+
+        >>> fake.script(fake.error(401, "Wrong key"), fake.error(503, "Busy"), fake.call("ping", word="hello"))
+        >>> user = answers(fake.url + "/v1", "save", "sk-mended", "model", "local-model")
+        >>> wizard = Wizard(user, workspace.root, Settings(), chat.session.keys, lambda doing: None)
+        >>> run(wizard.run_with(find_key("DOCCHAT_API_KEY=sk-mistyped", chat.session.keys))).provider.key
+        'sk-mended'
+        """
         trial = _Trial(key.provider, new_key=key.value)
         try:
             if trial.name == registry.CUSTOM:
@@ -206,9 +213,12 @@ class Wizard:
         # Groq is the default wherever its key is, and left unnamed it gives way to quote mode when the key is gone.
         if name == registry.CUSTOM or (name == registry.DEFAULT and not url):
             name = None
-        if trial.new_key:
-            files.save_key(proved.key_name, trial.new_key)
-        files.save_settings({"provider": name, "model": trial.model, "base_url": url})
+        try:
+            if trial.new_key:
+                files.save_key(proved.key_name, trial.new_key)
+            files.save_settings({"provider": name, "model": trial.model, "base_url": url})
+        except OSError as error:
+            raise DocchatError(f"It works, but could not be saved in {home('config')}. {explain(error)}") from None
         lines = [f"{verdict} Saved in {home('config')}.", proved.cloud_warning or self._what_leaves(trial)]
         if trial.new_key:
             rival = registry.open_keyring(self._root)[proved.key_name]

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from docchat.errors import DocchatError
 from docchat.providers.errors import ProviderError, classify, unwrap
+from docchat.providers.keys import require_sendable
+from docchat.providers.services.groq import Groq
 from docchat.utils import clock
 from docchat.utils.extras import require_extra
 from docchat.voice import child
@@ -59,13 +61,12 @@ def connect(account: Account) -> "groq.AsyncGroq":
     """
     if not account.key:
         raise DocchatError(NO_KEY)
-    if not (account.key.isascii() and account.key.isprintable()):
-        raise DocchatError("GROQ_API_KEY holds characters that no key has; paste it again.")
+    require_sendable(Groq.key_variable, account.key)
     import groq.resources.audio
 
     from docchat.utils import http
 
-    url = (account.base_url or "https://api.groq.com").rstrip("/").removesuffix("/openai/v1")
+    url = Groq.tidy_address(account.base_url or Groq.address)
     client = http.async_client(url, DEADLINE_SECONDS)
     return groq.AsyncGroq(api_key=account.key, base_url=url, max_retries=0, http_client=client, timeout=client.timeout)
 

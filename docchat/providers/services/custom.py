@@ -15,6 +15,8 @@ class OtherServer(Compatible):
     remark = "any OpenAI-compatible server"
     advice = "check that it is running"
     key_variable = "DOCCHAT_API_KEY"
+    # Many services copy OpenAI's "sk-". A digit tells such a key from a hyphenated name.
+    key_pattern = r"sk-(?=[\w-]{0,40}\d)[\w-]{20,}"
     usual_context = 8_192
     patience = 300
 
