@@ -59,7 +59,16 @@ def clear(root: Path) -> int:
 
 
 def _is_orphan(cache: Path) -> bool:
-    """Tell whether a cache's folder was deleted or renamed. One from before there were labels is of no use either."""
+    """Tell whether a cache's folder was deleted or renamed. One from before there were labels is of no use either.
+
+    >>> from docchat.cache.store import labelled_home
+    >>> cache = labelled_home(workspace.root / "src"); _is_orphan(cache)
+    False
+    >>> os.rename("src", "code"); _is_orphan(cache)
+    True
+    >>> (cache / LABEL).unlink(); os.utime(cache, (0, 0)); _is_orphan(cache)
+    True
+    """
     try:
         root = os.fsdecode((cache / LABEL).read_bytes())
     except OSError:
@@ -99,7 +108,20 @@ def _forget_outdated(cache: Path, give_up: float) -> None:
 
 
 def _keep_to_cap(own: Path, others: list[Path], give_up: float) -> None:
-    """Delete other folders' caches, the longest unused first, and then this folder's oldest items."""
+    """Delete other folders' caches, the longest unused first, and then this folder's oldest items.
+
+    >>> from unittest.mock import patch
+    >>> from docchat.cache.store import DiskStore
+    >>> stores = [DiskStore(workspace.root / name, "text", edition=1) for name in ("", "src")]
+    >>> for store in stores:
+    ...     store.put(workspace.file("notes.md"), "x" * 1_500_000)
+    >>> for cap in ("2", "1"):
+    ...     with patch.dict(os.environ, DOCCHAT_CACHE_MB=cap):
+    ...         tidy(workspace.root)
+    ...     print([len(list(store.current())) for store in stores])
+    [1, 0]
+    [0, 0]
+    """
     room = cache_cap() - _size_of(own)
     for cache in sorted(others, key=lambda cache: _last_written(cache / LABEL), reverse=True):
         if time.monotonic() > give_up and room >= 0:

@@ -64,7 +64,15 @@ class Keeper:
         self._builder.run()
 
     def update(self, job: Job, then: Callable[[Store], list[str]]) -> list[str]:
-        """Bring the index fully up to date and do some more work on it. Name every file not read, and any trouble."""
+        """Bring the index fully up to date and do some more work on it. Name every file not read, and any trouble.
+
+        >>> Keeper(library).update(Job(), lambda store: [])
+        ['not read: .env (secret)']
+        >>> from docchat.search.store import FILE_NAME
+        >>> file = labelled_home(workspace.root) / FILE_NAME; file.unlink(); file.mkdir()
+        >>> Keeper(library).update(Job(), lambda store: [])[-1]
+        'The cache folder cannot be written to, so the index was not saved.'
+        """
         listing = select(self._library.workspace, ".", job)
 
         def work() -> list[str]:
@@ -156,7 +164,11 @@ class Keeper:
         return scope
 
     def _take_out_deleted(self, scope: Scope, job: Job) -> bool:
-        """Spend a moment on removing deleted files from the cache, and tell whether that was enough."""
+        """Spend a moment on removing deleted files from the cache, and tell whether that was enough.
+
+        >>> _ = folder.index.search("launch"); Path("notes.md").unlink(); folder.index.search("launch").hits
+        []
+        """
         try:
             if scope.bury_the_rest(self._root, job):
                 tidy(self._root, UPKEEP_SECONDS)
@@ -167,7 +179,14 @@ class Keeper:
             return True
 
     def _from_memory(self, path: str, listing: Listing, job: Job) -> Scope:
-        """Index the files in memory, for this run alone."""
+        """Index the files in memory, for this run alone.
+
+        >>> saved = Store(labelled_home(workspace.root))
+        >>> with saved.writing(Job()):  # As another docchat would, had it been suspended.
+        ...     folder.index.search("launch").notices[-1]
+        'the index was not updated on disk: another process is holding the saved index'
+        >>> saved.close()
+        """
         scope = self._compared(self._in_memory(), path, listing)
         return scope.refreshed(self._library, job, leave_huge=len(listing.files) > 1)
 

@@ -85,7 +85,15 @@ class LongText:
         self._windows = 0
 
     def index(self, restart: bool = True) -> None:
-        """Index the windows that are new or changed. A file rewritten early on starts anew, now if `restart` says."""
+        """Index the windows that are new or changed. A file rewritten early on starts anew, now if `restart` says.
+
+        >>> store = Store(None)
+        >>> for first_line in ("Monday", "Tuesday"):
+        ...     _ = Path("app.log").write_text(first_line + "\\nAll is well." * 100_000)
+        ...     LongText(store, library.open("app.log"), Job()).index()
+        >>> store.rows("SELECT substr(text, 1, 7) FROM passages WHERE line = 1")
+        [('Tuesday',)]
+        """
         with suppress(Overtaken):
             try:
                 self._catch_up()

@@ -98,6 +98,11 @@ class Worker:
         An error in it is raised here as a DocchatError with the same sentence. The process is ended if the job is
         cancelled (Cancelled), or if it sends no message for `seconds` or holds more than `most_bytes` or than the
         workers' shared budget allows (WorkerLost).
+
+        >>> worker = Worker(workspace.root)
+        >>> worker.call("docchat.utils.task:echo", "late", seconds=0)
+        Traceback (most recent call last):
+        docchat.utils.worker.WorkerLost: The work took too long, so docchat gave up.
         """
         job = job or Job()
         with holding(self._turn, job):
@@ -122,7 +127,11 @@ class Worker:
             child.stop()
 
     def stop_if_idle(self) -> bool:
-        """End the process unless it is in use, and tell whether it was idle."""
+        """End the process unless it is in use, and tell whether it was idle.
+
+        >>> Worker(workspace.root).stop_if_idle()
+        True
+        """
         if not self._turn.acquire(blocking=False):
             return False
         try:
