@@ -65,7 +65,7 @@ def outline_and_opening(document: Document, whole: Part, room: int) -> str:
         return text
     contents = fitted_contents(sections, int(room * OUTLINE_SHARE))
     label, first_page = "Opening:", sections[0].page or 1
-    if document.kind == "pdf" and 1 < first_page <= document.page_count * FRONT_MATTER_SHARE:
+    if document.kind == "pdf" and 0 < first_page - 1 <= document.page_count * FRONT_MATTER_SHARE:
         label = f"Opening, after the front pages up to p.{first_page - 1}:"
         whole = whole._replace(page=first_page)
     top = "\n".join(filter(None, [headline(document), "Outline (where each section starts):", contents, label]))

@@ -26,7 +26,7 @@ _MARK = rb"(?:\xef\xbb\xbf)?\s*"
 _IMAGE = rb"""\x89PNG | \xff\xd8\xff | GIF8[79]a..[\0-\xff]{0,20}\0 | RIFF....WEBP | II\*\0 | MM\0\* | BM....\0\0\0\0
             | \0...ftyp(?:hei|mif|avi)"""
 _NOTEBOOK = rb"""\{\s*"(?:cells"\s*:\s*\[\s*\{.*"cell_type"|nbformat")"""
-_MAILBOX = rb"From\ \S*+\ [^\r\n]*\d\d:\d\d[^\r\n]*+\r?\n[\w-]++:"
+_MAILBOX = rb"From\ \S*+\ [^\r\n]*\d\d:\d\d[^\r\n]*+(?:\r?\n|\r)[\w-]++:"
 _MAIL = rb"(?=[A-Z][\w-]*:\ )(?:[^\r\n]+\r?\n)*?(?i:MIME-Version:\ 1|Received:\ (?:from|by)\ )"
 _XML_WORKBOOK = _MARK + rb"(?:<[?!][^>]*+>\s*)*+<(?:\w+:)?Workbook\b[^>]*office:spreadsheet"
 _WEB_TABLE = rb"(?i)\A\W*<(?:[!?]|html|head|body|meta|style|table|div|p\b|h\d|br|font|link|title|center)"

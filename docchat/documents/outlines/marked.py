@@ -9,7 +9,7 @@ from docchat.documents.structure import Section
 
 # Front matter, code fences and comments are matched only so that what is inside them is passed over.
 _MARKDOWN = re.compile(
-    r"""^(?: \A---\n(?=[\w-]+:)(?s:.*?)\n---$
+    r"""^(?: \A---[ ]*\n(?=[\w-]+:)(?s:.*?)\n---[ ]*$
            | [ ]*+(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+(?![^\n]*~))(?s:.*?)(?:\n[ ]*+(?P=fence)[`~]*+[ ]*+$|\Z)
            | <!--(?s:.*?)(?:-->|\Z)
            | [ ]{0,3}(?P<hashes>\#{1,6})[ \t]++(?P<title>.+)

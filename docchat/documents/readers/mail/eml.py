@@ -65,6 +65,7 @@ def parse_message(data: bytes) -> Message:
     Message(headers={'Subject': 'Van'}, pieces=['Subject: Van', 'It is sold.'])
     """
     data = re.sub(rb"(?m)^[ \t]+(?=\r?$)", b"", data)  # A line of spaces would not end the headers.
+    data = re.sub(rb"(?i)(\nContent-Transfer-Encoding: *[\w-]+) +", rb"\1", data)  # Python knows no "base64 ".
     message = email.message_from_bytes(data.lstrip(), policy=email.policy.default)
     return Message(_headers(message), list(_pieces(message)))
 

@@ -18,6 +18,8 @@ def read_mbox(data: bytes, reading: Reading) -> Extracted:
     >>> text.pages[1].splitlines()[-1], text.structure.sections[1]
     ('The code is 7741.', Section(title='Café terms (maria@example.org)', level=1, page=2, line=1))
     """
+    if b"\n" not in data:  # Old Macs end lines with CR alone.
+        data = data.replace(b"\r", b"\n")
     sources = _MESSAGE_START.split(data)[1:] or [data]
     messages = (parse_message(_ESCAPED_FROM.sub(rb"\n\1", source)) for source in sources)
     if len(sources) == 1:
