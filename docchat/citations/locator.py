@@ -9,7 +9,7 @@ from docchat.citations.matcher import Quote
 from docchat.citations.normal_form import JOINT, fold, may_hold, part_cells
 from docchat.citations.struck import can_strike, keeps_marks, without_struck
 from docchat.documents import Document, Window
-from docchat.documents.markup import visible_text
+from docchat.documents.markup import JSON_ENDINGS, unescaped_json, visible_text
 from docchat.documents.ranges import Part, blocks_of
 from docchat.places import Place
 from docchat.utils.job import Job
@@ -128,6 +128,8 @@ def _views(document: Document, window: list[Window]) -> Iterator[str]:
     yield part_cells(text) if name.endswith(".csv") else text
     if document.kind == "pdf":
         seen = "\n".join(_without_margins(window))
+    elif name.endswith(JSON_ENDINGS):
+        seen = unescaped_json(text)
     elif document.kind != "text" or name.endswith((".md", ".markdown")):
         seen = _LINK.sub(r"\1", visible_text(text))
     if seen != text:

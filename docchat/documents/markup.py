@@ -6,6 +6,7 @@ import unicodedata
 
 from docchat.documents.notation import raised, struck, table_row
 
+JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 LONGEST_ROW = 2_000
 WIDEST_CELL = 50
 

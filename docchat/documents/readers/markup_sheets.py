@@ -6,8 +6,9 @@ from xml.etree.ElementTree import Element
 
 from docchat.documents.document import Unreadable
 from docchat.documents.html_tables import Rows, html_rows
+from docchat.documents.notation import table_row
 from docchat.documents.outlines.rows import barred_tables
-from docchat.documents.readers.base import Extracted, Reading, table_row
+from docchat.documents.readers.base import Extracted, Reading
 from docchat.documents.readers.office.package import attribute
 from docchat.documents.readers.tidy import tidy
 from docchat.documents.structure import Section, Structure
