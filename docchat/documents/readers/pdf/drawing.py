@@ -19,7 +19,8 @@ _MOST_SEGMENTS = 400
 """A longer path is a drawing, not a table's frame."""
 _MOST_SHAPES = 6000
 _DEEPEST_FORM = 6
-_NEARLY_WHITE = 250
+NEARLY_WHITE = 250
+_TEXT = raw.FPDF_PAGEOBJ_TEXT
 
 
 class Rule(NamedTuple):
@@ -65,10 +66,11 @@ class Drawing:
 
     def _walk(self, objects: list[native.Handle], matrix: Any, depth: int) -> None:
         """Note what some objects draw. `matrix` takes their places to the page's, if they are in a form."""
-        for drawn, kind in zip(objects, map(native.object_kind, objects)):
-            self._objects.append(drawn)
-            if kind == raw.FPDF_PAGEOBJ_TEXT:
-                continue
+        done = 0
+        for at, kind in [each for each in enumerate(map(native.object_kind, objects)) if each[1] != _TEXT]:
+            drawn = objects[at]
+            self._objects += objects[done : at + 1]
+            done = at + 1
             if kind == raw.FPDF_PAGEOBJ_FORM:
                 if depth < _DEEPEST_FORM:
                     form = ctypes.cast(drawn, raw.FPDF_PAGEOBJECT)
@@ -84,6 +86,7 @@ class Drawing:
             elif self._shapes < _MOST_SHAPES and not self._note_rule(box):
                 self._note_path(drawn, box, matrix)
             self._shapes += 1
+        self._objects += objects[done:]
 
     def _matrix(self, drawn: native.Handle, outer: Any) -> Any:
         """Give the matrix from an object's own space to the page's."""
@@ -112,7 +115,7 @@ class Drawing:
         length = native.path_length(path)
         if is_filled:
             native.object_colour(path, *self._flags_out)
-            self.fills.append(Shape(box, len(self._objects), min(self._flags[:3]) > _NEARLY_WHITE))
+            self.fills.append(Shape(box, len(self._objects), min(self._flags[:3]) > NEARLY_WHITE))
         is_one_rectangle = length <= 5
         if length > _MOST_SEGMENTS or (is_one_rectangle and not is_stroked):
             return

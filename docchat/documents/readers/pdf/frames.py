@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
-from docchat.documents.readers.pdf.cells import Cells, Table, from_bands, in_columns, is_figure, with_signs
+from docchat.documents.readers.pdf.cells import Cells, in_columns
 from docchat.documents.readers.pdf.drawing import TOUCHING, Rule
+from docchat.documents.readers.pdf.figures import is_figure, with_signs
 from docchat.documents.readers.pdf.pieces import Box, Piece, Row, in_rows, phrases, whole
+from docchat.documents.readers.pdf.rows import Table, from_bands
+from docchat.documents.readers.pdf.tables import is_a_chart
 
 _SHORTEST_UPRIGHT = 7
 _MOST_RULES = 600
@@ -41,7 +44,7 @@ def with_framed_tables(pieces: list[Piece], level: Sequence[Rule], upright: Sequ
     tables: list[Piece] = []
     for frame in sorted(_frames(level, upright), key=lambda frame: frame.box.area):
         inside = [piece for piece in pieces if frame.box.holds(piece.middle, piece.base + piece.size / 3)]
-        if len(inside) >= 4 and (table := _table(frame, inside)):
+        if len(inside) >= 4 and (table := _table(frame, inside)) and not is_a_chart(table):
             taken = set(map(id, inside))
             pieces = [piece for piece in pieces if id(piece) not in taken]
             left, low, right, top = frame.box
@@ -101,7 +104,7 @@ def _table(frame: Frame, pieces: list[Piece]) -> Table | None:
     placed, width = in_columns([line for band in bands for line in band])
     lines_left = iter(placed)
     cells: list[list[Cells]] = [[next(lines_left) for _ in band] for band in bands]
-    return from_bands(cells, width, is_framed=True)
+    return from_bands(cells, width, framed=True)
 
 
 def _compartment(frame: Frame, piece: Piece) -> tuple[float, float, float]:

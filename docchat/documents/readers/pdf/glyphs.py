@@ -3,8 +3,6 @@
 import ctypes
 import math
 import re
-import unicodedata
-from array import array
 from collections import Counter
 from ctypes import byref
 from itertools import compress, count, pairwise, repeat
@@ -13,20 +11,21 @@ from typing import Any
 import pypdfium2.raw as raw
 
 from docchat.documents.readers.pdf import native
-from docchat.documents.readers.pdf.pieces import Box, Piece
-from docchat.documents.readers.pdf.typeset import ACCENTS, NAMELESS, spelled_out
+from docchat.documents.readers.pdf.drawing import NEARLY_WHITE
+from docchat.documents.readers.pdf.pieces import Piece
+from docchat.documents.readers.pdf.spelling import respellings
+from docchat.documents.readers.pdf.typeset import NAMELESS, spelled_out
 
 _SPACES = " \r\n\t\xa0"
-_NO_INK = bytes(chr(code) not in _SPACES for code in range(256))
+_HAS_INK = bytes(chr(code) not in _SPACES for code in range(256))
 _LEADER = re.compile(r"\.(?: ?\.){4,}")
-_ACCENT = re.compile(f"[{re.escape(''.join(ACCENTS))}]")
 _BOLD_NAME = re.compile(rb"bold|black|heavy|demi|-medi|cmbx|sfbx|sfsx|cmssbx|-bd", re.IGNORECASE)
 # A piece ends at a gap or a step of this share of its letters' height. Pieces join again by their type's true size.
 _GAP_AT_A_SPACE, _GAP_IN_A_WORD, _STEP = 0.5, 0.12, 0.17
+_NO_GAP = 0.3
+"""In points."""
 _SKEW = 0.2
 _SAMPLES = 9
-_THREE_LETTERS_WIDE = 0.72
-_NEARLY_WHITE = 250
 
 
 class Glyphs:
@@ -42,28 +41,29 @@ class Glyphs:
         self._colour = [ctypes.c_uint() for _ in "rgba"]
         self._origin_out, self._colour_out = (byref(self._x), byref(self._y)), [byref(part) for part in self._colour]
         self._bold_fonts: dict[int | None, bool] = {None: False}
-        self._respelled: dict[int, str] = {}
         self.faint: set[int] = set()
         self.askew: list[Piece] = []
         self.text = _LEADER.sub(lambda dots: " " * len(dots[0]), self._characters(text_page))
-        self.places = list(compress(count(), self.text.encode("latin-1", "replace").translate(_NO_INK)))
+        self.places = list(compress(count(), self.text.encode("latin-1", "replace").translate(_HAS_INK)))
         sample = self.places[:: len(self.places) // _SAMPLES + 1]
         turns = Counter(round(self._angle(place) / (math.pi / 2)) % 4 for place in sample)
         self.turn = max(turns, key=turns.__getitem__, default=0)
         self.lefts, self.lows, self.rights, self.tops = self._boxes()
-        if NAMELESS in self.text or _ACCENT.search(self.text):
-            self._respell()
+        self._respelled = respellings(self.text, self.places, (self.lefts, self.lows, self.rights, self.tops))
 
     def pieces(self) -> list[Piece]:
         """Cut the text wherever it jumps, leaves a gap, or steps up or down."""
         places, lefts, rights, lows = self.places, self.lefts, self.rights, self.lows
         steps = zip(count(1), places, places[1:], lefts, lefts[1:], rights, lows, lows[1:], self.tops)
+        # This runs for every character, so a cheap test that few pass comes first.
         cuts = [
             at
             for at, place, next_place, left, next_left, right, low, next_low, top in steps
-            if (next_left - right > _GAP_IN_A_WORD * (top - low) and self._is_a_gap(at, next_place - place))
-            or next_left < left
-            or (next_low != low and abs(next_low - low) > _STEP * (top - low))
+            if next_left > right + _NO_GAP or next_low != low or next_left < left
+            if next_left < left
+            or next_left - right > _GAP_AT_A_SPACE * (top - low)
+            or abs(next_low - low) > _STEP * (top - low)
+            or (next_place == place + 1 and next_left - right > _GAP_IN_A_WORD * (top - low) and self._lacks_space(at))
         ]
         found = []
         for start, end in pairwise([0, *cuts, len(places)] if places else []):
@@ -103,7 +103,7 @@ class Glyphs:
         if len(text) != total:  # The text leaves out some control codes, and joins surrogates.
             codes = map(native.char_code, repeat(self._page), range(total))
             text = "".join([chr(code) if 0 < code <= 0x10FFFF else NAMELESS for code in codes])
-        letters = text.split(NAMELESS) if "\2" not in text else re.split(f"[\2{NAMELESS}]", text)
+        letters = text.replace("\2", NAMELESS).split(NAMELESS)  # Either may stand for a hyphen at a line's end.
         place, marked = len(letters[0]), [letters[0]]
         for following in letters[1:]:
             is_hyphen = raw.FPDFText_IsHyphen(text_page, place) == 1
@@ -113,11 +113,7 @@ class Glyphs:
 
     def _boxes(self) -> tuple[list[float], list[float], list[float], list[float]]:
         """Give every glyph's left, low, right and top, on the upright page."""
-        sides = array("f", bytes(16 * len(self.places)))
-        memory = (ctypes.c_float * len(sides)).from_buffer(sides)
-        slots = map(byref, repeat(memory), range(0, 16 * len(self.places), 16))
-        list(map(native.char_box, repeat(self._page), self.places, slots))
-        lefts, tops, rights, lows = (sides[side::4].tolist() for side in range(4))
+        lefts, tops, rights, lows = native.char_boxes(self._page, self.places)
         for _ in range(self.turn):
             lefts, lows, rights, tops = lows, [-x for x in rights], tops, [-x for x in lefts]
         return lefts, lows, rights, tops
@@ -127,11 +123,9 @@ class Glyphs:
         native.char_matrix(self._page, place, self._matrix)
         return math.atan2(self._matrix[1], self._matrix[0])
 
-    def _is_a_gap(self, at: int, distance: int) -> bool:
-        """Tell whether the gap before a glyph is wider than a space, or is a space that the text lacks."""
-        gap, height = self.lefts[at] - self.rights[at - 1], self.tops[at - 1] - self.lows[at - 1]
-        if distance > 1 or gap > _GAP_AT_A_SPACE * height:
-            return gap > _GAP_AT_A_SPACE * height
+    def _lacks_space(self, at: int) -> bool:
+        """Tell whether the small gap before a glyph parts two words, though the text has no space there."""
+        gap = self.lefts[at] - self.rights[at - 1]
         # In letter-spaced text, the gaps on either side are as wide.
         beside = [
             self.lefts[other] - self.rights[other - 1]
@@ -161,7 +155,7 @@ class Glyphs:
             bold = self._is_bold(self.drawn_by(max(start, end - 2)))
         native.char_colour(page, place, *self._colour_out)
         red, green, blue, alpha = self._colour
-        is_white = red.value > _NEARLY_WHITE and green.value > _NEARLY_WHITE and blue.value > _NEARLY_WHITE
+        is_white = red.value > NEARLY_WHITE and min(green.value, blue.value) > NEARLY_WHITE
         if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or (
             mode == raw.FPDF_TEXTRENDERMODE_FILL and (is_white or not alpha.value)
         ):
@@ -189,39 +183,3 @@ class Glyphs:
         size = max(self.tops[start] - self.lows[start], self.rights[start] - self.lefts[start], 1)
         words = self.words(start, end)
         self.askew.append(Piece(words, left, max(self.rights[start:end]), low, size, False, start, end))
-
-    def _respell(self) -> None:
-        """Put each loose accent on the letter that it stands over, and name the nameless glyphs."""
-        dropped = []
-        for glyph, place in enumerate(self.places):
-            mark = self.text[place]
-            if mark == NAMELESS:
-                self._respelled[place] = self._nameless(glyph)
-            elif mark in ACCENTS and (letter := self._letter_under(glyph)) is not None:
-                at = self.places[letter]
-                plain = self._respelled.get(at, self.text[at]).replace("ı", "i")
-                self._respelled.update(dict.fromkeys(range(min(at, place), max(at, place)), ""))
-                self._respelled.update({place: "", at: unicodedata.normalize("NFC", plain + ACCENTS[mark])})
-                dropped.append((glyph, letter))
-        for glyph, letter in dropped:
-            for side in (self.lefts, self.lows, self.rights, self.tops):
-                side[glyph] = side[letter]
-
-    def _letter_under(self, accent: int) -> int | None:
-        """Find the neighbouring letter that an accent stands over."""
-        x, y = (self.lefts[accent] + self.rights[accent]) / 2, (self.lows[accent] + self.tops[accent]) / 2
-        for glyph in (accent + 1, accent - 1):
-            if 0 <= glyph < len(self.places) and self.text[self.places[glyph]].isalpha():
-                reach = self.tops[glyph] - self.lows[glyph]
-                if Box(self.lefts[glyph], self.lows[glyph], self.rights[glyph], self.tops[glyph] + reach).holds(x, y):
-                    return glyph
-        return None
-
-    def _nameless(self, glyph: int) -> str:
-        """Guess at a glyph with no name: a wide one inside a word is most often "ffi"."""
-        place = self.places[glyph]
-        is_in_word = re.fullmatch("[A-Za-z].[a-z]", self.text[max(place - 1, 0) : place + 2])
-        width, height = self.rights[glyph] - self.lefts[glyph], self.tops[glyph] - self.lows[glyph]
-        if is_in_word and width > _THREE_LETTERS_WIDE * height:
-            return "ffi"
-        return "\ufffd"

@@ -7,10 +7,11 @@ from statistics import median_low
 
 from docchat.documents.readers.base import table_row
 from docchat.documents.readers.pdf import columns, typeset
-from docchat.documents.readers.pdf.cells import Table
 from docchat.documents.readers.pdf.drawing import Rule
+from docchat.documents.readers.pdf.figures import tightened, with_stray_signs
 from docchat.documents.readers.pdf.frames import FramedTable, with_framed_tables
 from docchat.documents.readers.pdf.pieces import Box, Piece, Row, bounds, in_rows, whole
+from docchat.documents.readers.pdf.rows import Table
 from docchat.documents.readers.pdf.tables import LIST_MARK, as_cells, find_tables
 
 PROSE, HEADER, ROW = "prose", "header", "row"
@@ -65,7 +66,7 @@ def _blocks(region: list[Piece], rules: Sequence[Rule], page: str) -> Iterator[l
         if is_framed:
             yield from (_table_lines(each.table, page) for each in pieces if isinstance(each, FramedTable))
             continue
-        rows = [as_cells(row) for row in in_rows(pieces)]
+        rows = [as_cells(row) for row in with_stray_signs(in_rows(pieces))]
         done = 0
         for start, end, table in find_tables(rows, rules):
             yield from _paragraphs(rows[done:start])
@@ -97,7 +98,7 @@ def _cell_text(pieces: Sequence[Piece], page: str) -> str:
             text = typeset.mended(text, words, page)
         else:
             text += " " + words
-    return text
+    return tightened(text.strip())
 
 
 def _paragraphs(rows: Sequence[Row]) -> Iterator[list[Line]]:

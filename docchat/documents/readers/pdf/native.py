@@ -4,15 +4,21 @@ The checks take several times as long as the calls. So a handle must be passed a
 """
 
 import ctypes
-from collections.abc import Callable
+from array import array
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import repeat
 from typing import Any
 
 import pypdfium2.raw as raw
 
+_BOX_BYTES = 16
+
 
 def _unchecked(function: Any, result: Any = ctypes.c_int) -> Callable[..., Any]:
-    """Make a second entry to a C function, which takes its arguments as they come."""
-    entry = ctypes.CFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+    """Make a second entry to a C function, which takes its arguments as they come and keeps the GIL."""
+    entry = ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
     entry.argtypes = None  # type: ignore[assignment]
     return entry
 
@@ -34,7 +40,22 @@ def utf16(getter: Callable[..., int], *arguments: Any) -> str:
     return " ".join(buffer.raw[:size].decode("utf-16-le", "replace").rstrip("\0").split())
 
 
-char_box = _unchecked(raw.FPDFText_GetLooseCharBox)
+def char_boxes(text_page: Handle, places: Sequence[int]) -> list[list[float]]:
+    """Give the lefts, tops, rights and lows of some characters' boxes, which are as tall as their font."""
+    sides, slots = _box_memory(len(places).bit_length())
+    deque(map(_char_box, repeat(text_page), places, slots), maxlen=0)
+    return [sides[side : 4 * len(places) : 4].tolist() for side in range(4)]
+
+
+@cache
+def _box_memory(bits: int) -> tuple["array[float]", list[Any]]:
+    """Make room for 2**bits boxes, with a pointer to each. Making those costs as much as filling them, so they stay."""
+    sides = array("f", bytes(_BOX_BYTES << bits))
+    memory = (ctypes.c_float * len(sides)).from_buffer(sides)
+    return sides, [ctypes.byref(memory, offset) for offset in range(0, _BOX_BYTES << bits, _BOX_BYTES)]
+
+
+_char_box = _unchecked(raw.FPDFText_GetLooseCharBox)
 char_code = _unchecked(raw.FPDFText_GetUnicode)
 char_colour = _unchecked(raw.FPDFText_GetFillColor)
 char_matrix = _unchecked(raw.FPDFText_GetMatrix)

@@ -2,22 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from typing import Any
 
 from docchat.documents.outlines.front import opening_date, opening_title
-from docchat.documents.outlines.lines import nested, short_title
+from docchat.documents.outlines.lines import short_title
+from docchat.documents.readers.pdf.contents import letters
 from docchat.documents.readers.pdf.furniture import find_furniture, printed_numbers
-from docchat.documents.readers.pdf.headings import LARGER, find_sections, letters
+from docchat.documents.readers.pdf.headings import LARGER
 from docchat.documents.readers.pdf.layout import HEADER, PROSE, Line, text_of
-from docchat.documents.structure import Section, Structure, TableSpan
+from docchat.documents.readers.pdf.sections import bookmarked_sections, shown_sections
+from docchat.documents.structure import Structure, TableSpan
 
 _OPENING_PAGES = 12
 """A company's filing may come after this many pages of letters to its shareholders."""
-_MOST_BOOKMARKS = 20_000
-_FEWEST_BOOKMARKS = 2
-_MOST_PAGES_A_BOOKMARK = 20
 _FORM = re.compile(r"^FORM (\d{1,2}-[A-Z]{1,2}(?:/A)?|[SF]-\d)$", re.IGNORECASE | re.MULTILINE)
 _REGISTRANT = re.compile(r"^(.*\w.*)\n[\s_|]*\(?exact name of", re.IGNORECASE | re.MULTILINE)
 _COMPANY = re.compile(
@@ -27,7 +26,6 @@ _ARXIV_DATE = re.compile(r"^arXiv:\S+ +\[\S+\] +(.+)", re.MULTILINE)
 _NO_TITLE = re.compile(
     r"untitled.*|microsoft \w+ - .*|.*\.\w{3,4}|\S*[\d_]\S*|\(.*\)|slide \d+|powerpoint.*", re.IGNORECASE
 )
-_NO_BOOKMARK = re.compile(r"(?:page|slide|p\.?)? ?\d+|\S+\.\w{3,4}|_\w+|OLE_LINK\d+|", re.IGNORECASE)
 
 
 def structure_of(document: Any, pages: Sequence[Sequence[Line]], ocr_pages: Sequence[int]) -> Structure:
@@ -35,7 +33,8 @@ def structure_of(document: Any, pages: Sequence[Sequence[Line]], ocr_pages: Sequ
     body = _body_type(pages)
     furniture = find_furniture(pages, body.size)
     title, date = _title_and_date(document, pages, body)
-    sections = _bookmarked(document, pages, set(furniture)) or find_sections(pages, set(furniture), body, title)
+    edges = set(furniture)
+    sections = bookmarked_sections(document, pages, edges) or shown_sections(pages, edges, body, title)
     labels = [document.get_page_label(index) for index in range(len(pages))]
     if all(label in ("", str(page)) for page, label in enumerate(labels, 1)):
         labels = printed_numbers(pages, furniture)
@@ -93,36 +92,3 @@ def _largest_type(lines: Sequence[Line], body: Line) -> str:
         return ""
     runs = (run for is_largest, run in groupby(worded, lambda line: line.size > 0.96 * largest) if is_largest)
     return short_title(" ".join(line.text for line in islice(next(runs, []), 4)))
-
-
-def _bookmarked(
-    document: Any, pages: Sequence[Sequence[Line]], furniture: Collection[tuple[int, int]]
-) -> list[Section]:
-    """Make sections of the bookmarks, unless they are too few, or only name pages and files."""
-    marks = []
-    for bookmark in islice(document.get_toc(), _MOST_BOOKMARKS):
-        target, title = bookmark.get_dest(), short_title(bookmark.get_title())
-        index = target.get_index() if target else None
-        if index is not None and index < len(pages) and not _NO_BOOKMARK.fullmatch(title):
-            marks.append((index + 1, _line_of(title, index + 1, pages[index], furniture), bookmark.level, title))
-    if len(marks) < max(_FEWEST_BOOKMARKS, len(pages) / _MOST_PAGES_A_BOOKMARK):
-        return []
-    marks.sort(key=lambda mark: mark[:2])
-    sections = nested((title, level, line) for _, line, level, title in marks)
-    return [section._replace(page=mark[0]) for section, mark in zip(sections, marks)]
-
-
-def _line_of(title: str, page: int, lines: Sequence[Line], furniture: Collection[tuple[int, int]]) -> int:
-    """Find the line of a page that is most like a bookmark's title; the first, if none is."""
-    wanted = letters(title)
-    best, best_likeness = 1, 0.0
-    for number, line in enumerate(lines, 1):
-        written = letters(line.text)
-        if not written or (page, number) in furniture:
-            continue
-        starts_paragraph = number == 1 or not lines[number - 2].text
-        if written == wanted or (starts_paragraph and (wanted in written[: len(wanted) + 12] or written in wanted)):
-            likeness = min(len(written), len(wanted)) / max(len(written), len(wanted)) + starts_paragraph
-            if likeness > best_likeness:
-                best, best_likeness = number, likeness
-    return best

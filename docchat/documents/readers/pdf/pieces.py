@@ -5,6 +5,7 @@ are in ems: multiples of its size.
 """
 
 import re
+from bisect import bisect_left, insort
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -19,8 +20,10 @@ WORD_GAP = 0.14
 CELL_GAP = 0.75
 """A wider gap than this, in ems, may part two cells or two columns."""
 SAME_ROW = 0.45
+_SAME_PHRASE, _HIGHEST_MARK = 0.6, 0.85
 SMALLER = 0.9
 RAISED_BY = 0.18
+_OVERPRINT = 0.25
 _UNSPACED_SCRIPT = re.compile("[\u2e80-\u9fff\uff00-\uffef]{2}")
 _BY_LEFT, _BY_BASE = attrgetter("left"), attrgetter("base")
 
@@ -123,7 +126,8 @@ def phrases(pieces: Iterable[Piece]) -> list[Piece]:
         if found:
             last = found[-1]
             size = max(last.size, piece.size)
-            is_level = abs(piece.base - last.base) < 0.6 * size
+            highest = _HIGHEST_MARK if piece.size < SMALLER * last.size else _SAME_PHRASE
+            is_level = -_SAME_PHRASE < (piece.base - last.base) / size < highest
             if is_level and piece.left >= last.left and -size < piece.left - last.right < CELL_GAP * size:
                 found[-1] = joined(last, piece)
                 continue
@@ -152,16 +156,22 @@ def in_rows(pieces: Iterable[Piece]) -> list[Row]:
 
 
 def without_copies(pieces: Iterable[Piece]) -> list[Piece]:
-    """Leave out text that is printed again in almost the same place, as for false bold or a shadow."""
+    """Leave out text that is printed again in almost the same place, as for false bold or a shadow.
+
+    >>> [piece.text for piece in without_copies(typed_out("Total   5\\nTotal") + typed_out("Total"))]
+    ['Total', '5', 'Total']
+    """
     kept = []
-    seen: dict[tuple[str, int], list[Piece]] = {}
+    seen: dict[str, list[tuple[float, float]]] = {}
     for piece in pieces:
-        reach = min(0.25 * piece.size, (piece.right - piece.left) / 2)
-        column = int(piece.left // 8)
-        near = [other for step in (-1, 0, 1) for other in seen.get((piece.text, column + step), ())]
-        if not any(abs(other.base - piece.base) < reach > abs(other.left - piece.left) for other in near):
-            seen.setdefault((piece.text, column), []).append(piece)
-            kept.append(piece)
+        places = seen.setdefault(piece.text, [])
+        if places:
+            reach = min(_OVERPRINT * piece.size, (piece.right - piece.left) / 2)
+            level = places[bisect_left(places, (piece.base - reach,)) : bisect_left(places, (piece.base + reach,))]
+            if any(abs(left - piece.left) < reach for _, left in level):
+                continue
+        insort(places, (piece.base, piece.left))
+        kept.append(piece)
     return kept
 
 

@@ -1,64 +1,117 @@
 """Finding the tables that have no frame: runs of lines whose gaps line up."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
-from docchat.documents.readers.pdf.cells import Table, is_figure, table_of, with_signs
+from docchat.documents.readers.pdf.cells import Cells, in_columns
 from docchat.documents.readers.pdf.drawing import Rule
+from docchat.documents.readers.pdf.figures import is_figure, with_signs
 from docchat.documents.readers.pdf.pieces import Piece, Row, joined, phrases, whole
+from docchat.documents.readers.pdf.rows import LEADING, Table, from_bands
 
 LIST_MARK = re.compile(
     r"[^\w\s$€£¥%(]{1,3}|o|\(?(?:\d{1,2}|[a-zA-Z]|[ivxIVX]{1,5})[.)]|\[\w{1,8}\]|\(?[⁰¹²³⁴-⁹]+\)?|[\ue000-\uf8ff]"
 )
 _CLAUSE_NUMBER = re.compile(r"(?:(?:item|section|article|note|part) )?[A-Z]?\d{0,2}(?:\.\d{1,2})*[A-C]?\.?", re.I)
+_CAPTION = re.compile(r"(?:table|figure|fig\.|chart|box) ?[A-Z]{0,3}[\d.]+[a-z]?[.:]?|(?:source|note)s?:", re.I)
+# These are in ems.
+_WIDEST_INDENT = 4
 _WIDEST_STRETCH = 2.2
-"""Justifying a line stretches its spaces to no more than this, in ems."""
-_LONGEST_STEP = 4.6
-"""Rows of one table are no further apart than this, in ems."""
+"""Justifying a line stretches its spaces to no more than this."""
+_EVEN_GAPS = 0.25
+_LONGEST_STEP, _LONGEST_STEP_AMONG_FIGURES = 3.3, 4.6
+_HEADING_STEP = 2.6
+_LABELS_WIDTH = 10
 _MOST_LONE_LINES = 5
+_HEADER_LINES = 6
+_LONG_ITEM = 50
+_SPARSE = 0.5
+_LONG_RULE = 0.8
 
 
 def as_cells(row: Row) -> Row:
-    """Join what only looks like separate cells: a list's mark and its item, stretched words, a figure and its signs."""
+    """Join what only looks like separate cells: a list's mark and its item, stretched words, a figure and its signs.
+
+    >>> lines = "(a)   Pay the rent", "and   then   went   on", "Rent      $   950"
+    >>> [[cell.text for cell in as_cells(typed_out(line))] for line in lines]
+    [['(a) Pay the rent'], ['and then went on'], ['Rent', '$950']]
+    """
     if len(row) == 1:
         return row
     row = with_signs(phrases(row))
-    if len(row) > 1 and not is_figure(row[1].text):
-        is_numbered = len(row) == 2 and _CLAUSE_NUMBER.fullmatch(row[0].text) and _is_clause(*row)
-        if is_numbered or (LIST_MARK.fullmatch(row[0].text) and row[1].left - row[0].right < 4 * row[1].size):
-            row = [joined(row[0], row[1]), *row[2:]]
-    return _unstretched(row)
+    if len(row) > 1 and _is_mark(row):
+        row = [joined(row[0], row[1]), *row[2:]]
+    if _is_stretched(row):
+        return [whole(row)]
+    return row
 
 
-def _is_clause(number: Piece, text: Piece) -> bool:
-    """Tell a numbered clause or heading from a row whose first cell is a number."""
-    is_near = text.left - number.right < 4 * text.size
-    return is_near and ("." in number.text or text.bold or len(text.text) > 50 or number.size < text.size)
+def _is_mark(row: Row) -> bool:
+    """Tell whether a row's first piece is a bullet or the number of a clause or caption, rather than a cell."""
+    mark, text = row[:2]
+    if is_figure(text.text):
+        return False
+    if len(row) == 2 and _CAPTION.fullmatch(mark.text):
+        return True
+    if text.left - mark.right > _WIDEST_INDENT * text.size:
+        return False
+    if len(row) == 2 and _CLAUSE_NUMBER.fullmatch(mark.text):
+        return "." in mark.text or text.bold or len(text.text) > _LONG_ITEM or mark.size < text.size
+    return bool(LIST_MARK.fullmatch(mark.text))
 
 
-def _unstretched(row: Row) -> Row:
-    """Join the words of a justified line, whose gaps are wide but all alike."""
-    gaps = [(second.left - first.right) / first.size for first, second in pairwise(row)]
-    if len(gaps) < 2 or max(gaps) > _WIDEST_STRETCH or max(gaps) - min(gaps) > 0.25:
-        return row
-    if sum(piece.text[0].islower() for piece in row) < len(row) / 2:
-        return row
-    return [whole(row)]
+def _gaps(row: Row) -> list[float]:
+    """Measure the gaps between a row's pieces, in ems."""
+    return [(second.left - first.right) / first.size for first, second in pairwise(row)]
+
+
+def _is_stretched(row: Row) -> bool:
+    """Tell whether a row is the words of a justified line, whose gaps are wide but all alike."""
+    gaps = _gaps(row)
+    if len(gaps) < 2 or max(gaps) > _WIDEST_STRETCH or max(gaps) - min(gaps) > _EVEN_GAPS:
+        return False
+    return sum(piece.text[0].islower() for piece in row) >= len(row) / 2
 
 
 def find_tables(rows: Sequence[Row], rules: Sequence[Rule]) -> Iterator[tuple[int, int, Table]]:
-    """Yield each table among some rows, with the numbers of its first row and of the row after its last."""
+    """Yield each table among some rows, with the numbers of its first row and of the row after its last.
+
+    >>> rows = in_rows(typed_out('''
+    ... Sales rose in both of the years, as this table shows.
+    ...                 Year ended
+    ...               2023      2022
+    ... Revenue:
+    ... Goods          410       395
+    ... They are expected to rise again in the coming year.'''))
+    >>> [(start, end, table.header_rows) for start, end, table in find_tables(rows, [])]
+    [(1, 5, 2)]
+    """
+    margin = min([row[0].left for row in rows])
     start = done = 0
     while start < len(rows):
-        end = _end(rows, start) if len(rows[start]) > 1 else start + 1
-        if _is_tabular(rows[start:end]):
-            while start > done and _is_heading_over(rows[start - 1], rows[start:end]):
-                start -= 1
-            yield start, end, table_of(rows[start:end], rules)
-            start = done = end
-        else:
+        end = _end(rows, start, margin) if len(rows[start]) > 1 else start
+        if not _is_tabular(rows[start:end]):
             start += 1
+            continue
+        while start > done and _is_heading_over(rows[start - 1], rows[start:end]):
+            start -= 1
+        table = _table(rows[start:end], rules)
+        if not is_a_chart(table):
+            yield start, end, table
+        start = done = end
+
+
+def is_a_chart(table: Table) -> bool:
+    """Tell whether a table is only a chart's labels: mostly empty, with hardly a row of a name and its figure."""
+    filled = sum(map(len, table.rows))
+    if table.width < 2 or filled > _SPARSE * table.width * len(table.rows):
+        return table.width < 2
+    scale_marks = sum(0 in row and is_figure(row[0][0].text) for row in table.rows)
+    named = sum(0 in row and len(row) > 1 and not is_figure(row[0][0].text) for row in table.rows)
+    return named < len(table.rows) / 4 and (scale_marks > 2 or named == 0)
 
 
 def _step(above: Row, below: Row) -> float:
@@ -66,54 +119,46 @@ def _step(above: Row, below: Row) -> float:
     return (above[0].base - below[0].base) / max(above[0].size, below[0].size)
 
 
-def _end(rows: Sequence[Row], start: int) -> int:
-    """Find where a table that starts at a row would end."""
+def _end(rows: Sequence[Row], start: int, margin: float) -> int:
+    """Find where a table that starts at a row would end. `margin` is where the column's prose starts."""
     end, fullest = start + 1, rows[start]
     has_figures = False
     for at in range(start + 1, len(rows)):
-        row = rows[at]
-        step = _step(rows[at - 1], row)
-        if step > (_LONGEST_STEP if has_figures else 3.3) or at - end >= _MOST_LONE_LINES:
+        above, row = rows[at - 1], rows[at]
+        has_figures = has_figures or (len(above) > 1 and is_figure(above[-1].text))
+        step = _step(above, row)
+        if step > (_LONGEST_STEP_AMONG_FIGURES if has_figures else _LONGEST_STEP) or at - end >= _MOST_LONE_LINES:
             break
-        has_figures = has_figures or (len(rows[at - 1]) > 1 and is_figure(rows[at - 1][-1].text))
         if len(row) > 1:
             if not _lines_up(row, fullest) and not _lines_up(row, rows[end - 1]):
                 break
             if has_figures and (step > 2 or at > end) and _is_new_header(row):
                 break
             end = at + 1
-            if len(row) >= len(fullest):
-                fullest = row
-        elif (
-            row[0].left < fullest[0].right
-            and row[0].right > fullest[1].middle
-            and (has_figures or step > 1.5 or row[0].left < fullest[0].left + row[0].size)
-        ):
-            break
-        elif at == end and step < 1.45 and _is_rest_of_cell(row[0], fullest):
+            fullest = max(row, fullest, key=len)
+        elif row[0].left < fullest[0].right and row[0].right > fullest[1].middle:
+            is_over_columns = not has_figures and row[0].left > margin + _LABELS_WIDTH * row[0].size
+            if not is_over_columns:
+                break
+        elif at == end and step < LEADING and _is_rest_of_cell(row[0], fullest):
             end = at + 1
     return end
 
 
 def _is_new_header(row: Row) -> bool:
     """Tell whether a row, met after rows of figures, names the columns of another table."""
-    named = [piece for piece in row[1:] if not is_figure(piece.text)]
-    return len(named) == len(row) - 1 and all(piece.bold or piece.text[-4:].isdigit() for piece in named)
+    return all(not is_figure(piece.text) and (piece.bold or piece.text[-4:].isdigit()) for piece in row[1:])
 
 
 def _is_rest_of_cell(piece: Piece, row: Row) -> bool:
     """Tell whether a lone piece under a table's row is more of one of its cells."""
-    if piece.left > row[0].right:
-        return True
-    return piece.right < row[1].left and piece.text[0].islower()
+    return piece.left > row[0].right or (piece.right < row[1].left and piece.text[0].islower())
 
 
 def _lines_up(row: Row, other: Row) -> bool:
     """Tell whether one of a row's gaps meets one of another's."""
     gaps = [(first.right, second.left) for first, second in pairwise(other)]
-    return not gaps or any(
-        min(second.left, right) - max(first.right, left) > 0 for first, second in pairwise(row) for left, right in gaps
-    )
+    return any(first.right < right and second.left > left for first, second in pairwise(row) for left, right in gaps)
 
 
 def _is_tabular(rows: Sequence[Row]) -> bool:
@@ -123,15 +168,41 @@ def _is_tabular(rows: Sequence[Row]) -> bool:
         return False
     if sum(any(is_figure(piece.text) for piece in row[1:]) for row in parted) >= len(parted) / 2:
         return True
-    widest = [max(second.left - first.right for first, second in pairwise(row)) / row[0].size for row in parted]
-    return max(widest) > _WIDEST_STRETCH or (len(parted) > 3 and len(parted) > 0.7 * len(rows))
+    is_dense = len(parted) > 3 and len(parted) > 0.7 * len(rows)
+    return is_dense or max(max(_gaps(row)) for row in parted) > _WIDEST_STRETCH
 
 
 def _is_heading_over(row: Row, table: Sequence[Row]) -> bool:
     """Tell whether a line just above a table is a heading over its columns, such as "Year ended 30 June"."""
-    labels_end = min(line[0].right for line in table if len(line) > 1)
-    fullest = max(table, key=len)
-    is_over_columns = (
-        row[0].left > max(labels_end, fullest[0].right) and row[-1].right < fullest[-1].right + 3 * row[0].size
-    )
-    return is_over_columns and _step(row, table[0]) < 2 and row[0].size < 1.15 * fullest[0].size
+    fullest, size = max(table, key=len), row[0].size
+    right = max(line[-1].right for line in table)
+    left = min(line[1].left for line in table if len(line) == len(fullest))
+    reach = _WIDEST_INDENT * size
+    is_over_columns = row[0].left > max(fullest[0].right, left - reach) and row[-1].right < right + reach
+    return is_over_columns and _step(row, table[0]) < _HEADING_STEP and size < 1.15 * fullest[0].size
+
+
+def _table(lines: Sequence[Row], rules: Sequence[Rule]) -> Table:
+    """Make a table of some lines. Level rules may part its rows, and show how far its headings reach."""
+    left, right = min(line[0].left for line in lines), max(line[-1].right for line in lines)
+    rules = [rule for rule in rules if lines[-1][0].base < rule.at < lines[0][0].base]
+    long = [rule for rule in rules if min(rule.end, right) - max(rule.start, left) > _LONG_RULE * (right - left)]
+    short = [rule for rule in rules if rule not in long]
+    top = [[_underlined(piece, line, short) for piece in line] for line in lines[:_HEADER_LINES]]
+    placed, width = in_columns([*top, *lines[_HEADER_LINES:]])
+    heights = [rule.at for rule in long]
+    bands: list[list[Cells]] = [[placed[0]]]
+    for (above, below), cells in zip(pairwise(lines), placed[1:]):
+        if bisect_left(heights, below[0].base) != bisect_left(heights, above[0].base):
+            bands.append([])
+        bands[-1].append(cells)
+    return from_bands(bands, width, rules)
+
+
+def _underlined(piece: Piece, line: Row, rules: Sequence[Rule]) -> Piece:
+    """Widen a heading to the rule that is under it alone."""
+    for rule in rules:
+        if 0 < piece.base - rule.at < piece.size and not is_figure(piece.text):
+            if [other for other in line if rule.start < other.right and other.left < rule.end] == [piece]:
+                return replace(piece, left=min(piece.left, rule.start + 1), right=max(piece.right, rule.end - 1))
+    return piece

@@ -4,10 +4,6 @@ import re
 
 NAMELESS = "\ufffe"
 """What PDFium gives for a glyph that has no name."""
-ACCENTS = dict(
-    zip("`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328")
-)
-"""Each accent that can stand alone, with its combining form."""
 _COMPOUNDS = {"self", "non", "well", "third", "long", "short", "high", "low", "full", "half", "cross"}
 _TEX_LIGATURES = dict(zip("\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f", "ff fi ffi ffl ff fi fl ffi ffl".split()))
 _TEX_LIGATURE = re.compile(f"[{''.join(_TEX_LIGATURES)}](?=[a-z])|(?<=[a-z])[\x0b\x1b]")
