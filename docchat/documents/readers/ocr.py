@@ -48,17 +48,17 @@ class Strip(NamedTuple):
 
 
 class Seen(NamedTuple):
-    """What OCR read in a picture, and whether much of the writing there defeated it."""
+    """What OCR read in a picture, whether much of the writing defeated it, and the clockwise turns it needed."""
 
     pieces: list[Piece]
     is_poor: bool
+    turn: int = 0
 
 
 def read_image(data: bytes, reading: Reading) -> Extracted:
     """Read the text in a picture, or in each page of a TIFF.
 
-    >>> from tests.samples import picture
-    >>> read_image(picture(size=(8, 8)), Reading(ocr=True))
+    >>> read_image(samples.picture(size=(8, 8)), Reading(ocr=True))
     Traceback (most recent call last):
     docchat.documents.document.Unreadable: is an image where OCR found no text: /load_image shows it ...
     """
@@ -74,6 +74,8 @@ def read_image(data: bytes, reading: Reading) -> Extracted:
         on_paper = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
         pages.append(recognise(on_paper) if min(upright.size) >= SMALLEST_SIDE else Seen([], False))
     if not any(page.pieces for page in pages):
+        if any(page.is_poor for page in pages):
+            raise Unreadable(f"is an image with {POOR_OCR}: /load_image shows it to the model.", "image")
         raise Unreadable("is an image where OCR found no text: /load_image shows it to the model.", "image")
     lines = [lay_out(page.pieces) for page in pages]
     is_paged = len(pages) > 1
@@ -90,14 +92,16 @@ def read_image(data: bytes, reading: Reading) -> Extracted:
 def recognise(image: Image.Image) -> Seen:
     """Run OCR on a picture, and again on it turned if it seems to lie on its side or upside down."""
     image = image.convert("RGB")
-    found = _strips(image)
+    found, turn = _strips(image), 0
     if _is_sideways(found):
-        image = image.transpose(Image.Transpose.ROTATE_90)
-        found = _strips(image)
+        image = image.transpose(Image.Transpose.ROTATE_270)
+        found, turn = _strips(image), 1
     if _sure_share(found) < _UPRIGHT_SHARE:
-        found = max(found, _strips(image.transpose(Image.Transpose.ROTATE_180)), key=_sure_share)
-    legible = [strip for strip in found if strip.score >= _LEGIBLE and strip.text.strip()]
-    return Seen(in_pieces(legible), is_poor=_sure_share(found) < _GOOD_SHARE)
+        turned = _strips(image.transpose(Image.Transpose.ROTATE_180))
+        if turned and _sure_share(turned) > _sure_share(found):
+            found, turn = turned, turn + 2
+    legible = [strip for strip in found if strip.score >= _LEGIBLE and any(map(str.isalnum, strip.text))]
+    return Seen(in_pieces(legible), _sure_share(found) < _GOOD_SHARE, turn)
 
 
 def in_pieces(strips: Sequence[Strip]) -> list[Piece]:

@@ -27,10 +27,10 @@ class _Column:
 def in_columns(lines: Sequence[Row]) -> tuple[list[Cells], int]:
     """Give each line's pieces their columns, and count those. A piece over several columns goes in the first.
 
-    >>> lines = in_rows(typed_out('''
+    >>> lines = pdfs.rows('''
     ... Details    Paid out    Paid in
     ... Quillon                 840.00
-    ... Marrow        65.20'''))
+    ... Marrow        65.20''')
     >>> placed, width = in_columns(lines)
     >>> [list(cells) for cells in placed], width
     ([[0, 1, 2], [0, 2], [0, 1]], 3)

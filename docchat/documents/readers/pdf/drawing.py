@@ -50,7 +50,7 @@ class Drawing:
         self.pictures: list[Shape] = []
         self._objects: list[native.Handle] = []
         self._orders: dict[int | None, int] = {}
-        self._turn, self._shapes = turn, 0
+        self._turn, self.shapes = turn, 0
         self._numbers, self._flags = (ctypes.c_float * 6)(), (ctypes.c_int * 4)()
         self._numbers_out = [byref(self._numbers, 4 * at) for at in range(4)]
         self._flags_out = [byref(self._flags, 4 * at) for at in range(4)]
@@ -83,9 +83,9 @@ class Drawing:
                 self.pictures.append(Shape(box, len(self._objects)))
             elif kind == raw.FPDF_PAGEOBJ_SHADING:
                 self.fills.append(Shape(box, len(self._objects)))
-            elif self._shapes < _MOST_SHAPES and not self._note_rule(box):
+            elif self.shapes < _MOST_SHAPES and not self._note_rule(box):
                 self._note_path(drawn, box, matrix)
-            self._shapes += 1
+            self.shapes += 1
         self._objects += objects[done:]
 
     def _matrix(self, drawn: native.Handle, outer: Any) -> Any:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from docchat.documents.readers.pdf.pieces import Piece, Row, joined
+from docchat.documents.readers.pdf.pieces import Row, joined
 
 _SIGN = r"(?:[A-Z]{0,2}\$|[€£¥₹₩])"
 _RAISED = "⁰¹²³⁴-⁹"
@@ -53,7 +53,7 @@ def tightened(cell: str) -> str:
 def with_signs(row: Row) -> Row:
     """Join each currency sign to the figure after it, and each percent sign or bracket to the figure before it.
 
-    >>> [cell.text for cell in with_signs(typed_out("Sales   $    410 $    395  %"))]
+    >>> [cell.text for cell in with_signs(pdfs.typed("Sales   $    410 $    395  %"))]
     ['Sales', '$410', '$395%']
     """
     cells: Row = []
@@ -78,7 +78,7 @@ def with_signs(row: Row) -> Row:
 def with_stray_signs(rows: Sequence[Row]) -> list[Row]:
     """Put currency signs that are set a little above or below their figures back in the figures' row.
 
-    >>> signs, figures = typed_out("        $"), typed_out("Sales       410")
+    >>> signs, figures = pdfs.typed("        $"), pdfs.typed("Sales       410")
     >>> signs[0].base -= 6
     >>> [[piece.text for piece in row] for row in with_stray_signs([figures, signs])]
     [['Sales', '$', '410']]

@@ -18,7 +18,7 @@ _MOST_LINES, _MOST_CHARACTERS = 3, 200
 _MOST_WORDS, _MOST_NUMBERED_WORDS, _MOST_WORDS_WITH_A_STOP = 14, 20, 4
 _SHORTEST_PROSE = 45
 _NO_HEADING = re.compile(
-    r"""(?:table|tab\.|figure|fig\.|chart|graph|abbildung|tabelle|algorithm|listing|sources?)\ ?[A-Z]{0,3}[\d:].*
+    r"""(?:table|tab\.|figure|fig\.|chart|graph|abbildung|tabelle|表|图|algorithm|listing|sources?)\ ?[A-Z]{0,3}[\d:].*
       | [(•/*“].* | .*[,;].? | .*[=@].*
       | (?:for\ the|as\ of|years?\ ended)\ .*\d{4} | \w+\ \d\d?,\ \d{4}""",
     re.IGNORECASE | re.VERBOSE,
@@ -60,7 +60,7 @@ def page_headings(
         if not is_text or paragraph[0][1].role != PROSE:
             continue
         for part in _parts(paragraph):
-            if len(part) > _MOST_LINES or not (title := _title(" ".join(line.text for _, line in part))):
+            if len(part) > _MOST_LINES or not (title := as_title(" ".join(line.text for _, line in part))):
                 continue
             number, first = part[0]
             heading = Heading(title, page, number, round(first.size * 2) / 2, all(line.bold for _, line in part))
@@ -80,10 +80,10 @@ def _parts(paragraph: list[tuple[int, Line]]) -> Iterator[list[tuple[int, Line]]
     yield paragraph[start:]
 
 
-def _title(text: str) -> str:
+def as_title(text: str) -> str:
     """Give the title that a paragraph would have as a heading; "" for a caption, a formula, a sentence or a scrap.
 
-    >>> [_title(text) for text in ("3. Payment. You need not pay", "Rent is due on the first day.", "x = 1")]
+    >>> [as_title(text) for text in ("3. Payment. You need not pay", "Rent is due on the first day.", "x = 1")]
     ['3. Payment', '', '']
     """
     if len(text) > _MOST_CHARACTERS or not _WORD.search(text) or text[0].islower() or _NO_HEADING.fullmatch(text):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 from typing import Any
 
 from docchat.documents.outlines.front import opening_date, opening_title
@@ -17,11 +17,16 @@ from docchat.documents.structure import Structure, TableSpan
 
 _OPENING_PAGES = 12
 """A company's filing may come after this many pages of letters to its shareholders."""
+_SHORTEST_SENTENCE = 60
+_MOST_TITLE_LINES = 4
+_SAME_SIZE = 0.96
 _FORM = re.compile(r"^FORM (\d{1,2}-[A-Z]{1,2}(?:/A)?|[SF]-\d)$", re.IGNORECASE | re.MULTILINE)
 _REGISTRANT = re.compile(r"^(.*\w.*)\n[\s_|]*\(?exact name of", re.IGNORECASE | re.MULTILINE)
 _COMPANY = re.compile(
     r"^[A-Z0-9][\w&,.'’ -]{1,60} (?i:inc|corp|corporation|company|co|plc|ltd|limited|llc|l\.?p|n\.?v)\.?$", re.M
 )
+_NOT_THE_WHOLE = re.compile(r"(?:table|figure|chart) \w{0,3}\d|\d+\.[\d ]", re.IGNORECASE)
+"""A caption or a numbered heading is the title of a part alone."""
 _ARXIV_DATE = re.compile(r"^arXiv:\S+ +\[\S+\] +(.+)", re.MULTILINE)
 _NO_TITLE = re.compile(
     r"untitled.*|microsoft \w+ - .*|.*\.\w{3,4}|\S*[\d_]\S*|\(.*\)|slide \d+|powerpoint.*", re.IGNORECASE
@@ -77,7 +82,19 @@ def _title_and_date(document: Any, pages: Sequence[Sequence[Line]], body: Line) 
         stated = ""
     if letters(stated) and letters(stated) in letters("".join(opening[first : first + 2])):
         return stated, date
-    return _largest_type(pages[first], body) or opening_title(opening[first]) or stated, date
+    for shown in (_largest_type(pages[first], body), opening_title(opening[first])):
+        if shown and not _NOT_THE_WHOLE.match(shown):
+            return shown, date
+    return stated, date
+
+
+def _is_sentence(text: str) -> bool:
+    """Tell whether a line is long and ends with a full stop.
+
+    >>> _is_sentence(pdfs.PROSE), _is_sentence("Acme Inc.")
+    (True, False)
+    """
+    return len(text) >= _SHORTEST_SENTENCE and text.endswith(".") and text[-3:-1].islower()
 
 
 def _largest_type(lines: Sequence[Line], body: Line) -> str:
@@ -87,8 +104,10 @@ def _largest_type(lines: Sequence[Line], body: Line) -> str:
         for line in lines
         if len(letters(line.text)) > 2 and line.role == PROSE and not _ARXIV_DATE.match(line.text)
     ]
+    # A title comes before all sentences but those in small print, such as a journal's notice.
+    worded = list(takewhile(lambda line: not _is_sentence(line.text) or line.size < body.size - 0.5, worded))
     largest = max((line.size for line in worded), default=0)
     if largest < LARGER * body.size:
         return ""
-    runs = (run for is_largest, run in groupby(worded, lambda line: line.size > 0.96 * largest) if is_largest)
-    return short_title(" ".join(line.text for line in islice(next(runs, []), 4)))
+    runs = (run for is_largest, run in groupby(worded, lambda line: line.size > _SAME_SIZE * largest) if is_largest)
+    return short_title(" ".join(line.text for line in islice(next(runs, []), _MOST_TITLE_LINES)))

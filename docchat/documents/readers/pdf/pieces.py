@@ -45,6 +45,17 @@ class Box(NamedTuple):
         """Tell whether a point is inside."""
         return self.left <= x <= self.right and self.low <= y <= self.top
 
+    def within(self, other: "Box") -> "Box":
+        """Give the part that lies inside another box, which may have no area."""
+        left, low = max(self.left, other.left), max(self.low, other.low)
+        return Box(left, low, max(left, min(self.right, other.right)), max(low, min(self.top, other.top)))
+
+    def shares_of(self, sheet: "Box") -> tuple[float, float, float, float]:
+        """Give the left, top, right and bottom as shares of a sheet, from its top left corner."""
+        width, height = sheet.right - sheet.left, sheet.top - sheet.low
+        left, right = (self.left - sheet.left) / width, (self.right - sheet.left) / width
+        return left, (sheet.top - self.top) / height, right, (sheet.top - self.low) / height
+
     def turned(self, quarters: int) -> "Box":
         """Give the box's place after the page is turned clockwise about its origin."""
         left, low, right, top = self
@@ -158,7 +169,7 @@ def in_rows(pieces: Iterable[Piece]) -> list[Row]:
 def without_copies(pieces: Iterable[Piece]) -> list[Piece]:
     """Leave out text that is printed again in almost the same place, as for false bold or a shadow.
 
-    >>> [piece.text for piece in without_copies(typed_out("Total   5\\nTotal") + typed_out("Total"))]
+    >>> [piece.text for piece in without_copies(pdfs.typed("Total   5\\nTotal") + pdfs.typed("Total"))]
     ['Total', '5', 'Total']
     """
     kept = []

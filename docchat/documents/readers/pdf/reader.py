@@ -14,9 +14,10 @@ from docchat.documents.document import Unreadable
 from docchat.documents.filetype import refusal
 from docchat.documents.readers.base import Extracted, Reading
 from docchat.documents.readers.pdf.forms import xfa_values
-from docchat.documents.readers.pdf.layout import POOR_OCR, text_of
-from docchat.documents.readers.pdf.page import BROKEN_FONT, NO_TEXT, PageText, append_notes, read_page
+from docchat.documents.readers.pdf.layout import POOR_OCR, Line, text_of
+from docchat.documents.readers.pdf.page import BROKEN_FONT, NO_TEXT, PageText, append_paragraph, read_page
 from docchat.documents.readers.pdf.parts import structure_of
+from docchat.documents.readers.pdf.pieces import Box
 from docchat.documents.structure import Structure
 
 OCR_HINT = "the ocr extra reads scans"
@@ -33,7 +34,7 @@ def read_pdf(data: bytes, reading: Reading) -> Extracted:
         if pages and _is_all_xfa(document, pages) and reading.only_page in (None, 1):
             gaps.append(_XFA_GAP)
             if values := xfa_values(document):
-                append_notes(pages[0], values)
+                append_paragraph(pages[0], [Line(f"{name}: {value}") for name, value in values])
         structure = Structure()
         if reading.only_page is None:
             if not any(page.lines for page in pages):
@@ -44,6 +45,19 @@ def read_pdf(data: bytes, reading: Reading) -> Extracted:
     return Extracted(
         "pdf", [text_of(page.lines) for page in pages], True, gaps, wants_ocr=wants_ocr, structure=structure
     )
+
+
+def line_boxes(data: bytes, page: int, ocr: bool = False) -> list[tuple[float, float, float, float] | None]:
+    """Give each line of a page its left, top, right and bottom, as shares of the page as a viewer shows it.
+
+    A blank line, a field's value and a comment have none. An attachment's lines, after the last page's, are not listed.
+    """
+    with closing(_opened(data)) as document:
+        with closing(document[page - 1]) as shown:
+            turn = shown.get_rotation() // 90
+            sheet = Box(*shown.get_bbox()).turned(turn)
+        text = read_page(document, page - 1, (lambda: None) if ocr else None)
+    return [line.box.turned(turn - text.turn).shares_of(sheet) if line.box.area else None for line in text.lines]
 
 
 def _opened(data: bytes) -> Any:

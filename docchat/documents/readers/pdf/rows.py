@@ -26,7 +26,7 @@ _OPEN_END = re.compile(r"(?:[,&/–-]|\b(?:and|or|of|the|to|for|in|on|from|by|wi
 class Table(NamedTuple):
     """Rows of cells, the number of columns, and how many of the first rows name them.
 
-    >>> header, row = in_rows(typed_out("Site    Staff\\nSelby      17"))
+    >>> header, row = pdfs.rows("Site    Staff\\nSelby      17")
     >>> from_bands([[{0: header[:1], 1: header[1:]}, {0: row[:1], 1: row[1:]}]], width=2)[1:]
     (2, 1)
     """
@@ -125,7 +125,7 @@ def _step(above: Cells, below: Cells) -> float:
 
 
 def _header_rows(lines: Sequence[Cells], rules: Sequence[Rule]) -> list[Cells]:
-    """Join the lines of each heading that wraps, from the bottom up. One over several columns keeps a row of its own."""
+    """Join the lines of each heading that wraps, from the bottom up. One over several columns keeps its own row."""
     rows: list[Cells] = []
     for line in reversed(lines):
         apart: Cells = {}

@@ -10,7 +10,7 @@ from typing import Any
 from docchat.documents.outlines.clauses import clause_sections
 from docchat.documents.outlines.lines import nested, short_title
 from docchat.documents.readers.pdf.contents import find_contents, letters
-from docchat.documents.readers.pdf.headings import DECIMAL, DIVISION, LARGER, Heading, page_headings
+from docchat.documents.readers.pdf.headings import DECIMAL, DIVISION, LARGER, Heading, as_title, page_headings
 from docchat.documents.readers.pdf.layout import PROSE, Line
 from docchat.documents.structure import Section
 
@@ -31,8 +31,7 @@ Furniture = Collection[tuple[int, int]]
 def bookmarked_sections(document: Any, pages: Pages, furniture: Furniture) -> list[Section]:
     """Make sections of the bookmarks, unless they are too few, or only name pages and files.
 
-    >>> import pypdfium2
-    >>> marked = pypdfium2.PdfDocument(drawn_pdf("", "", bookmarks={"Rent": 1, "Pets": 2, "Page 2": 2}))
+    >>> marked = pdfs.document("", "", bookmarks={"Rent": 1, "Pets": 2, "Page 2": 2})
     >>> bookmarked_sections(marked, [[], [Line("per month."), Line(), Line("2. Pets")]], [])
     [Section(title='Rent', level=1, page=1, line=1), Section(title='Pets', level=1, page=2, line=3)]
     """
@@ -70,7 +69,8 @@ def shown_sections(pages: Pages, furniture: Furniture, body: Line, title: str) -
     """Find the headings and nest them. `body` is a line in the type of most of the text.
 
     >>> prose = Line("the tenant shall pay the rent on the first day of each month.", size=10)
-    >>> page = [Line("Chapter 1", size=14), Line(), Line("Money", size=18), Line(), Line("1.1 Rent", size=12), Line(), prose]
+    >>> page = [Line("Chapter 1", size=14), Line(), Line("Money", size=18), Line()]
+    >>> page += [Line("1.1 Rent", size=12), Line(), prose]
     >>> [(section.title, section.level) for section in shown_sections([page], [], prose, "Lease")]
     [('Chapter 1 Money', 1), ('1.1 Rent', 2)]
     """
@@ -152,7 +152,7 @@ def _clauses(
     for section in clause_sections("\n".join(texts), title):
         page = bisect_right(firsts, section.line - 1)
         number = section.line - firsts[page - 1]
-        if (page, number) not in taken:
+        if (page, number) not in taken and as_title(section.title) and " | " not in section.title:
             found.append(Heading(section.title, page, number, round(pages[page - 1][number - 1].size * 2) / 2, False))
     if len(known) < 2:
         return found

@@ -28,6 +28,7 @@ _LABELS_WIDTH = 10
 _MOST_LONE_LINES = 5
 _HEADER_LINES = 6
 _LONG_ITEM = 50
+_FEWEST_PROSE_WORDS = 8
 _SPARSE = 0.5
 _LONG_RULE = 0.8
 
@@ -36,7 +37,7 @@ def as_cells(row: Row) -> Row:
     """Join what only looks like separate cells: a list's mark and its item, stretched words, a figure and its signs.
 
     >>> lines = "(a)   Pay the rent", "and   then   went   on", "Rent      $   950"
-    >>> [[cell.text for cell in as_cells(typed_out(line))] for line in lines]
+    >>> [[cell.text for cell in as_cells(pdfs.typed(line))] for line in lines]
     [['(a) Pay the rent'], ['and then went on'], ['Rent', '$950']]
     """
     if len(row) == 1:
@@ -44,7 +45,7 @@ def as_cells(row: Row) -> Row:
     row = with_signs(phrases(row))
     if len(row) > 1 and _is_mark(row):
         row = [joined(row[0], row[1]), *row[2:]]
-    if _is_stretched(row):
+    if _is_stretched(row) or _is_two_sentences(row):
         return [whole(row)]
     return row
 
@@ -76,16 +77,23 @@ def _is_stretched(row: Row) -> bool:
     return sum(piece.text[0].islower() for piece in row) >= len(row) / 2
 
 
+def _is_two_sentences(row: Row) -> bool:
+    """Tell whether a row is prose with a wide space after each full stop or colon."""
+    ends = all(piece.text.endswith(tuple(".:?!;")) and piece.text[-2:-1].islower() for piece in row[:-1])
+    words = sum(piece.text.count(" ") + 1 for piece in row)
+    return len(row) > 1 and ends and words > _FEWEST_PROSE_WORDS and max(_gaps(row)) < _WIDEST_STRETCH
+
+
 def find_tables(rows: Sequence[Row], rules: Sequence[Rule]) -> Iterator[tuple[int, int, Table]]:
     """Yield each table among some rows, with the numbers of its first row and of the row after its last.
 
-    >>> rows = in_rows(typed_out('''
+    >>> rows = pdfs.rows('''
     ... Sales rose in both of the years, as this table shows.
     ...                 Year ended
     ...               2023      2022
     ... Revenue:
     ... Goods          410       395
-    ... They are expected to rise again in the coming year.'''))
+    ... They are expected to rise again in the coming year.''')
     >>> [(start, end, table.header_rows) for start, end, table in find_tables(rows, [])]
     [(1, 5, 2)]
     """
@@ -169,7 +177,8 @@ def _is_tabular(rows: Sequence[Row]) -> bool:
     if sum(any(is_figure(piece.text) for piece in row[1:]) for row in parted) >= len(parted) / 2:
         return True
     is_dense = len(parted) > 3 and len(parted) > 0.7 * len(rows)
-    return is_dense or max(max(_gaps(row)) for row in parted) > _WIDEST_STRETCH
+    wide = sum(max(_gaps(row)) > _WIDEST_STRETCH for row in parted)
+    return is_dense or wide > 1 or (wide == 1 and len(parted) > len(rows) / 2)
 
 
 def _is_heading_over(row: Row, table: Sequence[Row]) -> bool:

@@ -3,7 +3,7 @@
 import ctypes
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -24,21 +24,20 @@ _SCAN_SHARE = 0.5
 _HIDDEN, _STRUCK = "hidden", "struck"
 
 
-def shown_pieces(page: Any, glyphs: Glyphs, drawing: Drawing) -> list[Piece]:
-    """Give the pieces of text that a reader of the page would see, in drawing order."""
+def shown_pieces(page: Any, glyphs: Glyphs, drawing: Drawing, strikes: Sequence[Rule] = ()) -> list[Piece]:
+    """Give the pieces of text that a reader of the page would see, in drawing order. `strikes` are reviewers' lines."""
     sheet = Box(*page.get_bbox()).turned(glyphs.turn)
     grounds = [shape.box for shape in drawing.pictures + drawing.fills if not shape.is_white]
     pieces = [
         piece
         for piece in glyphs.pieces()
-        if piece.text
-        and piece.right > sheet.left
+        if piece.right > sheet.left
         and piece.left < sheet.right
         and sheet.low - piece.size < piece.base < sheet.top
         and (piece.start not in glyphs.faint or _has_ground(piece, grounds))
     ]
     by_height = _Heights(pieces)
-    marks = {glyph: _STRUCK for rule in drawing.level for glyph in _struck(rule, by_height, glyphs)}
+    marks = {glyph: _STRUCK for rule in [*drawing.level, *strikes] for glyph in _struck(rule, by_height, glyphs)}
     # A picture as large as the page is a scan, and the text under it is what OCR once read there.
     patches = [picture for picture in drawing.pictures if picture.box.area < _SCAN_SHARE * sheet.area]
     trials = 0
@@ -141,7 +140,7 @@ def _marked(piece: Piece, marks: dict[int, str], glyphs: Glyphs) -> Iterator[Pie
     for mark, run in groupby(range(piece.start, piece.end), marks.get):
         same = list(run)
         part = glyphs.part(piece, same[0], same[-1] + 1)
-        if mark == _STRUCK:
+        if mark == _STRUCK and part.text:
             part.text = f"~~{part.text}~~"
-        if mark != _HIDDEN and part.text:
+        if mark != _HIDDEN:
             yield part
