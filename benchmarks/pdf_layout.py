@@ -124,7 +124,9 @@ def without_bookmarks(document):
 
 def heading_key(title):
     """Reduce a heading to its letters, less its number."""
-    title = re.sub(r"(?i)^(?:(?:chapter|appendix|part|section) )?(?:[A-Z]|[IVX]+|\d+)(?:\.\d+)*[.:]? ", "", title.strip())
+    title = re.sub(
+        r"(?i)^(?:(?:chapter|appendix|part|section) )?(?:[A-Z]|[IVX]+|\d+)(?:\.\d+)*[.:]? ", "", title.strip()
+    )
     return plain(title)
 
 

@@ -30,7 +30,12 @@ _SAME_TYPE = 1.4
 
 
 class Strip(NamedTuple):
-    """A line of writing as the models give it. Its corners go clockwise from the top left, with y downwards."""
+    """A line of writing as the models give it. Its corners go clockwise from the top left, with y downwards.
+
+    >>> strip = Strip([(0, 0), (40, 0), (40, 10), (0, 10)], "Total")
+    >>> strip.width, strip.height
+    (40.0, 10.0)
+    """
 
     corners: Sequence[Sequence[float]]
     text: str
@@ -48,7 +53,11 @@ class Strip(NamedTuple):
 
 
 class Seen(NamedTuple):
-    """What OCR read in a picture, whether much of the writing defeated it, and the clockwise turns it needed."""
+    """What OCR read in a picture, whether much of the writing defeated it, and the clockwise turns it needed.
+
+    >>> Seen([], is_poor=True).turn
+    0
+    """
 
     pieces: list[Piece]
     is_poor: bool
@@ -105,7 +114,13 @@ def recognise(image: Image.Image) -> Seen:
 
 
 def in_pieces(strips: Sequence[Strip]) -> list[Piece]:
-    """Place strips on a level page whose origin is the picture's top left corner, row by row."""
+    """Place strips on a level page whose origin is the picture's top left corner, row by row.
+
+    >>> def strip(text, x, y):
+    ...     return Strip([(x, y), (x + 40, y + 2), (x + 40, y + 12), (x, y + 10)], text)
+    >>> text_of(lay_out(in_pieces([strip("$40", 200, 10), strip("Total", 0, 0)])))
+    'Total $40'
+    """
     if not strips:
         return []
     longest = sorted(strips, key=lambda strip: strip.width)[len(strips) // 2 :]
@@ -129,12 +144,21 @@ def in_pieces(strips: Sequence[Strip]) -> list[Piece]:
 
 
 def _is_sideways(strips: Sequence[Strip]) -> bool:
-    """Tell whether most strips run up or down."""
+    """Tell whether most strips run up or down.
+
+    >>> _is_sideways([Strip([(0, 0), (10, 0), (10, 90), (0, 90)], "Total")])
+    True
+    """
     return sum(strip.height > 2 * strip.width for strip in strips) > len(strips) / 2
 
 
 def _sure_share(strips: Sequence[Strip]) -> float:
-    """Measure how much of the writing was read surely. A strip with few letters for its length has lost some."""
+    """Measure how much of the writing was read surely. A strip with few letters for its length has lost some.
+
+    >>> corners = [(0, 0), (40, 0), (40, 10), (0, 10)]
+    >>> _sure_share([Strip(corners, "Total"), Strip(corners, "T0ta1", score=0.6)])
+    0.5
+    """
     lengths = [max(strip.width, strip.height) / max(min(strip.width, strip.height), 1) for strip in strips]
     sure = [
         length

@@ -16,7 +16,11 @@ _ONE_COLUMN = 8
 
 @dataclass
 class _Column:
-    """How far a column reaches, the lines that have text in it, and how many of those are figures."""
+    r"""How far a column reaches, the lines that have text in it, and how many of those are figures.
+
+    >>> _columns(pdfs.rows("Staff\n   17"))
+    [_Column(left=0, right=25, lines={0, 1}, figures=1)]
+    """
 
     left: float
     right: float
@@ -53,7 +57,11 @@ def in_columns(lines: Sequence[Row]) -> tuple[list[Cells], int]:
 
 
 def _columns(lines: Sequence[Row]) -> list[_Column]:
-    """Find the columns, trusting first the lines that have most cells, and of those the lowest."""
+    r"""Find the columns, trusting first the lines that have most cells, and of those the lowest.
+
+    >>> [(column.left, column.right) for column in _columns(pdfs.rows("Site    Staff\nAshgill       17"))]
+    [(0, 35), (40, 80)]
+    """
     columns: list[_Column] = []
     for number, line in sorted(enumerate(lines), key=lambda each: (-len(each[1]), -each[0])):
         for piece in line:
@@ -78,6 +86,11 @@ def _columns(lines: Sequence[Row]) -> list[_Column]:
 
 
 def _are_one(first: _Column, second: _Column) -> bool:
-    """Tell whether neighbouring columns are really one. Money in and money out share no line either, but stay two."""
+    """Tell whether neighbouring columns are really one. Money in and money out share no line either, but stay two.
+
+    >>> heading, paid_out = _Column(0, 20, lines={0}), _Column(0, 20, lines={2}, figures=1)
+    >>> [_are_one(column, _Column(30, 50, lines={1}, figures=1)) for column in (heading, paid_out)]
+    [True, False]
+    """
     is_close = second.left - first.right < _ONE_COLUMN
     return first.lines.isdisjoint(second.lines) and (is_close or not (first.figures and second.figures))

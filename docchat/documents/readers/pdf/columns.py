@@ -14,13 +14,28 @@ _BAND_GAP = 1.2
 """White space this high, in ems, across all columns may be where they begin or end."""
 _FULL = 0.7
 """A line of prose fills this share of its column."""
+_FEWEST_PIECES = 4
+_CLEARANCE = 2
+"""A gutter is looked for this many points from a column's edge."""
+_STRAY_CROSSINGS, _LINES_A_STRAY = 3, 8
+"""Figures, footnotes and running heads are drawn out of turn."""
+_GOING_ON = 0.4
+_LEVEL_SHARE = 0.85
 _MOST_GUTTERS = 5
 _DEEPEST = 12
 
 
 def in_reading_order(pieces: list[Piece], depth: int = 0) -> list[list[Piece]]:
-    """Part a page's pieces into regions, each of which is read from the top down."""
-    if len(pieces) < 4 or depth > _DEEPEST:
+    """Part a page's pieces into regions, each of which is read from the top down.
+
+    >>> pdfs.texts(in_reading_order(pdfs.typed('''
+    ... The tenant must repair any     The landlord must never enter
+    ... damage to the garden wall      the flat without the written
+    ... within ten days.               consent of the tenant.''')))
+    [['The tenant must repair any', 'damage to the garden wall', 'within ten days.'], ['The landlord must never
+     enter', 'the flat without the written', 'consent of the tenant.']]
+    """
+    if len(pieces) < _FEWEST_PIECES or depth > _DEEPEST:
         return [pieces] if pieces else []
     pieces = sorted(pieces, key=lambda piece: -piece.base)
     em = median([piece.size for piece in pieces])
@@ -37,18 +52,28 @@ def in_reading_order(pieces: list[Piece], depth: int = 0) -> list[list[Piece]]:
 
 
 def _gutters(pieces: Sequence[Piece], em: float) -> list[float]:
-    """List where a gutter may be: just before where long lines start, or just after where they end."""
+    r"""List where a gutter may be: just before where long lines start, or just after where they end.
+
+    >>> _gutters(pdfs.typed('''
+    ... The tenant must repair     The landlord must not
+    ... any damage to the wall     enter the flat alone'''), em=10)
+    [133]
+    """
     long = [piece for piece in pieces if piece.right - piece.left > NARROWEST * em]
     first = min([piece.left for piece in pieces]) + NARROWEST * em
     last = max([piece.left for piece in pieces])
-    starts = Counter(round(piece.left) - 2 for piece in long if piece.left > first)
-    ends = Counter(round(piece.right) + 2 for piece in long if piece.right < last)
+    starts = Counter(round(piece.left) - _CLEARANCE for piece in long if piece.left > first)
+    ends = Counter(round(piece.right) + _CLEARANCE for piece in long if piece.right < last)
     likely = sorted(x for x, lines in starts.most_common(_MOST_GUTTERS) if lines > 1)
     return [*likely, *(x for x, lines in ends.most_common(2) if lines > 2)]
 
 
 def _stretches(pieces: Sequence[Piece], x: float, em: float) -> Iterator[tuple[int, int]]:
-    """Yield the ranges of pieces, sorted downwards, between those that reach across a gutter or are read across it."""
+    r"""Yield the ranges of pieces, sorted downwards, between those that reach across a gutter or are read across it.
+
+    >>> list(_stretches(pdfs.typed("A title right across\nleft\nleft\n         right\n         right"), 35, 10))
+    [(1, 5)]
+    """
     crossing = [at for at, piece in enumerate(pieces) if piece.left < x < piece.right]
     for before, end in pairwise([-1, *crossing, len(pieces)]):
         start = before + 1
@@ -56,7 +81,7 @@ def _stretches(pieces: Sequence[Piece], x: float, em: float) -> Iterator[tuple[i
             start += 1
         while start < end < len(pieces) and pieces[end - 1].base - pieces[end].base < em / 2:
             end -= 1
-        if end - start < 4:
+        if end - start < _FEWEST_PIECES:
             continue
         bands = list(_bands(pieces, start, end, em))
         for band_start, band_end in bands:
@@ -68,7 +93,11 @@ def _stretches(pieces: Sequence[Piece], x: float, em: float) -> Iterator[tuple[i
 
 
 def _bands(pieces: Sequence[Piece], start: int, end: int, em: float) -> Iterator[tuple[int, int]]:
-    """Yield the ranges of pieces that white space parts, right across."""
+    r"""Yield the ranges of pieces that white space parts, right across.
+
+    >>> list(_bands(pdfs.typed("one\ntwo\n\n\nthree"), 0, 3, 10))
+    [(0, 2), (2, 3)]
+    """
     floor = pieces[start].low
     for at in range(start + 1, end):
         if floor - pieces[at].top > _BAND_GAP * em:
@@ -79,7 +108,11 @@ def _bands(pieces: Sequence[Piece], start: int, end: int, em: float) -> Iterator
 
 
 def _is_read_across(band: Sequence[Piece], x: float, em: float, is_outermost: bool) -> bool:
-    """Tell whether a band is a running head or a table that has a gap where the gutter is."""
+    """Tell whether a band is a running head or a table that has a gap where the gutter is.
+
+    >>> _is_read_across(pdfs.typed("Annual report          Page 3"), 90, 10, is_outermost=True)
+    True
+    """
     left = [piece for piece in band if piece.left < x]
     right = [piece for piece in band if piece.left >= x]
     if not left or not right:
@@ -90,13 +123,23 @@ def _is_read_across(band: Sequence[Piece], x: float, em: float, is_outermost: bo
 
 
 def _crossings(left: Sequence[Piece], right: Sequence[Piece]) -> int:
-    """Count how often the drawing goes from one side to the other."""
+    r"""Count how often the drawing goes from one side to the other.
+
+    >>> pieces = pdfs.typed("a   b\nc   d")
+    >>> _crossings(pieces[::2], pieces[1::2]), _crossings(pieces[:2], pieces[2:])
+    (3, 1)
+    """
     sides = sorted([(piece.start, False) for piece in left] + [(piece.start, True) for piece in right])
     return sum(one[1] != other[1] for one, other in pairwise(sides))
 
 
 def _are_columns(left: Sequence[Piece], right: Sequence[Piece], em: float) -> bool:
-    """Tell two columns of text from the two sides of a table."""
+    r"""Tell two columns of text from the two sides of a table.
+
+    >>> pieces = pdfs.typed("Research and development     410\nSales and marketing costs    395")
+    >>> _are_columns(pieces[::2], pieces[1::2], 10)
+    False
+    """
     if len(left) < 2 or len(right) < 2:
         return False
     edge = min([piece.left for piece in right])
@@ -105,7 +148,8 @@ def _are_columns(left: Sequence[Piece], right: Sequence[Piece], em: float) -> bo
     if not left_prose and not right_prose:
         return False
     crossings, lines = _crossings(left, right), min(len(left), len(beside))
-    if crossings <= 3 + lines // 8:  # One side was drawn and then the other, as columns nearly always are.
+    # Columns are nearly always drawn one after the other, and a table row by row.
+    if crossings <= _STRAY_CROSSINGS + lines // _LINES_A_STRAY:
         if _flows(left_prose, left) and _flows(right_prose, beside):
             return True
         is_wide = min(_width(left), _width(right)) > NARROWEST * em
@@ -118,26 +162,43 @@ def _are_columns(left: Sequence[Piece], right: Sequence[Piece], em: float) -> bo
 
 
 def _width(side: Sequence[Piece]) -> float:
-    """Measure a side from its leftmost to its rightmost point."""
+    r"""Measure a side from its leftmost to its rightmost point.
+
+    >>> _width(pdfs.typed("Site\n  Selby"))
+    35
+    """
     return max([piece.right for piece in side]) - min([piece.left for piece in side]) or 1
 
 
 def _prose(side: Sequence[Piece], em: float) -> list[Piece]:
-    """List the lines that fill their column."""
+    r"""List the lines that fill their column.
+
+    >>> pdfs.texts(_prose(pdfs.typed("The tenant must repair any\ndamage."), 10))
+    ['The tenant must repair any']
+    """
     least = max(_FULL * _width(side), NARROWEST * em)
     return [piece for piece in side if piece.right - piece.left > least and piece.text]
 
 
 def _flows(prose: Sequence[Piece], side: Sequence[Piece]) -> bool:
-    """Tell whether a side is mostly full lines, of which many go on with a sentence."""
+    r"""Tell whether a side is mostly full lines, of which many go on with a sentence.
+
+    >>> prose, labels = pdfs.typed("The tenant must\nrepair the wall"), pdfs.typed("Net sales\nNet income")
+    >>> _flows(prose, prose), _flows(labels, labels)
+    (True, False)
+    """
     if len(prose) < 2 or sum(len(piece.text) for piece in prose) < sum(len(piece.text) for piece in side) / 2:
         return False
     going_on = sum(piece.text[0].isalpha() and not piece.text[0].isupper() for piece in prose[1:])
-    return going_on >= 0.4 * (len(prose) - 1)
+    return going_on >= _GOING_ON * (len(prose) - 1)
 
 
 def _are_level(left: Sequence[Piece], right: Sequence[Piece]) -> bool:
-    """Tell whether nearly all of one side's lines share a baseline with the other's, as a table's do."""
+    r"""Tell whether nearly all of one side's lines share a baseline with the other's, as a table's do.
+
+    >>> _are_level(pdfs.typed("Sales\nCosts"), pdfs.typed("410\n395"))
+    True
+    """
     left_bases, right_bases = ({round(piece.base / 2) for piece in side} for side in (left, right))
     fewer, more = sorted([left_bases, right_bases], key=len)
-    return sum(not more.isdisjoint((base - 1, base, base + 1)) for base in fewer) > 0.85 * len(fewer)
+    return sum(not more.isdisjoint((base - 1, base, base + 1)) for base in fewer) > _LEVEL_SHARE * len(fewer)

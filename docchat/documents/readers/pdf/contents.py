@@ -15,7 +15,11 @@ _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 
 
 class Contents(NamedTuple):
-    """The line of the first entry on each contents page, and the `letters` of every title listed."""
+    """The line of the first entry on each contents page, and the `letters` of every title listed.
+
+    >>> Contents(first_lines={2: 3}, titles={"rent"}).first_lines[2]
+    3
+    """
 
     first_lines: dict[int, int]
     titles: set[str]

@@ -17,6 +17,7 @@ TOUCHING = 2.5
 """Lines that come within this many points of each other meet."""
 _MOST_SEGMENTS = 400
 """A longer path is a drawing, not a table's frame."""
+_RECTANGLE_SEGMENTS = 5
 _MOST_SHAPES = 6000
 _DEEPEST_FORM = 6
 NEARLY_WHITE = 250
@@ -24,7 +25,11 @@ _TEXT = raw.FPDF_PAGEOBJ_TEXT
 
 
 class Rule(NamedTuple):
-    """A level or upright line: where it lies on one axis, and where it starts and ends on the other."""
+    """A level or upright line: where it lies on one axis, and where it starts and ends on the other.
+
+    >>> Rule(at=700, start=72, end=300).end
+    300
+    """
 
     at: float
     start: float
@@ -32,7 +37,11 @@ class Rule(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """A filled shape or a picture. `order` is its place among the page's objects."""
+    """A filled shape or a picture. `order` is its place among the page's objects.
+
+    >>> Shape(Box(0, 0, 20, 10), order=3).box.area
+    200
+    """
 
     box: Box
     order: int
@@ -40,7 +49,16 @@ class Shape(NamedTuple):
 
 
 class Drawing:
-    """The lines, fills and pictures of one page, placed on the upright page."""
+    """The lines, fills and pictures of one page, placed on the upright page.
+
+    >>> framed = "72 600 200 100 re S " + pdfs.patch(80, 610, 50, 20, grey=0.5)
+    >>> page, _, _ = pdfs.opened("/Form Do " + pdfs.photo(0, 0, 90, 90), form=framed)
+    >>> drawing = Drawing(page, turn=0)
+    >>> drawing.level
+    [Rule(at=600.0, start=72.0, end=272.0), Rule(at=700.0, start=72.0, end=272.0)]
+    >>> len(drawing.upright), len(drawing.fills), len(drawing.pictures)
+    (2, 1, 1)
+    """
 
     def __init__(self, page: Any, turn: int) -> None:
         """Go through the page's objects, and those of the forms in it."""
@@ -116,7 +134,7 @@ class Drawing:
         if is_filled:
             native.object_colour(path, *self._flags_out)
             self.fills.append(Shape(box, len(self._objects), min(self._flags[:3]) > NEARLY_WHITE))
-        is_one_rectangle = length <= 5
+        is_one_rectangle = length <= _RECTANGLE_SEGMENTS
         if length > _MOST_SEGMENTS or (is_one_rectangle and not is_stroked):
             return
         matrix = self._matrix(path, outer)
@@ -140,7 +158,11 @@ class Drawing:
 
 
 def merged(rules: list[Rule]) -> list[Rule]:
-    """Join the lines that go on from one another, and sort them by where they lie."""
+    """Join the lines that go on from one another, and sort them by where they lie.
+
+    >>> merged([Rule(700, 0, 50), Rule(700, 51, 90), Rule(700, 120, 150)])
+    [Rule(at=700, start=0, end=90), Rule(at=700, start=120, end=150)]
+    """
     tracks: list[list[Rule]] = []
     for rule in sorted(rules):
         if not tracks or rule.at - tracks[-1][0].at > TOUCHING / 2:

@@ -16,7 +16,14 @@ _XFA_DATA = "{http://www.xfa.org/schema/xfa-data/1.0/}data"
 
 
 def annotations(document: Any, page: Any) -> Iterator[tuple[str, str]]:
-    """Yield the name and value of each filled-in field and comment on a page."""
+    """Yield the name and value of each filled-in field and comment on a page.
+
+    >>> import pypdfium2
+    >>> form = pypdfium2.PdfDocument(samples.pdf("Terms", fields={"Name": "Maria"}, comment="Too long"))
+    >>> _ = form.init_forms()
+    >>> list(annotations(form, form[0]))
+    [('Name', 'Maria'), ('Comment', 'Too long')]
+    """
     form = document.formenv
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         note = raw.FPDFPage_GetAnnot(page, index)
@@ -35,7 +42,12 @@ def annotations(document: Any, page: Any) -> Iterator[tuple[str, str]]:
 
 
 def struck_out(page: Any) -> Iterator[tuple[float, float, float, float]]:
-    """Yield the left, low, right and top of each stretch of text that a reviewer has struck out."""
+    """Yield the left, low, right and top of each stretch of text that a reviewer has struck out.
+
+    >>> note = "/Annots[<</Subtype/StrikeOut/QuadPoints[72 710 99 710 72 698 99 698]>>]"
+    >>> list(struck_out(pdfs.document("", page=note)[0]))
+    [(72.0, 698.0, 99.0, 710.0)]
+    """
     corners = raw.FS_QUADPOINTSF()
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         note = raw.FPDFPage_GetAnnot(page, index)
@@ -51,7 +63,11 @@ def struck_out(page: Any) -> Iterator[tuple[float, float, float, float]]:
 
 
 def xfa_values(document: Any) -> list[tuple[str, str]]:
-    """List the name and value of each filled-in field of an XFA form, which keeps them as XML."""
+    """List the name and value of each filled-in field of an XFA form, which keeps them as XML.
+
+    >>> xfa_values(pdfs.document("", xfa=pdfs.xfa_data(Applicant="Nora", Income="")))
+    [('Applicant', 'Nora')]
+    """
     packets = [_packet(document, index) for index in range(raw.FPDF_GetXFAPacketCount(document))]
     for packet in packets:
         with suppress(ElementTree.ParseError):  # The first and last packets are halves of one element.
@@ -62,7 +78,11 @@ def xfa_values(document: Any) -> list[tuple[str, str]]:
 
 
 def _packet(document: Any, index: int) -> bytes:
-    """Fetch one part of an XFA form."""
+    """Fetch one part of an XFA form.
+
+    >>> _packet(pdfs.document("", xfa="<form/>"), 0)
+    b'<form/>'
+    """
     size = ctypes.c_ulong()
     raw.FPDF_GetXFAPacketContent(document, index, None, 0, size)
     buffer = ctypes.create_string_buffer(size.value)

@@ -15,11 +15,18 @@ from docchat.documents.readers.pdf.tables import is_a_chart
 _SHORTEST_UPRIGHT = 7
 _MOST_RULES = 600
 """A page with more upright lines than this holds a drawing."""
-_MOST_LINES_IN_A_CELL = 30
+_MOST_LINES_IN_A_CELL, _SHORTEST_PROSE = 30, 40
+_FEWEST_CELLS = 4
+_PADDING = 1.5
+_DIVIDED_SHARE = 0.4
 
 
 class Frame(NamedTuple):
-    """Lines that meet one another, and the box round them."""
+    """Lines that meet one another, and the box round them.
+
+    >>> next(_frames([Rule(0, 0, 90), Rule(40, 0, 90)], [Rule(45, 0, 40)])).box
+    Box(left=0, low=0, right=90, top=40)
+    """
 
     box: Box
     level: list[Rule]
@@ -28,7 +35,11 @@ class Frame(NamedTuple):
 
 @dataclass(slots=True)
 class FramedTable(Piece):
-    """A finished table, which takes its place in the reading order as one tall piece."""
+    """A finished table, which takes its place in the reading order as one tall piece.
+
+    >>> FramedTable("", left=72, right=300, base=700, size=10, foot=600).low
+    600
+    """
 
     table: Table = Table([], 0, 0)
     foot: float = 0
@@ -40,11 +51,20 @@ class FramedTable(Piece):
 
 
 def with_framed_tables(pieces: list[Piece], level: Sequence[Rule], upright: Sequence[Rule]) -> list[Piece]:
-    """Join pieces into phrases, but put one FramedTable in place of those inside each grid."""
+    """Join pieces into phrases, but put one FramedTable in place of those inside each grid.
+
+    >>> _, glyphs, drawing = pdfs.opened(
+    ...     pdfs.table([["Site", "Head"], ["Otley", "Ann"], ["North", "Lee"], ["Selby", "Bo"]], xs=[72, 130])
+    ...     + pdfs.grid([70, 128, 200], [712, 697, 668, 650])
+    ... )
+    >>> [framed] = with_framed_tables(glyphs.pieces(), drawing.level, drawing.upright)
+    >>> pdfs.texts(framed.table.rows)
+    [['Site', 'Head'], ['Otley North', 'Ann Lee'], ['Selby', 'Bo']]
+    """
     tables: list[Piece] = []
     for frame in sorted(_frames(level, upright), key=lambda frame: frame.box.area):
         inside = [piece for piece in pieces if frame.box.holds(piece.middle, piece.base + piece.size / 3)]
-        if len(inside) >= 4 and (table := _table(frame, inside)) and not is_a_chart(table):
+        if len(inside) >= _FEWEST_CELLS and (table := _table(frame, inside)) and not is_a_chart(table):
             taken = set(map(id, inside))
             pieces = [piece for piece in pieces if id(piece) not in taken]
             left, low, right, top = frame.box
@@ -56,7 +76,11 @@ def with_framed_tables(pieces: list[Piece], level: Sequence[Rule], upright: Sequ
 
 
 def _frames(level: Sequence[Rule], upright: Sequence[Rule]) -> Iterator[Frame]:
-    """Yield each group of lines that meet."""
+    """Yield each group of lines that meet.
+
+    >>> len(list(_frames([Rule(0, 0, 90), Rule(40, 0, 90)], [Rule(0, 0, 40), Rule(90, 0, 40), Rule(200, 0, 40)])))
+    1
+    """
     upright = [rule for rule in upright if rule.end - rule.start > _SHORTEST_UPRIGHT]
     if len(upright) > _MOST_RULES:
         return
@@ -82,13 +106,18 @@ def _frames(level: Sequence[Rule], upright: Sequence[Rule]) -> Iterator[Frame]:
 
 
 def _table(frame: Frame, pieces: list[Piece]) -> Table | None:
-    """Read the text in a frame as a table, unless it is a chart, a box round some prose, or a page's border."""
+    r"""Read the text in a frame as a table, unless it is a chart, a box round some prose, or a page's border.
+
+    >>> print(_table(Frame(Box(0, 600, 200, 720), [], []), pdfs.typed("A box round\nsome prose")))
+    None
+    """
     boxed: dict[tuple[float, float, float], list[Piece]] = {}
     for piece in pieces:
         boxed.setdefault(_compartment(frame, piece), []).append(piece)
     contents = {place: [with_signs(phrases(row)) for row in in_rows(phrases(held))] for place, held in boxed.items()}
     roofs = [roof for roof, _, _ in contents]
-    if len(roofs) - len(set(roofs)) < 2:
+    side_by_side = len(roofs) - len(set(roofs))
+    if side_by_side < 2:
         return None
     if any(_is_prose(lines) for lines in contents.values()):
         return None
@@ -99,7 +128,7 @@ def _table(frame: Frame, pieces: list[Piece]) -> Table | None:
             if (left, right) in divided:
                 by_roof.setdefault(roof, []).extend(line)
             else:  # As wide as its compartment, it overlaps all of its column however it is aligned.
-                by_roof.setdefault(roof, []).append(replace(whole(line), left=left + 1.5, right=right - 1.5))
+                by_roof.setdefault(roof, []).append(replace(whole(line), left=left + _PADDING, right=right - _PADDING))
     bands = [in_rows(by_roof[roof]) for roof in sorted(by_roof, reverse=True)]
     placed, width = in_columns([line for band in bands for line in band])
     lines_left = iter(placed)
@@ -108,7 +137,12 @@ def _table(frame: Frame, pieces: list[Piece]) -> Table | None:
 
 
 def _compartment(frame: Frame, piece: Piece) -> tuple[float, float, float]:
-    """Find the lines above, to the left of and to the right of a piece."""
+    """Find the lines above, to the left of and to the right of a piece.
+
+    >>> frame = Frame(Box(0, 600, 200, 720), [Rule(710, 0, 200)], [Rule(50, 600, 720)])
+    >>> _compartment(frame, pdfs.typed("Site")[0])
+    (710, 0, 50)
+    """
     x, y = piece.middle, piece.base + piece.size / 3
     left, _, right, roof = frame.box
     for rule in frame.level:
@@ -125,16 +159,24 @@ def _compartment(frame: Frame, piece: Piece) -> tuple[float, float, float]:
 
 
 def _is_prose(lines: Sequence[Row]) -> bool:
-    """Tell whether a compartment holds so much running text that it is a column of the page."""
-    return sum(len(line[0].text) > 40 for line in lines) > _MOST_LINES_IN_A_CELL
+    r"""Tell whether a compartment holds so much running text that it is a column of the page.
+
+    >>> _is_prose(pdfs.rows(f"{pdfs.PROSE}\n" * 40))
+    True
+    """
+    return sum(len(line[0].text) > _SHORTEST_PROSE for line in lines) > _MOST_LINES_IN_A_CELL
 
 
 def _divided_columns(contents: dict[tuple[float, float, float], list[Row]]) -> set[tuple[float, float]]:
-    """Find the pairs of upright lines between which stand several columns of figures."""
+    r"""Find the pairs of upright lines between which stand several columns of figures.
+
+    >>> _divided_columns({(700, 0, 90): pdfs.rows("410   395\n300   290"), (700, 90, 200): pdfs.rows("Sales")})
+    {(0, 90)}
+    """
     divided = set()
     for sides, places in groupby(sorted(contents, key=lambda place: place[1:]), lambda place: place[1:]):
         lines = [line for place in places for line in contents[place]]
         parted = sum(len(line) > 1 and is_figure(line[-1].text) for line in lines)
-        if parted > 1 and parted > 0.4 * len(lines):
+        if parted > 1 and parted > _DIVIDED_SHARE * len(lines):
             divided.add(sides)
     return divided

@@ -15,11 +15,16 @@ _LARGEST_TYPE = 1.2
 """Of the body's size. Larger lines, such as "Chapter 3", are headings however often they recur."""
 _NUMBER = r"(?:[A-Z]-)?\d{1,4}|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})"
 _PAGE_NUMBER = re.compile(rf"[-–— ]*(?:(?:[Pp]age|PAGE|Seite|[Pp]\.) ?)?({_NUMBER})(?: ?(?:of|von|/) ?\d+)?[-–— ]*")
-_DIGITS = re.compile(r"\d+")
+_DIGITS = re.compile(r"(?<![\d.,])\d{1,4}(?![.,]?\d)")
 
 
 def find_furniture(pages: Sequence[Sequence[Line]], body_size: float) -> list[tuple[int, int]]:
-    """List the page and line of each running head, running foot and page number."""
+    r"""List the page and line of each running head, running foot and page number.
+
+    >>> pages = [pdfs.lines(f"Acme Ltd\n\n{words}\n\nPage {page}") for page, words in enumerate(["Rent", "Pets"], 1)]
+    >>> find_furniture(pages, body_size=10)
+    [(1, 1), (1, 5), (2, 1), (2, 5)]
+    """
     edges = [list(_edges(lines)) for lines in pages]
     places: defaultdict[str, dict[int, float]] = defaultdict(dict)
     for page, both in enumerate(edges, 1):
@@ -40,7 +45,11 @@ def find_furniture(pages: Sequence[Sequence[Line]], body_size: float) -> list[tu
 
 
 def printed_numbers(pages: Sequence[Sequence[Line]], furniture: Sequence[tuple[int, int]]) -> list[str]:
-    """Give the number printed on each page, or "" where there is none."""
+    """Give the number printed on each page, or "" where there is none.
+
+    >>> printed_numbers([[Line("Preface")], [Line("Rent"), Line("- iv -")]], furniture=[(2, 2)])
+    ['', 'iv']
+    """
     labels = [""] * len(pages)
     for page, line in furniture:
         if number := _PAGE_NUMBER.fullmatch(pages[page - 1][line - 1].text):
@@ -49,7 +58,11 @@ def printed_numbers(pages: Sequence[Sequence[Line]], furniture: Sequence[tuple[i
 
 
 def _edges(lines: Sequence[Line]) -> Iterator[list[tuple[int, Line]]]:
-    """Yield a page's topmost lines and then its lowest, from the outside in, with their numbers."""
+    r"""Yield a page's topmost lines and then its lowest, from the outside in, with their numbers.
+
+    >>> [[number for number, _ in edge] for edge in _edges(pdfs.lines("a\nb\nc\nd\ne"))]
+    [[1, 2, 3, 4], [5, 4, 3, 2]]
+    """
     numbered = [(number, line) for number, line in enumerate(lines, 1) if line.text]
     numbered.sort(key=lambda each: each[1].box.low)
     yield numbered[: -_MOST_LINES - 1 : -1]
@@ -57,24 +70,28 @@ def _edges(lines: Sequence[Line]) -> Iterator[list[tuple[int, Line]]]:
 
 
 def _keys(line: Line, page: int) -> list[str]:
-    """Give what a line would share with its like on other pages: its words, or a number in step with the page."""
+    """Give what a line would share with its like on other pages: its words, or a number in step with the page.
+
+    >>> _keys(Line("Acme Ltd 12"), page=10)
+    ['Acme Ltd 12', 'Acme Ltd +2', '+2']
+    """
     if line.role != PROSE:
         return []
-    words = line.text.split()
-    steps = [f"page{int(word) - page:+}" for word in {words[0], words[-1]} if word.isdecimal() and len(word) < 5]
-    return [
-        line.text,
-        *steps,
-        *(
-            _DIGITS.sub(str(int(digits) - page), line.text)
-            for digits in _DIGITS.findall(line.text)[:3]
-            if len(digits) < 5
-        ),
-    ]
+    keys = [line.text]
+    for number in _DIGITS.finditer(line.text):
+        offset = int(number[0]) - page
+        keys.append(f"{line.text[: number.start()]}{offset:+}{line.text[number.end() :]}")
+        if number.start() == 0 or number.end() == len(line.text):  # Beside it may be a section's changing name.
+            keys.append(f"{offset:+}")
+    return keys
 
 
 def _recurs(line: Line, page: int, heights: dict[int, float], fewest: int) -> bool:
-    """Tell whether a line's like stands on enough pages, and as high on one nearby."""
+    """Tell whether a line's like stands on enough pages, and as high on one nearby.
+
+    >>> _recurs(Line("Acme Ltd"), page=2, heights={1: 0, 2: 0, 3: 0}, fewest=3)
+    True
+    """
     nearby = [other for other in range(page - _NEARBY_PAGES, page + _NEARBY_PAGES + 1) if other != page]
     is_level = any(abs(heights[other] - line.box.low) < _SAME_HEIGHT for other in nearby if other in heights)
     return is_level and len(heights) >= fewest

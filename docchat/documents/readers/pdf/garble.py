@@ -18,7 +18,13 @@ _VOWEL_SHARE = 0.22
 
 
 def garbled_pieces(pieces: Sequence[Piece], glyphs: Glyphs) -> list[Piece]:
-    """List the pieces that are codes or wrong letters. A few odd signs, as in a formula, don't count."""
+    """List the pieces that are codes or wrong letters. A few odd signs, as in a formula, don't count.
+
+    >>> codes = {letter: chr(0xE000 + ord(letter)) for letter in "abcdefghijklmnopqrstuvwxyz"}
+    >>> _, glyphs, _ = pdfs.opened(pdfs.text("Notice") + pdfs.text(pdfs.PROSE, y=600, font="X"), to_unicode=codes)
+    >>> [piece.base for piece in garbled_pieces(glyphs.pieces(), glyphs)]
+    [600.0]
+    """
     if _lacks_vowels(glyphs.text):
         return list(pieces)
     if len(_NO_LETTER.findall(glyphs.text)) < _FEWEST_CODES:
@@ -35,7 +41,11 @@ def garbled_pieces(pieces: Sequence[Piece], glyphs: Glyphs) -> list[Piece]:
 
 
 def _lacks_vowels(text: str) -> bool:
-    """Tell whether the words of a page have too few vowels for any language, as when its letters are shuffled."""
+    """Tell whether the words of a page have too few vowels for any language, as when its letters are shuffled.
+
+    >>> _lacks_vowels(pdfs.PROSE), _lacks_vowels(" ".join(f"wk{one}q{other}" for one in "bcdfgh" for other in "jklmn"))
+    (False, True)
+    """
     for sample in (text[:_SAMPLE], text):  # The first is quick, and nearly always enough.
         words = [word for word in _WORD.findall(sample) if not word.isupper()]
         letters = "".join(words)

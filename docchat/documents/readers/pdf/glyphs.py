@@ -32,6 +32,16 @@ class Glyphs:
     """The characters that leave ink, in drawing order. `turn` counts the clockwise quarter turns that set them upright.
 
     `faint` collects the starts of pieces that are white or unpainted, and `askew` the pieces that run another way.
+
+    >>> sideways = "q 0 1 -1 0 600 0 cm " + pdfs.text("Draft", y=100) + "Q"
+    >>> _, glyphs, _ = pdfs.opened(pdfs.text("Rent is due") + pdfs.text("monthly", x=200, font="B") + sideways)
+    >>> [(piece.text, round(piece.left), piece.bold) for piece in glyphs.pieces()], pdfs.texts(glyphs.askew)
+    ([('Rent is due', 72, False), ('monthly', 200, True)], ['Draft'])
+    >>> glyphs.part(glyphs.pieces()[0], 4, 6).text, glyphs.turn
+    ('is', 0)
+    >>> _, glyphs, _ = pdfs.opened("BT /F 10 Tf 72 700 Td [(chunk)-160(size)] TJ ET")
+    >>> " ".join(pdfs.texts(glyphs.pieces()))
+    'chunk size'
     """
 
     def __init__(self, text_page: Any) -> None:

@@ -70,7 +70,12 @@ def page_headings(
 
 
 def _parts(paragraph: list[tuple[int, Line]]) -> Iterator[list[tuple[int, Line]]]:
-    """Part a short paragraph at each numbered line, as a section's heading may stand right above a subsection's."""
+    """Part a short paragraph at each numbered line, as a section's heading may stand right above a subsection's.
+
+    >>> lines = [Line("2 Fees", bold=True), Line("2.1 Rent", bold=True)]
+    >>> [[number for number, _ in part] for part in _parts(list(enumerate(lines, 1)))]
+    [[1], [2]]
+    """
     start = 0
     if len(paragraph) <= _MOST_LINES + 1 and paragraph[0][1].bold:
         for at, (_, line) in enumerate(paragraph[1:], 1):
@@ -99,7 +104,12 @@ def as_title(text: str) -> str:
 
 
 def _stands_out(heading: Heading, following: Sequence[Line], body: Line) -> bool:
-    """Tell whether a short paragraph is set as a heading."""
+    """Tell whether a short paragraph is set as a heading.
+
+    >>> body = Line(pdfs.PROSE, size=10)
+    >>> [_stands_out(Heading(title, 1, 1, 10, False), [body], body) for title in ("FEES", "2.1 Rent", "Fees")]
+    [True, True, False]
+    """
     title = heading.title
     if heading.size > LARGER * body.size:
         return True

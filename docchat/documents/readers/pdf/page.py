@@ -26,7 +26,11 @@ _STRIKE_HEIGHT = 0.45
 
 @dataclass
 class PageText:
-    """A page's lines, and what is wrong with them if anything is. `turn` is as in Glyphs."""
+    """A page's lines, and what is wrong with them if anything is. `turn` is as in Glyphs.
+
+    >>> PageText([Line("No. 7")], STAMPED_SCAN).fault
+    'a picture with almost no text'
+    """
 
     lines: list[Line] = field(default_factory=list)
     fault: str = ""
@@ -35,7 +39,14 @@ class PageText:
 
 
 def read_page(document: Any, index: int, before_ocr: Callable[[], object] | None) -> PageText:
-    """Read a page, with its fields and comments at the end. OCR is used only if there is a `before_ocr` to call."""
+    """Read a page, with its fields and comments at the end. OCR is used only if there is a `before_ocr` to call.
+
+    >>> import pypdfium2
+    >>> form = pypdfium2.PdfDocument(samples.pdf("Tenant", fields={"Name": "Maria"}, comment="Check this"))
+    >>> _ = form.init_forms()
+    >>> pdfs.texts(read_page(form, 0, None).lines)
+    ['Tenant', '', 'Name: Maria', 'Comment: Check this']
+    """
     with closing(document[index]) as page:
         notes = dict.fromkeys(forms.annotations(document, page))
         struck = [Box(*sides) for sides in forms.struck_out(page)]
@@ -54,14 +65,23 @@ def read_page(document: Any, index: int, before_ocr: Callable[[], object] | None
 
 
 def append_paragraph(text: PageText, lines: Sequence[Line]) -> None:
-    """Add lines to the end of a page, after one blank line."""
+    """Add lines to the end of a page, after one blank line.
+
+    >>> append_paragraph(text := PageText([Line("Terms")]), [Line("Comment: Too long")])
+    >>> pdfs.texts(text.lines)
+    ['Terms', '', 'Comment: Too long']
+    """
     if text.lines and text.lines[-1].text:
         text.lines.append(Line())
     text.lines += lines
 
 
 def _shown(page: Any, struck: Sequence[Box], before_ocr: Callable[[], object] | None) -> PageText:
-    """Read what a page shows."""
+    """Read what a page shows.
+
+    >>> _shown(pdfs.document(pdfs.text(pdfs.PROSE) + pdfs.photo(0, 0, 500, 300))[0], [], None).fault
+    'a large picture whose text, if any, is unread'
+    """
     with closing(page.get_textpage()) as text_page:
         glyphs = Glyphs(text_page)
         drawing = Drawing(page, glyphs.turn)

@@ -34,7 +34,12 @@ _NO_TITLE = re.compile(
 
 
 def structure_of(document: Any, pages: Sequence[Sequence[Line]], ocr_pages: Sequence[int]) -> Structure:
-    """Work out the structure of a document whose pages have been read."""
+    """Work out the structure of a document whose pages have been read.
+
+    >>> page = [Line("Lease", size=20), Line(), Line("1 March 2024", size=10), Line(), Line(pdfs.PROSE, size=10)]
+    >>> structure_of(pdfs.document(""), [page], ocr_pages=[])[:2]
+    ('Lease', '2024-03-01')
+    """
     body = _body_type(pages)
     furniture = find_furniture(pages, body.size)
     title, date = _title_and_date(document, pages, body)
@@ -47,7 +52,11 @@ def structure_of(document: Any, pages: Sequence[Sequence[Line]], ocr_pages: Sequ
 
 
 def _body_type(pages: Sequence[Sequence[Line]]) -> Line:
-    """Give a line in the type that most of the prose has."""
+    """Give a line in the type that most of the prose has.
+
+    >>> _body_type([[Line("Lease", size=20), Line(pdfs.PROSE, size=10)]]).size
+    10
+    """
     amounts: Counter[tuple[float, bool]] = Counter()
     for lines in pages:
         for line in lines:
@@ -57,7 +66,11 @@ def _body_type(pages: Sequence[Sequence[Line]]) -> Line:
 
 
 def tables_in(pages: Sequence[Sequence[Line]]) -> Iterator[TableSpan]:
-    """Yield each run of rows."""
+    r"""Yield each run of rows.
+
+    >>> list(tables_in([pdfs.lines("Site     Staff\nSelby       17")]))
+    [TableSpan(page=1, line=1, end_line=2, header_rows=1)]
+    """
     for page, lines in enumerate(pages, 1):
         for is_table, run in groupby(enumerate(lines, 1), lambda each: each[1].role != PROSE):
             if is_table:
@@ -66,7 +79,12 @@ def tables_in(pages: Sequence[Sequence[Line]]) -> Iterator[TableSpan]:
 
 
 def _title_and_date(document: Any, pages: Sequence[Sequence[Line]], body: Line) -> tuple[str, str]:
-    """Find the title and date: a filing's from its cover, and any other's from its properties or first page."""
+    """Find the title and date: a filing's from its cover, and any other's from its properties or first page.
+
+    >>> cover = ["Securities and Exchange Commission", "FORM 10-K", "For the year ended June 30, 2023", "Acme Inc."]
+    >>> _title_and_date(pdfs.document(""), [list(map(Line, cover))], Line())
+    ('Acme Inc. Form 10-K', '2023-06-30')
+    """
     opening = [text_of(lines) for lines in pages[:_OPENING_PAGES]]
     for text in opening:
         if "SECURITIES AND EXCHANGE COMMISSION" in text.upper() and (form := _FORM.search(text)):
@@ -98,7 +116,11 @@ def _is_sentence(text: str) -> bool:
 
 
 def _largest_type(lines: Sequence[Line], body: Line) -> str:
-    """Give the first words in a page's largest type, if that stands out."""
+    """Give the first words in a page's largest type, if that stands out.
+
+    >>> _largest_type([Line("Acme", size=12), Line("Staff", size=20), Line("Handbook", size=20)], Line(size=10))
+    'Staff Handbook'
+    """
     worded = [
         line
         for line in lines

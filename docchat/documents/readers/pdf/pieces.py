@@ -29,7 +29,14 @@ _BY_LEFT, _BY_BASE = attrgetter("left"), attrgetter("base")
 
 
 class Box(NamedTuple):
-    """An upright rectangle."""
+    """An upright rectangle.
+
+    >>> box = Box(10, 20, 40, 30)
+    >>> box.area, box.holds(15, 25), box.turned(1)
+    (300, True, Box(left=20, low=-40, right=30, top=-10))
+    >>> box.within(Box(0, 0, 20, 100)), box.shares_of(Box(0, 0, 100, 100))
+    (Box(left=10, low=20, right=20, top=30), (0.1, 0.7, 0.4, 0.8))
+    """
 
     left: float
     low: float
@@ -69,6 +76,10 @@ class Piece:
     """Some text on one baseline. `start` and `end` count the page's glyphs in the order in which they were drawn.
 
     `spaced` says that the file has a space before it.
+
+    >>> piece = Piece("Rent", left=72, right=92, base=700, size=10)
+    >>> piece.low, piece.top, piece.middle
+    (698.0, 708.0, 82.0)
     """
 
     text: str
@@ -101,7 +112,13 @@ Row = list[Piece]
 
 
 def joined(first: Piece, second: Piece) -> Piece:
-    """Make one piece of two neighbours, with a space if there is a gap, and a superscript's digits raised."""
+    """Make one piece of two neighbours, with a space if there is a gap, and a superscript's digits raised.
+
+    >>> joined(Piece("10", 0, 10, base=700, size=10), Piece("6", 10, 14, base=704, size=7)).text
+    '10⁶'
+    >>> joined(Piece("1", 0, 4, base=704, size=7), Piece("Net", 7, 22, base=700, size=10)).text
+    '¹ Net'
+    """
     before, after = first.text, second.text
     lift = second.base - first.base
     main = first
@@ -123,7 +140,11 @@ def joined(first: Piece, second: Piece) -> Piece:
 
 
 def whole(row: Sequence[Piece]) -> Piece:
-    """Make one piece of a row."""
+    """Make one piece of a row.
+
+    >>> whole(pdfs.typed("Total     318")).text
+    'Total 318'
+    """
     piece = row[0]
     for following in row[1:]:
         piece = joined(piece, following)
@@ -131,7 +152,11 @@ def whole(row: Sequence[Piece]) -> Piece:
 
 
 def phrases(pieces: Iterable[Piece]) -> list[Piece]:
-    """Join each piece to the one before it, across a word's gap at most. Text stays in its order from left to right."""
+    """Join each piece to the one before it, across a word's gap at most. Text stays in its order from left to right.
+
+    >>> pdfs.texts(phrases([Piece("Net", 0, 15, 700, 10), Piece("pay", 18, 33, 700, 10), Piece("9", 90, 95, 700, 10)]))
+    ['Net pay', '9']
+    """
     found: list[Piece] = []
     for piece in pieces:
         if found:
@@ -150,7 +175,11 @@ def phrases(pieces: Iterable[Piece]) -> list[Piece]:
 
 
 def in_rows(pieces: Iterable[Piece]) -> list[Row]:
-    """Gather the pieces that share a baseline, from the top down and from left to right."""
+    r"""Gather the pieces that share a baseline, from the top down and from left to right.
+
+    >>> pdfs.texts(in_rows(reversed(pdfs.typed("Site    Staff\nSelby   17"))))
+    [['Site', 'Staff'], ['Selby', '17']]
+    """
     rows: list[Row] = []
     base = size = 0.0
     for piece in sorted(pieces, key=_BY_BASE, reverse=True):
@@ -187,7 +216,11 @@ def without_copies(pieces: Iterable[Piece]) -> list[Piece]:
 
 
 def bounds(pieces: Sequence[Piece]) -> Box:
-    """Give the box round some pieces."""
+    r"""Give the box round some pieces.
+
+    >>> bounds(pdfs.typed("Site\nSelby"))
+    Box(left=0, low=686.0, right=25, top=708.0)
+    """
     return Box(
         min([piece.left for piece in pieces]),
         min([piece.low for piece in pieces]),

@@ -27,7 +27,14 @@ _MOST_RANGES = 8
 
 
 def read_pdf(data: bytes, reading: Reading) -> Extracted:
-    """Read a PDF, naming the pages that gave no text."""
+    r"""Read a PDF, naming the pages that gave no text.
+
+    >>> text = read_pdf(samples.pdf("Terms", samples.SCAN, "", samples.SCAN), Reading())
+    >>> text.pages, text.gaps
+    (['Terms', '', '', ''], ['p.2, 4 have no text (the ocr extra reads scans)'])
+    >>> read_pdf(pdfs.drawn(pdfs.text("Please wait"), xfa=pdfs.xfa_data(Applicant="Nora")), Reading()).pages
+    ['Please wait\n\nApplicant: Nora']
+    """
     with closing(_opened(data)) as document:
         pages = list(_pages(document, reading))
         gaps = _gaps(pages, reading)
@@ -51,6 +58,9 @@ def line_boxes(data: bytes, page: int, ocr: bool = False) -> list[tuple[float, f
     """Give each line of a page its left, top, right and bottom, as shares of the page as a viewer shows it.
 
     A blank line, a field's value and a comment have none. An attachment's lines, after the last page's, are not listed.
+
+    >>> [[round(side, 2) for side in box] for box in line_boxes(pdfs.drawn(pdfs.text("Rent", x=306, y=396)), 1)]
+    [[0.5, 0.49, 0.53, 0.5]]
     """
     with closing(_opened(data)) as document:
         with closing(document[page - 1]) as shown:
@@ -61,7 +71,11 @@ def line_boxes(data: bytes, page: int, ocr: bool = False) -> list[tuple[float, f
 
 
 def _opened(data: bytes) -> Any:
-    """Open a PDF, or say why it cannot be."""
+    """Open a PDF, or say why it cannot be.
+
+    >>> len(_opened(samples.pdf("one", "two")))
+    2
+    """
     try:
         document = pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
@@ -73,7 +87,11 @@ def _opened(data: bytes) -> Any:
 
 
 def _pages(document: Any, reading: Reading) -> Iterator[PageText]:
-    """Yield every page's text, which is empty for those not asked for."""
+    """Yield every page's text, which is empty for those not asked for.
+
+    >>> [pdfs.texts(page.lines) for page in _pages(pdfs.document(pdfs.text("a"), pdfs.text("b")), Reading(only_page=2))]
+    [[], ['b']]
+    """
     total = len(document)
     for index in range(total):
         if reading.only_page not in (None, index + 1):
@@ -87,7 +105,11 @@ def _pages(document: Any, reading: Reading) -> Iterator[PageText]:
 
 
 def _is_all_xfa(document: Any, pages: Sequence[PageText]) -> bool:
-    """Tell whether a form exists only as XFA, so that its one page just asks for another viewer."""
+    """Tell whether a form exists only as XFA, so that its one page just asks for another viewer.
+
+    >>> _is_all_xfa(pdfs.document("", xfa="<form/>"), [PageText()]), _is_all_xfa(pdfs.document(""), [PageText()])
+    (True, False)
+    """
     kind = document.get_formtype()
     if kind == raw.FORMTYPE_XFA_FOREGROUND and len(pages) == 1:
         with closing(document[0]) as page:
@@ -96,7 +118,11 @@ def _is_all_xfa(document: Any, pages: Sequence[PageText]) -> bool:
 
 
 def _gaps(pages: Sequence[PageText], reading: Reading) -> list[str]:
-    """Name the pages that have each fault."""
+    """Name the pages that have each fault.
+
+    >>> _gaps([PageText(), PageText(fault=POOR_OCR)], Reading(ocr=True))
+    ['p.2 has text that OCR could not make out']
+    """
     gaps = []
     for fault in dict.fromkeys(page.fault for page in pages if page.fault):
         numbers = [number for number, page in enumerate(pages, 1) if page.fault == fault]
@@ -108,7 +134,12 @@ def _gaps(pages: Sequence[PageText], reading: Reading) -> list[str]:
 
 
 def _no_text(pages: Sequence[PageText], reading: Reading) -> Unreadable:
-    """Explain why a whole file gave no text."""
+    """Explain why a whole file gave no text.
+
+    >>> [str(_no_text([PageText(fault=fault)], Reading(ocr=True))) for fault in ("", NO_TEXT, POOR_OCR)]
+    ['has no text on p.1: it is blank.', 'has no text on p.1: OCR found none either.', 'has no text on p.1: OCR
+     could not make out what is written there.']
+    """
     faults = {page.fault for page in pages}
     if faults <= {_DAMAGE}:
         return refusal("damaged")

@@ -37,10 +37,19 @@ class Table(NamedTuple):
 
 
 def from_bands(bands: Sequence[Sequence[Cells]], width: int, rules: Sequence[Rule] = (), framed: bool = False) -> Table:
-    """Make rows of the lines between each two rules: one row if rules part all rows, else as the text suggests."""
+    """Make rows of the lines between each two rules: one row if rules part all rows, else as the text suggests.
+
+    >>> table = from_bands([pdfs.cells('''
+    ... Site        Full-time
+    ...             staff
+    ... Selby and
+    ... Otley       17''')], width=2)
+    >>> pdfs.texts(table.rows), table.header_rows
+    ([['Site', 'Full-time staff'], ['Selby and Otley', '17']], 1)
+    """
     lines = [line for band in bands for line in band]
     header_lines = _header_lines(lines)
-    is_ruled = len(bands) > 3 or (framed and len(bands) > 1 and max(map(len, bands)) <= _MOST_LINES_IN_A_ROW)
+    is_ruled = len(bands) > 3 or (framed and len(bands) > 2 and max(map(len, bands)) <= _MOST_LINES_IN_A_ROW)
     rows: list[Cells] = []
     header_rows = seen = 0
     for band in bands:
@@ -60,12 +69,20 @@ def from_bands(bands: Sequence[Sequence[Cells]], width: int, rules: Sequence[Rul
 
 
 def _figures(line: Cells) -> set[int]:
-    """Give the columns in which a line has a figure."""
+    """Give the columns in which a line has a figure.
+
+    >>> _figures(pdfs.cells("Sales       2023        410")[0])
+    {2}
+    """
     return {column for column, pieces in line.items() if is_figure(pieces[0].text)}
 
 
 def _header_lines(lines: Sequence[Cells]) -> int:
-    """Count the lines above the first with a figure, less labels such as "Revenue:"; or else the bold ones on top."""
+    r"""Count the lines above the first with a figure, less labels such as "Revenue:"; or else the bold ones on top.
+
+    >>> _header_lines(pdfs.cells("            2023\nRevenue:\nGoods       410"))
+    1
+    """
     for count, line in enumerate(lines[: _MOST_HEADER_LINES + 1]):
         figures = _figures(line) - {0}
         if figures and (0 in line or count or len(figures) == 1):
@@ -79,7 +96,11 @@ def _header_lines(lines: Sequence[Cells]) -> int:
 
 
 def _before_first_record(lines: Sequence[Cells]) -> int:
-    """Count the header's lines, where rows of words come between it and the first figure."""
+    r"""Count the header's lines, where rows of words come between it and the first figure.
+
+    >>> _before_first_record(pdfs.cells("Item        Cost\n\nPens        Free"))
+    1
+    """
     for count, (above, line) in enumerate(pairwise(lines), 1):
         are_full = all(0 in each and len(each) > 1 for each in (above, line))
         if are_full and not line[0][0].text[0].islower():
@@ -92,14 +113,22 @@ def _before_first_record(lines: Sequence[Cells]) -> int:
 
 
 def _names_columns(row: Cells) -> bool:
-    """Tell whether a first row in no special type could be a header: a few words in each cell, and no form's labels."""
+    r"""Tell whether a first row in no special type could be a header: a few words in each cell, and no form's labels.
+
+    >>> [_names_columns(row) for row in pdfs.cells("Name        Town\nName:       Maria")]
+    [True, False]
+    """
     texts = [" ".join(piece.text for piece in pieces) for pieces in row.values()]
     is_brief = all(len(text) <= _LONGEST_HEADING and not text.endswith(":") for text in texts)
     return is_brief and len(row) > 1 and (0 not in row or not _figures(row))
 
 
 def _is_one_row(band: Sequence[Cells], framed: bool) -> bool:
-    """Tell whether the lines between two rules are one row: they aren't if several have a label and figures."""
+    r"""Tell whether the lines between two rules are one row: they aren't if several have a label and figures.
+
+    >>> [_is_one_row(pdfs.cells("Net         410\n" + line), framed=True) for line in ("Sales", "Tax         9")]
+    [True, False]
+    """
     records = [line for line in band if len(line) > 1 and _figures(line) - {min(line)}]
     if any(_figures(one) & _figures(other) for one, other in pairwise(records)):
         return False
@@ -110,7 +139,11 @@ def _is_one_row(band: Sequence[Cells], framed: bool) -> bool:
 
 
 def _stacked(lines: Sequence[Cells]) -> Cells:
-    """Make one row of several lines."""
+    r"""Make one row of several lines.
+
+    >>> pdfs.texts(_stacked(pdfs.cells("Net         410\nsales")))
+    ['Net sales', '410']
+    """
     row: Cells = {}
     for line in lines:
         for column, pieces in line.items():
@@ -119,13 +152,21 @@ def _stacked(lines: Sequence[Cells]) -> Cells:
 
 
 def _step(above: Cells, below: Cells) -> float:
-    """Measure from a row's last baseline to the next line's, in ems."""
+    r"""Measure from a row's last baseline to the next line's, in ems.
+
+    >>> _step(*pdfs.cells("Net\nsales"))
+    1.2
+    """
     piece = next(iter(below.values()))[0]
     return (min([pieces[-1].base for pieces in above.values()]) - piece.base) / piece.size
 
 
 def _header_rows(lines: Sequence[Cells], rules: Sequence[Rule]) -> list[Cells]:
-    """Join the lines of each heading that wraps, from the bottom up. One over several columns keeps its own row."""
+    r"""Join the lines of each heading that wraps, from the bottom up. One over several columns keeps its own row.
+
+    >>> pdfs.texts(_header_rows(pdfs.cells("Paid in the year\nNet         Gross\npay"), rules=[]))
+    [['Paid in the year'], ['Net pay', 'Gross']]
+    """
     rows: list[Cells] = []
     for line in reversed(lines):
         apart: Cells = {}
@@ -137,13 +178,20 @@ def _header_rows(lines: Sequence[Cells], rules: Sequence[Rule]) -> list[Cells]:
                 rows[0][column] = [piece]
             else:
                 apart[column] = [piece]
-        if apart:
+        if rows and len(apart) < len(line) and not any(column in row for row in rows for column in apart):
+            rows[0].update(apart)  # These headings have one line, level with the first of those that wrap.
+        elif apart:
             rows.insert(0, apart)
     return rows
 
 
 def _wraps_onto(piece: Piece, row: Cells, column: int, rules: Sequence[Rule]) -> bool:
-    """Tell whether a line of a heading stands squarely on the one in its column, and on no other."""
+    r"""Tell whether a line of a heading stands squarely on the one in its column, and on no other.
+
+    >>> above, below = pdfs.cells("Net\npay")
+    >>> [_wraps_onto(above[0][0], below, 0, rules) for rules in ([], [Rule(697, 0, 60)])]
+    [True, False]
+    """
     below = row[column][0]
     under = [at for at, pieces in row.items() if pieces[0].left < piece.right and pieces[0].right > piece.left]
     drift = min(abs(piece.left - below.left), abs(piece.middle - below.middle), abs(piece.right - below.right))
@@ -153,13 +201,21 @@ def _wraps_onto(piece: Piece, row: Cells, column: int, rules: Sequence[Rule]) ->
 
 
 def _is_over_years(line: Cells, row: Cells) -> bool:
-    """Tell whether a line is one heading, such as "Year ended", that stands for a whole row of years."""
+    r"""Tell whether a line is one heading, such as "Year ended", that stands for a whole row of years.
+
+    >>> _is_over_years(*pdfs.cells("            Year\n2023        2022        2021"))
+    True
+    """
     years = [column for column, pieces in row.items() if is_year(pieces[0].text)]
     return len(line) == 1 and len(years) > 2 and min(line) in years[1:-1]
 
 
 def _body_rows(lines: Sequence[Cells]) -> list[Cells]:
-    """Join each line to the row above it, if it goes on with that row's cells."""
+    r"""Join each line to the row above it, if it goes on with that row's cells.
+
+    >>> pdfs.texts(_body_rows(pdfs.cells("Cost of\nsales       410\nTaxes:\nFederal     9")))
+    [['Cost of sales', '410'], ['Taxes:'], ['Federal', '9']]
+    """
     steps = [_step(above, below) for above, below in pairwise(lines)]
     # In a table of words whose rows have space between them, any closer line is more of the same row.
     spaced = [step for step in steps if step > _WIDER_STEP * max(min(steps), 1)]
@@ -174,12 +230,20 @@ def _body_rows(lines: Sequence[Cells]) -> list[Cells]:
 
 
 def _is_whole(line: Cells, row: Cells) -> bool:
-    """Tell whether a line fills the same cells as the row above, where no cell is long enough to have wrapped."""
+    r"""Tell whether a line fills the same cells as the row above, where no cell is long enough to have wrapped.
+
+    >>> _is_whole(*pdfs.cells("Selby       Open\nOtley       Shut"))
+    True
+    """
     return line.keys() >= row.keys() and all(len(pieces[-1].text) < _LONGEST_HEADING for pieces in row.values())
 
 
 def _goes_on(row: Cells, line: Cells) -> bool:
-    """Tell by its words whether a line is more of the row above it."""
+    r"""Tell by its words whether a line is more of the row above it.
+
+    >>> [_goes_on(*pdfs.cells("Fee         Due on\n" + line)) for line in ("            Monday", "Tax         5")]
+    [True, False]
+    """
     step = _step(row, line)
     shared = row.keys() & line.keys()
     if step > LEADING or any(is_figure(line[at][0].text) and is_figure(row[at][-1].text) for at in shared):
@@ -201,13 +265,23 @@ def _goes_on(row: Cells, line: Cells) -> bool:
 
 
 def _is_unfinished(cell: Sequence[Piece], following: Piece) -> bool:
-    """Tell whether a cell stops in mid-phrase, or began with a capital that the next line lacks."""
+    r"""Tell whether a cell stops in mid-phrase, or began with a capital that the next line lacks.
+
+    >>> first, second = pdfs.typed("Plant and\nEquipment")
+    >>> _is_unfinished([first], second), _is_unfinished([second], first)
+    (True, False)
+    """
     turns_lower = following.text[0].islower() and not cell[0].text[0].islower()
     return turns_lower or (len(cell[-1].text) > 1 and bool(_OPEN_END.search(cell[-1].text)))
 
 
 def _label_wraps(label: Sequence[Piece], line: Cells) -> bool:
-    """Tell a label that goes on in the next line from a subheading such as "Current assets"."""
+    r"""Tell a label that goes on in the next line from a subheading such as "Current assets".
+
+    >>> label, line = pdfs.cells("Intelligent\n Cloud      410")
+    >>> _label_wraps(label[0], line)
+    True
+    """
     last, rest = label[-1], line[0][0]
     if last.text.endswith(":"):
         return False

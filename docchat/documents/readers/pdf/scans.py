@@ -16,10 +16,15 @@ _PICTURE_SHARE = 0.15
 _MOST_ORNAMENTS = 20
 """A page with no text and more shapes than this may have its letters drawn as shapes."""
 _SCAN_PIXELS = 1800
+_MOSTLY = 0.8
 
 
 class Scanned(NamedTuple):
-    """What OCR read on a page, placed on it after `turn` clockwise quarter turns, and whether much defeated it."""
+    """What OCR read on a page, placed on it after `turn` clockwise quarter turns, and whether much defeated it.
+
+    >>> Scanned(pdfs.typed("Paid"), turn=2, is_poor=False).turn
+    2
+    """
 
     pieces: list[Piece]
     turn: int
@@ -27,7 +32,12 @@ class Scanned(NamedTuple):
 
 
 def is_a_scan(pieces: Sequence[Piece], drawing: Drawing, sheet: Box) -> bool:
-    """Tell whether a page is all picture, but for a stamp."""
+    """Tell whether a page is all picture, but for a stamp.
+
+    >>> _, _, drawing = pdfs.opened(pdfs.photo())
+    >>> [is_a_scan(pdfs.typed(text), drawing, Box(0, 0, 612, 792)) for text in ("", "No. 7", pdfs.PROSE * 2)]
+    [True, True, False]
+    """
     if not pieces:
         return bool(drawing.pictures) or len(drawing.fills) > _MOST_ORNAMENTS or drawing.shapes > 5 * _MOST_ORNAMENTS
     if sum(picture.box.area for picture in drawing.pictures) < _SCAN_SHARE * sheet.area:
@@ -39,7 +49,12 @@ def is_a_scan(pieces: Sequence[Piece], drawing: Drawing, sheet: Box) -> bool:
 
 
 def bare_pictures(pieces: Sequence[Piece], drawing: Drawing, sheet: Box) -> list[Box]:
-    """List the large pictures that have next to no text on them. One with text is a background, or has had OCR."""
+    """List the large pictures that have next to no text on them. One with text is a background, or has had OCR.
+
+    >>> _, _, drawing = pdfs.opened(pdfs.photo(0, 0, 500, 300) + pdfs.photo(0, 700, 50, 50))
+    >>> bare_pictures([], drawing, Box(0, 0, 612, 792))
+    [Box(left=0.0, low=0.0, right=500.0, top=300.0)]
+    """
     bare = []
     for box in dict.fromkeys(_joined_strips([picture.box.within(sheet) for picture in drawing.pictures])):
         if box.area > _PICTURE_SHARE * sheet.area:
@@ -50,7 +65,11 @@ def bare_pictures(pieces: Sequence[Piece], drawing: Drawing, sheet: Box) -> list
 
 
 def _joined_strips(boxes: Sequence[Box]) -> list[Box]:
-    """Join the strips into which some printer drivers cut a picture."""
+    """Join the strips into which some printer drivers cut a picture.
+
+    >>> _joined_strips([Box(0, 10, 90, 20), Box(0, 0, 90, 10)])
+    [Box(left=0, low=0, right=90, top=20)]
+    """
     whole: list[Box] = []
     for box in sorted(boxes, key=lambda box: (round(box.left), round(box.right), box.low)):
         if whole and max(abs(box.left - whole[-1].left), abs(box.right - whole[-1].right), box.low - whole[-1].top) < 1:
@@ -83,11 +102,15 @@ def scan(page: Any, turn: int, areas: Sequence[Box]) -> Scanned:
 
 
 def merged(real: Sequence[Piece], seen: Sequence[Piece]) -> list[Piece]:
-    """Add OCR's pieces to a page's own. Where both have text, the page's is kept, unless OCR found far more there."""
+    r"""Add OCR's pieces to a page's own. Where both have text, the page's is kept, unless OCR found far more there.
+
+    >>> pdfs.texts(merged(pdfs.typed("No. 7"), seen=pdfs.typed("N0. 7\nPaid")))
+    ['No. 7', 'Paid']
+    """
     kept = list(real)
     for piece in seen:
         level = [other for other in real if abs(piece.base - other.base) < piece.size / 2]
         same = [other for other in level if piece.left < other.right and other.left < piece.right]
-        if sum(len(other.text) for other in same) < 0.8 * len(piece.text):
+        if sum(len(other.text) for other in same) < _MOSTLY * len(piece.text):
             kept = [other for other in kept if other not in same] + [piece]
     return kept

@@ -49,7 +49,11 @@ def bookmarked_sections(document: Any, pages: Pages, furniture: Furniture) -> li
 
 
 def _line_of(title: str, page: int, lines: Sequence[Line], furniture: Furniture) -> int:
-    """Find the line of a page that is most like a bookmark's title; the first, if none is."""
+    """Find the line of a page that is most like a bookmark's title; the first, if none is.
+
+    >>> _line_of("Pets", 1, [Line("Pets are welcome here."), Line(), Line("2. Pets")], furniture=[])
+    3
+    """
     wanted = letters(title)
     best, best_likeness = 1, 0.0
     for number, line in enumerate(lines, 1):
@@ -92,7 +96,11 @@ def shown_sections(pages: Pages, furniture: Furniture, body: Line, title: str) -
 
 
 def _is_a_cover(page: int, lines: Sequence[Line], headings: Sequence[Heading]) -> bool:
-    """Tell whether a page is a title page, or the first of a paper or filing, where large type marks no section."""
+    """Tell whether a page is a title page, or the first of a paper or filing, where large type marks no section.
+
+    >>> _is_a_cover(1, [Line("Ann Lee"), Line("Abstract")], [])
+    True
+    """
     if any(line.text == "SECURITIES AND EXCHANGE COMMISSION" for line in lines):
         return True
     if page > 1:
@@ -103,7 +111,11 @@ def _is_a_cover(page: int, lines: Sequence[Line], headings: Sequence[Heading]) -
 
 
 def _with_labels_joined(headings: Sequence[Heading]) -> list[Heading]:
-    """Join a line such as "Chapter 3" to the title under it."""
+    """Join a line such as "Chapter 3" to the title under it.
+
+    >>> _with_labels_joined([Heading("Chapter 3", 1, 1, 14, True), Heading("Fees", 1, 3, 18, True)])
+    [Heading(title='Chapter 3 Fees', page=1, line=1, size=18, bold=True)]
+    """
     kept: list[Heading] = []
     for heading in headings:
         if kept and DIVISION.fullmatch(kept[-1].title.rstrip(".")) and not heading.is_numbered:
@@ -117,13 +129,22 @@ def _with_labels_joined(headings: Sequence[Heading]) -> list[Heading]:
 
 
 def _is_decimal(headings: Sequence[Heading]) -> bool:
-    """Tell whether a document numbers its sections 1, 1.1 and so on. A filing only does so in its exhibits."""
+    """Tell whether a document numbers its sections 1, 1.1 and so on. A filing only does so in its exhibits.
+
+    >>> _is_decimal([Heading(f"1.{number} Fees", 1, number, 12, True) for number in range(1, 6)])
+    True
+    """
     is_a_filing = any(heading.title.casefold().startswith("item ") for heading in headings)
     return not is_a_filing and sum(bool(DECIMAL.match(heading.title)) for heading in headings) >= _FEWEST_NUMBERED
 
 
 def _without_lookalikes(headings: Sequence[Heading], body: Line, listed: Collection[str]) -> list[Heading]:
-    """Leave out bold lines such as "Example 12", and where sections are numbered, the small ones that aren't."""
+    """Leave out bold lines such as "Example 12", and where sections are numbered, the small ones that aren't.
+
+    >>> titles = ["Sets", *(f"Example {number}" for number in range(9))]
+    >>> _without_lookalikes([Heading(title, 1, 1, 10, True) for title in titles], Line(size=10), listed=[])
+    [Heading(title='Sets', page=1, line=1, size=10, bold=True)]
+    """
     labels = [re.split(r"\d", heading.title)[0] or heading.title for heading in headings]
     repeats, is_decimal = Counter(labels), _is_decimal(headings)
     styles = {(each.size, each.bold) for each in headings if DECIMAL.match(each.title) and each.size > body.size + 0.5}
@@ -140,7 +161,11 @@ def _without_lookalikes(headings: Sequence[Heading], body: Line, listed: Collect
 def _clauses(
     pages: Pages, known: Sequence[Heading], furniture: Furniture, contents: Collection[int], title: str
 ) -> list[Heading]:
-    """Find by the words alone a contract's run-in headings, or all headings where the type never changes."""
+    """Find by the words alone a contract's run-in headings, or all headings where the type never changes.
+
+    >>> _clauses([[Line("4.1 Late Fees. These are due at once.", size=10)]], [], [], [], "")
+    [Heading(title='4.1 Late Fees', page=1, line=1, size=10.0, bold=False)]
+    """
     texts = [
         "" if line.role != PROSE or page in contents or (page, number) in furniture else line.text
         for page, lines in enumerate(pages, 1)
@@ -164,7 +189,11 @@ def _clauses(
 
 
 def _rank(heading: Heading) -> tuple[int, float, int, bool, bool]:
-    """Order headings from the outermost kind inwards."""
+    """Order headings from the outermost kind inwards.
+
+    >>> sorted(["2.1 Rent", "2 Fees", "Part I"], key=lambda title: _rank(Heading(title, 1, 1, 10, True)))
+    ['Part I', '2 Fees', '2.1 Rent']
+    """
     division, number = DIVISION.match(heading.title), DECIMAL.match(heading.title)
     if division and division[1].lower() in _FILING_RANKS:
         return _FILING_RANKS[division[1].lower()], 0, 0, False, False

@@ -54,7 +54,11 @@ def respellings(text: str, places: Sequence[int], sides: Sides) -> dict[int, str
 
 
 def _is_over(accent: int, letter: int, sides: Sides) -> bool:
-    """Tell whether an accent's centre is on or just above a letter."""
+    """Tell whether an accent's centre is on or just above a letter.
+
+    >>> _is_over(0, 1, ([1, 0], [0, 0], [5, 6], [10, 10])), _is_over(0, 1, ([1, 6], [0, 0], [5, 12], [10, 10]))
+    (True, False)
+    """
     lefts, lows, rights, tops = sides
     x, y = (lefts[accent] + rights[accent]) / 2, (lows[accent] + tops[accent]) / 2
     return lefts[letter] < x < rights[letter] and lows[letter] < y < 2 * tops[letter] - lows[letter]

@@ -29,7 +29,8 @@ _MOST_LONE_LINES = 5
 _HEADER_LINES = 6
 _LONG_ITEM = 50
 _FEWEST_PROSE_WORDS = 8
-_SPARSE = 0.5
+_SPARSE, _DENSE = 0.5, 0.7
+_LARGEST_HEADING = 1.15
 _LONG_RULE = 0.8
 
 
@@ -51,7 +52,11 @@ def as_cells(row: Row) -> Row:
 
 
 def _is_mark(row: Row) -> bool:
-    """Tell whether a row's first piece is a bullet or the number of a clause or caption, rather than a cell."""
+    r"""Tell whether a row's first piece is a bullet or the number of a clause or caption, rather than a cell.
+
+    >>> [_is_mark(row) for row in pdfs.rows("4.1   Rent\nTable 2.   Costs\n4     Selby")]
+    [True, True, False]
+    """
     mark, text = row[:2]
     if is_figure(text.text):
         return False
@@ -65,12 +70,20 @@ def _is_mark(row: Row) -> bool:
 
 
 def _gaps(row: Row) -> list[float]:
-    """Measure the gaps between a row's pieces, in ems."""
+    """Measure the gaps between a row's pieces, in ems.
+
+    >>> _gaps(pdfs.typed("a  b    c"))
+    [1.0, 2.0]
+    """
     return [(second.left - first.right) / first.size for first, second in pairwise(row)]
 
 
 def _is_stretched(row: Row) -> bool:
-    """Tell whether a row is the words of a justified line, whose gaps are wide but all alike."""
+    """Tell whether a row is the words of a justified line, whose gaps are wide but all alike.
+
+    >>> _is_stretched(pdfs.typed("and  then  went")), _is_stretched(pdfs.typed("Site  Town  Staff"))
+    (True, False)
+    """
     gaps = _gaps(row)
     if len(gaps) < 2 or max(gaps) > _WIDEST_STRETCH or max(gaps) - min(gaps) > _EVEN_GAPS:
         return False
@@ -78,7 +91,11 @@ def _is_stretched(row: Row) -> bool:
 
 
 def _is_two_sentences(row: Row) -> bool:
-    """Tell whether a row is prose with a wide space after each full stop or colon."""
+    """Tell whether a row is prose with a wide space after each full stop or colon.
+
+    >>> _is_two_sentences(pdfs.typed("The rent is due monthly.   It is paid by transfer"))
+    True
+    """
     ends = all(piece.text.endswith(tuple(".:?!;")) and piece.text[-2:-1].islower() for piece in row[:-1])
     words = sum(piece.text.count(" ") + 1 for piece in row)
     return len(row) > 1 and ends and words > _FEWEST_PROSE_WORDS and max(_gaps(row)) < _WIDEST_STRETCH
@@ -104,8 +121,7 @@ def find_tables(rows: Sequence[Row], rules: Sequence[Rule]) -> Iterator[tuple[in
         if not _is_tabular(rows[start:end]):
             start += 1
             continue
-        while start > done and _is_heading_over(rows[start - 1], rows[start:end]):
-            start -= 1
+        start = _start(rows, done, start, end)
         table = _table(rows[start:end], rules)
         if not is_a_chart(table):
             yield start, end, table
@@ -113,7 +129,11 @@ def find_tables(rows: Sequence[Row], rules: Sequence[Rule]) -> Iterator[tuple[in
 
 
 def is_a_chart(table: Table) -> bool:
-    """Tell whether a table is only a chart's labels: mostly empty, with hardly a row of a name and its figure."""
+    r"""Tell whether a table is only a chart's labels: mostly empty, with hardly a row of a name and its figure.
+
+    >>> is_a_chart(_table(pdfs.rows("400\n300    Sales\n200\n100\n         Jan   Feb   Mar"), []))
+    True
+    """
     filled = sum(map(len, table.rows))
     if table.width < 2 or filled > _SPARSE * table.width * len(table.rows):
         return table.width < 2
@@ -123,12 +143,20 @@ def is_a_chart(table: Table) -> bool:
 
 
 def _step(above: Row, below: Row) -> float:
-    """Measure from one baseline to the next, in ems."""
+    r"""Measure from one baseline to the next, in ems.
+
+    >>> _step(*pdfs.rows("one\n\ntwo"))
+    2.4
+    """
     return (above[0].base - below[0].base) / max(above[0].size, below[0].size)
 
 
 def _end(rows: Sequence[Row], start: int, margin: float) -> int:
-    """Find where a table that starts at a row would end. `margin` is where the column's prose starts."""
+    r"""Find where a table that starts at a row would end. `margin` is where the column's prose starts.
+
+    >>> _end(pdfs.rows("Sales     410\nCosts     395\nBoth rose in the year."), 0, margin=0)
+    2
+    """
     end, fullest = start + 1, rows[start]
     has_figures = False
     for at in range(start + 1, len(rows)):
@@ -153,46 +181,92 @@ def _end(rows: Sequence[Row], start: int, margin: float) -> int:
     return end
 
 
+def _start(rows: Sequence[Row], done: int, start: int, end: int) -> int:
+    r"""Move a table's start up to the headings over its columns, past any labels between, but not above `done`.
+
+    >>> _start(pdfs.rows("Results\n          2023\nRevenue:\nGoods      410\nRent         9"), 0, start=3, end=5)
+    1
+    """
+    table = rows[start:end]
+    if is_figure(table[0][-1].text):
+        for at in range(start - 1, max(done, start - _MOST_LONE_LINES) - 1, -1):
+            if _is_heading_over(rows[at], rows[at + 1 : end]):
+                start = at
+                break
+            if rows[at][-1].right > table[0][1].left or _step(rows[at], rows[at + 1]) > _HEADING_STEP:
+                break
+    while start > done and _is_heading_over(rows[start - 1], rows[start:end]):
+        start -= 1
+    return start
+
+
 def _is_new_header(row: Row) -> bool:
-    """Tell whether a row, met after rows of figures, names the columns of another table."""
+    r"""Tell whether a row, met after rows of figures, names the columns of another table.
+
+    >>> [_is_new_header(row) for row in pdfs.rows("Region    2023    2022\nNorth     410     395")]
+    [True, False]
+    """
     return all(not is_figure(piece.text) and (piece.bold or piece.text[-4:].isdigit()) for piece in row[1:])
 
 
 def _is_rest_of_cell(piece: Piece, row: Row) -> bool:
-    """Tell whether a lone piece under a table's row is more of one of its cells."""
+    r"""Tell whether a lone piece under a table's row is more of one of its cells.
+
+    >>> row, (piece,) = pdfs.rows("Fee     Due on\n        Monday")
+    >>> _is_rest_of_cell(piece, row)
+    True
+    """
     return piece.left > row[0].right or (piece.right < row[1].left and piece.text[0].islower())
 
 
 def _lines_up(row: Row, other: Row) -> bool:
-    """Tell whether one of a row's gaps meets one of another's."""
+    r"""Tell whether one of a row's gaps meets one of another's.
+
+    >>> [_lines_up(*pdfs.rows("Sales     410\n" + line)) for line in ("Tax         9", "A much longer label  9")]
+    [True, False]
+    """
     gaps = [(first.right, second.left) for first, second in pairwise(other)]
     return any(first.right < right and second.left > left for first, second in pairwise(row) for left, right in gaps)
 
 
 def _is_tabular(rows: Sequence[Row]) -> bool:
-    """Tell a table from prose in which a few wide spaces happen to line up."""
+    r"""Tell a table from prose in which a few wide spaces happen to line up.
+
+    >>> _is_tabular(pdfs.rows("Sales  410\nCosts  395")), _is_tabular(pdfs.rows("it was  wide\nand so  on"))
+    (True, False)
+    """
     parted = [row for row in rows if len(row) > 1]
     if len(parted) < 2:
         return False
     if sum(any(is_figure(piece.text) for piece in row[1:]) for row in parted) >= len(parted) / 2:
         return True
-    is_dense = len(parted) > 3 and len(parted) > 0.7 * len(rows)
+    is_dense = len(parted) > 3 and len(parted) > _DENSE * len(rows)
     wide = sum(max(_gaps(row)) > _WIDEST_STRETCH for row in parted)
     return is_dense or wide > 1 or (wide == 1 and len(parted) > len(rows) / 2)
 
 
 def _is_heading_over(row: Row, table: Sequence[Row]) -> bool:
-    """Tell whether a line just above a table is a heading over its columns, such as "Year ended 30 June"."""
+    r"""Tell whether a line just above a table is a heading over its columns, such as "Year ended 30 June".
+
+    >>> heading, *table = pdfs.rows("          Year ended\nSales     410    395\nCosts     300    290")
+    >>> _is_heading_over(heading, table)
+    True
+    """
     fullest, size = max(table, key=len), row[0].size
     right = max(line[-1].right for line in table)
     left = min(line[1].left for line in table if len(line) == len(fullest))
     reach = _WIDEST_INDENT * size
     is_over_columns = row[0].left > max(fullest[0].right, left - reach) and row[-1].right < right + reach
-    return is_over_columns and _step(row, table[0]) < _HEADING_STEP and size < 1.15 * fullest[0].size
+    return is_over_columns and _step(row, table[0]) < _HEADING_STEP and size < _LARGEST_HEADING * fullest[0].size
 
 
 def _table(lines: Sequence[Row], rules: Sequence[Rule]) -> Table:
-    """Make a table of some lines. Level rules may part its rows, and show how far its headings reach."""
+    r"""Make a table of some lines. Level rules may part its rows, and show how far its headings reach.
+
+    >>> ruled = [Rule(height, 0, 100) for height in (697, 673, 661)]
+    >>> pdfs.texts(_table(pdfs.rows("Site     Head\nOtley    Ann\nNorth    Lee\nSelby    Bo\nRipon    Cy"), ruled).rows)
+    [['Site', 'Head'], ['Otley', 'Ann'], ['North', 'Lee'], ['Selby', 'Bo'], ['Ripon', 'Cy']]
+    """
     left, right = min(line[0].left for line in lines), max(line[-1].right for line in lines)
     rules = [rule for rule in rules if lines[-1][0].base < rule.at < lines[0][0].base]
     long = [rule for rule in rules if min(rule.end, right) - max(rule.start, left) > _LONG_RULE * (right - left)]
@@ -209,7 +283,12 @@ def _table(lines: Sequence[Row], rules: Sequence[Rule]) -> Table:
 
 
 def _underlined(piece: Piece, line: Row, rules: Sequence[Rule]) -> Piece:
-    """Widen a heading to the rule that is under it alone."""
+    """Widen a heading to the rule that is under it alone.
+
+    >>> line = pdfs.typed("          2023")
+    >>> _underlined(line[0], line, [Rule(697, 20, 100)]).left
+    21
+    """
     for rule in rules:
         if 0 < piece.base - rule.at < piece.size and not is_figure(piece.text):
             if [other for other in line if rule.start < other.right and other.left < rule.end] == [piece]:

@@ -18,21 +18,33 @@ _WORD_START = re.compile(r"[\w-]*")
 
 
 def spelled_out(text: str) -> str:
-    """Name TeX's ligatures and Word's bullets, pair surrogates, and make each other control code a space."""
+    r"""Name TeX's ligatures and Word's bullets, pair surrogates, and make each other control code a space.
+
+    >>> spelled_out("\uf0b7 o\x0ece\r\nhours")
+    '• office hours'
+    """
     text = _TEX_LIGATURE.sub(lambda code: _TEX_LIGATURES[code[0]], text)
     text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     return _BREAKS.sub(" ", _SYMBOL_BULLETS.sub("•", text)).strip()
 
 
 def reads_leftwards(text: str) -> bool:
-    """Tell whether most of a text's letters are of a right-to-left script."""
+    """Tell whether most of a text's letters are of a right-to-left script.
+
+    >>> reads_leftwards("שלום 12"), reads_leftwards("Say שלום to her")
+    (True, False)
+    """
     if text.isascii() or not RIGHT_TO_LEFT.search(text):
         return False
     return len(RIGHT_TO_LEFT.findall(text)) >= len(_LTR_LETTER.findall(text))
 
 
 def in_reading_order(seen: str) -> str:
-    """Turn a line's characters, as they stand from left to right, into the order in which they are read."""
+    """Turn a line's characters, as they stand from left to right, into the order in which they are read.
+
+    >>> in_reading_order("1,200 " + "שכר"[::-1]) == "שכר 1,200"
+    True
+    """
     if seen.isascii():
         return seen
     if reads_leftwards(seen):
@@ -41,12 +53,22 @@ def in_reading_order(seen: str) -> str:
 
 
 def is_broken(line: str) -> bool:
-    """Tell whether a line ends in the middle of a word."""
+    """Tell whether a line ends in the middle of a word.
+
+    >>> is_broken("on termi-"), is_broken("as follows -")
+    (True, False)
+    """
     return line.endswith(("-", "\xad", "\u2010")) and line[-2:-1].isalnum()
 
 
 def mended(line: str, following: str, page: str) -> str:
-    """Join a line that ends in a hyphen to what follows. A compound keeps its hyphen; the page's text helps to tell."""
+    """Join a line that ends in a hyphen to what follows. A compound keeps its hyphen; the page's text helps to tell.
+
+    >>> mended("on termi-", "nation", ""), mended("a third-", "party", ""), mended("co-", "op", "the co-op")
+    ('on termination', 'a third-party', 'co-op')
+    >>> mended("short-", "and long-term", "")
+    'short- and long-term'
+    """
     before = _WORD_START.findall(line[-2::-1])[0][::-1]
     after = _WORD_START.findall(following)[0]
     if after in ("and", "or", "und", "oder"):  # As in "short- and long-term".
