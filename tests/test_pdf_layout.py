@@ -31,6 +31,13 @@ SHOWN = {
         "".join(text("\n".join(column), x) for column, x in zip(zip(*ROWS), (72, 200, 300))),
         BARRED,
     ),
+    "two tables side by side": (
+        table(ROWS, (72, 150, 220))
+        + table(
+            [["Van", "Days on the road"], ["Large", "210 days a year"], ["Small", "95 days this year"]], (330, 420)
+        ),
+        f"{BARRED}\n\nVan | Days on the road\nLarge | 210 days a year\nSmall | 95 days this year",
+    ),
     "empty cells": (
         table([["Details", "Paid out", "Paid in"], ["Quillon", "", "840.00"], ["Marrow", "65.20"]]),
         "Details | Paid out | Paid in\nQuillon |  | 840.00\nMarrow | 65.20",
@@ -116,7 +123,7 @@ def test_a_statement_has_its_header_and_whole_rows():
 def report_page(number, heading, size):
     """Draw a page with a running head, a heading, some prose and a printed number."""
     edges = text("Acme Ltd handbook", y=760, size=8) + text(str(number + 10), 300, 40, 8)
-    return edges + text(heading, size=size, font="B") + text(f"{PROSE}\n" * number, y=660 - 9 * number)
+    return edges + text(heading, size=size, font="B") + text(f"{PROSE} See {heading}.\n" * number, y=660)
 
 
 def test_headings_running_heads_and_page_numbers_are_known():

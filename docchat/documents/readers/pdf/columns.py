@@ -145,20 +145,30 @@ def _are_columns(left: Sequence[Piece], right: Sequence[Piece], em: float) -> bo
     edge = min([piece.left for piece in right])
     beside = [piece for piece in right if piece.left < edge + NARROWEST * em]
     left_prose, right_prose = _prose(left, em), _prose(beside, em)
-    if not left_prose and not right_prose:
-        return False
+    both_flow = _flows(left_prose, left) and _flows(right_prose, beside)
     crossings, lines = _crossings(left, right), min(len(left), len(beside))
     # Columns are nearly always drawn one after the other, and a table row by row.
     if crossings <= _STRAY_CROSSINGS + lines // _LINES_A_STRAY:
-        if _flows(left_prose, left) and _flows(right_prose, beside):
-            return True
-        is_wide = min(_width(left), _width(right)) > NARROWEST * em
-        if is_wide and (_flows(left_prose, left) or _flows(right_prose, beside)):
+        if both_flow or min(_width(left), _width(right)) < NARROWEST * em:
+            return both_flow
+        if _flows(left_prose, left) or _flows(right_prose, beside):
             return _width(left) > _width(right) / 2 or not _are_level(left, right)
-        return is_wide and max(len(left_prose), len(right_prose)) > 2 and not _are_level(left, right)
+        if _has_own_rows(left) and _has_own_rows(right):
+            return True
+        return (lines > _FEWEST_PIECES or len(left_prose + right_prose) > 2) and not _are_level(left, right)
     is_line_by_line = crossings > lines
     is_even = _FULL < _width(left) / _width(beside) < 1 / _FULL
-    return is_line_by_line and is_even and _flows(left_prose, left) and _flows(right_prose, beside)
+    return is_line_by_line and is_even and both_flow
+
+
+def _has_own_rows(side: Sequence[Piece]) -> bool:
+    r"""Tell whether a side was drawn row by row, as a table or an index of its own is.
+
+    >>> _has_own_rows(pdfs.typed("fees   3\npets   9\nrent   2"))
+    True
+    """
+    drawn = sorted(side, key=lambda piece: piece.start)
+    return sum(abs(one.base - other.base) < 1 for one, other in pairwise(drawn)) > max(2, len(side) / 4)
 
 
 def _width(side: Sequence[Piece]) -> float:

@@ -36,7 +36,8 @@ def garbled_pieces(pieces: Sequence[Piece], glyphs: Glyphs) -> list[Piece]:
             garbled.append(piece)
     amount = sum(piece.end - piece.start for piece in garbled)
     if amount > len(glyphs.places) / 2:
-        return [piece for piece in pieces if piece in garbled or not _WORD.search(piece.text)]
+        starts = {piece.start for piece in garbled}
+        return [piece for piece in pieces if piece.start in starts or not _WORD.search(piece.text)]
     return garbled if amount >= _FEWEST_GLYPHS else []
 
 

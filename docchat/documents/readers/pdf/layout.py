@@ -10,7 +10,7 @@ from docchat.documents.readers.pdf import columns, typeset
 from docchat.documents.readers.pdf.drawing import Rule
 from docchat.documents.readers.pdf.figures import tightened, with_stray_signs
 from docchat.documents.readers.pdf.frames import FramedTable, with_framed_tables
-from docchat.documents.readers.pdf.pieces import Box, Piece, Row, bounds, in_rows, whole
+from docchat.documents.readers.pdf.pieces import UNSPACED_SCRIPT, Box, Piece, Row, bounds, in_rows, whole
 from docchat.documents.readers.pdf.rows import Table
 from docchat.documents.readers.pdf.tables import LIST_MARK, as_cells, find_tables
 
@@ -140,6 +140,8 @@ def _cell_text(pieces: Sequence[Piece], page: str) -> str:
         words = typeset.in_reading_order(piece.text)
         if typeset.is_broken(text):
             text = typeset.mended(text, words, page)
+        elif UNSPACED_SCRIPT.match(text[-1:] + words[0]):
+            text += words
         else:
             text += " " + words
     return tightened(text.strip())

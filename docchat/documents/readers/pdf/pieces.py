@@ -24,7 +24,7 @@ _SAME_PHRASE, _HIGHEST_MARK = 0.6, 0.85
 SMALLER = 0.9
 RAISED_BY = 0.18
 _OVERPRINT = 0.25
-_UNSPACED_SCRIPT = re.compile("[\u2e80-\u9fff\uff00-\uffef]{2}")
+UNSPACED_SCRIPT = re.compile("[\u2e80-\u9fff\uff00-\uffef]{2}")
 _BY_LEFT, _BY_BASE = attrgetter("left"), attrgetter("base")
 
 
@@ -132,7 +132,7 @@ def joined(first: Piece, second: Piece) -> Piece:
     is_parted = gap > WORD_GAP or gap < -CELL_GAP or (second.spaced and second.start == first.end)
     if after in (")", ")%") and before[-1:].isdigit():
         is_parted = False  # Statements set a negative figure's closing bracket in a column of its own.
-    if is_parted and (gap > CELL_GAP or not _UNSPACED_SCRIPT.match(before[-1:] + after[:1])):
+    if is_parted and (gap > CELL_GAP or not UNSPACED_SCRIPT.match(before[-1:] + after[:1])):
         before += " "
     bold = main.bold and (first.bold == second.bold or min(len(before), len(after)) < len("1.1.1"))
     right = max(first.right, second.right)

@@ -174,7 +174,7 @@ def _end(rows: Sequence[Row], start: int, margin: float) -> int:
             fullest = max(row, fullest, key=len)
         elif row[0].left < fullest[0].right and row[0].right > fullest[1].middle:
             is_over_columns = not has_figures and row[0].left > margin + _LABELS_WIDTH * row[0].size
-            if not is_over_columns:
+            if not is_over_columns and not _is_subheading(rows[at - 1 : at + 2]):
                 break
         elif at == end and step < LEADING and _is_rest_of_cell(row[0], fullest):
             end = at + 1
@@ -198,6 +198,20 @@ def _start(rows: Sequence[Row], done: int, start: int, end: int) -> int:
     while start > done and _is_heading_over(rows[start - 1], rows[start:end]):
         start -= 1
     return start
+
+
+def _is_subheading(rows: Sequence[Row]) -> bool:
+    r"""Tell whether the second of three rows is a heading set across a table, close between two of its rows.
+
+    >>> _is_subheading(pdfs.rows("Site     Staff    Vans\n     In the north\nSelby       17       2"))
+    True
+    """
+    if len(rows) < 3:
+        return False
+    above, middle, below = rows
+    is_close = max(_step(above, middle), _step(middle, below)) < 2
+    is_inset = middle[0].left > below[0].left + 2 * middle[0].size
+    return is_close and is_inset and len(above) == len(below) > 2 and is_figure(below[-1].text)
 
 
 def _is_new_header(row: Row) -> bool:
@@ -273,6 +287,12 @@ def _table(lines: Sequence[Row], rules: Sequence[Rule]) -> Table:
     short = [rule for rule in rules if rule not in long]
     top = [[_underlined(piece, line, short) for piece in line] for line in lines[:_HEADER_LINES]]
     placed, width = in_columns([*top, *lines[_HEADER_LINES:]])
+    for at in range(1, len(lines)):
+        piece, *others = lines[at]
+        if not others and not piece.text.startswith("(") and _is_subheading(lines[at - 1 : at + 2]):
+            spanned = [cell for cell in lines[at + 1] if cell.left < piece.right and piece.left < cell.right]
+            if len(spanned) > 1:
+                placed[at] = {0: [piece]}
     heights = [rule.at for rule in long]
     bands: list[list[Cells]] = [[placed[0]]]
     for (above, below), cells in zip(pairwise(lines), placed[1:]):
