@@ -51,8 +51,8 @@ def in_reading_order(pieces: list[Piece], depth: int = 0) -> list[list[Piece]]:
     return [pieces]
 
 
-def _gutters(pieces: Sequence[Piece], em: float) -> list[float]:
-    r"""List where a gutter may be: just before where long lines start, or just after where they end.
+def _gutters(pieces: Sequence[Piece], em: float) -> list[int]:
+    r"""List where a gutter may be: where long lines start or end, or where the drawing goes back up the page.
 
     >>> _gutters(pdfs.typed('''
     ... The tenant must repair     The landlord must not
@@ -65,7 +65,15 @@ def _gutters(pieces: Sequence[Piece], em: float) -> list[float]:
     starts = Counter(round(piece.left) - _CLEARANCE for piece in long if piece.left > first)
     ends = Counter(round(piece.right) + _CLEARANCE for piece in long if piece.right < last)
     likely = sorted(x for x, lines in starts.most_common(_MOST_GUTTERS) if lines > 1)
-    return [*likely, *(x for x, lines in ends.most_common(2) if lines > 2)]
+    likely += [x for x, lines in ends.most_common(2) if lines > 2]
+    drawn = sorted(pieces, key=lambda piece: piece.start)
+    climbs = [
+        (other.base - one.base, other.left) for one, other in pairwise(drawn) if other.left > max(first, one.right)
+    ]
+    climb, x = max(climbs, default=(0, 0))
+    if climb > 2 * em:
+        likely.append(round(x) - _CLEARANCE)
+    return list(dict.fromkeys(likely))
 
 
 def _stretches(pieces: Sequence[Piece], x: float, em: float) -> Iterator[tuple[int, int]]:

@@ -1,6 +1,6 @@
 """Tables that are drawn with a grid of lines."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
@@ -17,7 +17,7 @@ _MOST_RULES = 600
 """A page with more upright lines than this holds a drawing."""
 _MOST_LINES_IN_A_CELL, _SHORTEST_PROSE = 30, 40
 _FEWEST_CELLS = 4
-_PADDING = 1.5
+_PADDING, _SUBHEADING_HEIGHT = 1.5, 16
 _DIVIDED_SHARE = 0.4
 
 
@@ -62,7 +62,7 @@ def with_framed_tables(pieces: list[Piece], level: Sequence[Rule], upright: Sequ
     [['Site', 'Head'], ['Otley North', 'Ann Lee'], ['Selby', 'Bo']]
     """
     tables: list[Piece] = []
-    for frame in sorted(_frames(level, upright), key=lambda frame: frame.box.area):
+    for frame in sorted(_stacked(_frames(level, upright)), key=lambda frame: frame.box.area):
         inside = [piece for piece in pieces if frame.box.holds(piece.middle, piece.base + piece.size / 3)]
         if len(inside) >= _FEWEST_CELLS and (table := _table(frame, inside)) and not is_a_chart(table):
             taken = set(map(id, inside))
@@ -103,6 +103,26 @@ def _frames(level: Sequence[Rule], upright: Sequence[Rule]) -> Iterator[Frame]:
             left, right = min(rule.start for rule in rails), max(rule.end for rule in rails)
             low, top = min(rule.start for rule in posts), max(rule.end for rule in posts)
             yield Frame(Box(left, low, right, top), sorted(rails), sorted(posts))
+
+
+def _stacked(frames: Iterable[Frame]) -> list[Frame]:
+    """Join the parts of a frame whose upright lines stop at each subheading.
+
+    >>> parts = [Frame(Box(0, low, 90, low + 40), [], [Rule(45, low, low + 40)]) for low in (0, 52)]
+    >>> [frame.box for frame in _stacked(parts)]
+    [Box(left=0, low=0, right=90, top=92)]
+    """
+    kept: list[Frame] = []
+    for frame in sorted(frames, key=lambda frame: (round(frame.box.left), frame.box.low)):
+        if kept and 0 < frame.box.low - kept[-1].box.top < _SUBHEADING_HEIGHT:
+            below = kept[-1]
+            posts, posts_below = ({round(rule.at) for rule in each.upright} for each in (frame, below))
+            if posts == posts_below:
+                box = below.box._replace(top=frame.box.top)
+                kept[-1] = Frame(box, below.level + frame.level, sorted(below.upright + frame.upright))
+                continue
+        kept.append(frame)
+    return kept
 
 
 def _table(frame: Frame, pieces: list[Piece]) -> Table | None:
