@@ -197,6 +197,10 @@ def doctest_names(request, doctest_namespace, monkeypatch):
         from tests import table_samples
 
         doctest_namespace["table_samples"] = table_samples
+    if "pdfs." in source:
+        from tests import pdf_samples
+
+        doctest_namespace["pdfs"] = pdf_samples
     if request.node.name.startswith("docchat.voice"):
         from tests import fake_speech
 
