@@ -8,6 +8,7 @@ from pathlib import Path
 from textual import events
 from textual.geometry import Size
 
+from docchat.ui.messages import SendAsked
 from docchat.utils.slash import split_command
 from tests import samples
 from tests.driving import running
@@ -18,6 +19,7 @@ KEYS = (
     "e e q n N o v r s d k y x slash at right_square_bracket left_square_bracket"
 ).split()
 BURSTS = ("e q", "tab e", "e escape", "e e", "x ctrl+s escape", "o enter", "slash e enter n", "f1 escape", "f4 e x")
+OPENERS = ("f4 e", "tab e", "e", "tab o", "tab v", "ctrl+o ctrl+o")
 LINES = (
     "Who owns the budget?",
     "When is shipping free? @src/cart.py",
@@ -87,6 +89,15 @@ class Hurry:
         self.key("enter")
         return line
 
+    def visit(self):
+        """Open a file from the panes, and act on it a moment later. Chance alone seldom gets as far as the editor."""
+        path, keys = self.random.choice(("notes.md", "src/cart.py", "guide.md")), self.random.choice(OPENERS).split()
+        if self.app.screen is self.ui.panes:
+            self.ui.panes.post_message(SendAsked(f"/open {path}"))
+        for key in keys:
+            asyncio.get_running_loop().call_later(max(PAUSES), self.key, key)
+        return path, keys
+
     def _point(self):
         """Choose a cell: most often one in a widget, so that small ones such as toasts are hit too."""
         regions = [region for region, _ in self.app.screen._compositor.visible_widgets.values() if region.area]
@@ -127,7 +138,7 @@ class Hurry:
 
     async def step(self):
         """Do one thing, and perhaps pause. The app is let catch up now and then, as a terminal's buffer would."""
-        moves = {self.key: 10, self.burst: 3, self.line: 3, self.click: 5, self.drag: 1, self.resize: 1}
+        moves = {self.key: 10, self.burst: 3, self.line: 3, self.visit: 1, self.click: 5, self.drag: 1, self.resize: 1}
         [move] = self.random.choices(list(moves), list(moves.values()))
         self.done.append(f"{move.__name__} {move()}")
         await asyncio.sleep(self.random.choice(PAUSES))

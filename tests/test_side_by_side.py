@@ -116,6 +116,19 @@ async def test_code_is_quoted_as_code_and_an_unsure_answer_gets_no_tick(chat):
         assert "Maria owns [1≈]" in ui.log and "✓" not in ui.log.rpartition("Why?")[2]
 
 
+async def test_the_best_quote_and_its_file_are_brought_into_sight(chat):
+    """Though the answer and the folder are both longer than the screen."""
+    for number in range(40):
+        Path(f"a{number}.txt").touch()
+    cited = Citation(Place("notes.md", None, 3, 3, "Maria owns"), "verified")
+    async with running(chat, size=(80, 24)) as ui:
+        await ui.until("a0.txt")
+        answer(ui, Replied('> [notes.md:3 "Maria owns"]' + "\n\nMore." * 20, (cited,), match="sure"))
+        await ui.until(lambda: all(text in ui.screen for text in ("Maria owns [1✓]", "● notes.md", "↓ more")))
+        await ui.send("/ls .github")
+        await ui.until("❯ /ls .github")
+
+
 async def test_keys_copy_and_open_the_table_after_each(chat, clipboard):
     """/copy does the same, and goes back to an answer after the next one."""
     async with running(chat) as ui:

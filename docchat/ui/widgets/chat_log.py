@@ -56,6 +56,7 @@ class ChatLog(BlockView):
         """What each unfinished turn was asked; a command can overlap a question that is waiting."""
         self._call: ToolStarted | None = None
         self._fold: Fold | None = None
+        self._is_held = False
         self._next_frame = 0.0
         self._languages: set[str] = set()
 
@@ -81,6 +82,8 @@ class ChatLog(BlockView):
                 self._end_reply(None)
                 self._under_way.append(event.text)
                 self._call = self._fold = None
+                self.is_following |= self._is_held
+                self._is_held = False
                 self.add(Question(event.text))
             case ToolStarted(by="user"):
                 self._call = event
@@ -190,6 +193,15 @@ class ChatLog(BlockView):
         self.changed(*(reply.blocks if has_marks else reply.blocks[-1:]))
         self.add(*reply.finish(replied))
         self._after_reply(reply, replied)
+        if replied.match and self.is_following:
+            self._hold_at(self.blocks.index(reply.blocks[0]))
+
+    def _hold_at(self, index: int) -> None:
+        """Keep a block from scrolling off the top. Quote mode's answer comes all at once, with its best quote first."""
+        self.lay_out()
+        if self.size.height and self.top > (index, 0):
+            self.is_following, self._is_held = False, True
+            self.lay_out((index, 0))
 
     def _after_reply(self, reply: "ReplyView", replied: Replied) -> None:
         """Make a reply the one that Ctrl+O opens, and fetch the code that it quotes."""

@@ -1,7 +1,7 @@
 """The folder as a tree that is listed off the UI loop and follows changes on disk."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -67,6 +67,7 @@ class FileTree(Tree[Item]):
         self._unreadable: dict[str, str] = {}
         self._cited: set[str] = set()
         self._to_open: set[str] = set()
+        self._first_cited = ""
         self._stamps: dict[str, tuple[int, int]] = {}
         self._pages: dict[str, int] = {}
         self._is_filtered = self._is_listing = False
@@ -132,18 +133,22 @@ class FileTree(Tree[Item]):
             self._is_listing = True
             self.run_worker(self._follow(), group="tree")
 
-    def mark_cited(self, paths: Iterable[str]) -> None:
-        """Mark these files, and the folders that they are in, in place of the last."""
+    def mark_cited(self, paths: Sequence[str]) -> None:
+        """Mark these files, and the folders that they are in, in place of the last, and bring the first into sight."""
         self._cited = {str(each) for path in map(PurePosixPath, paths) for each in (path, *path.parents)}
         # The tree must not move under someone who is using it.
         self._to_open = set() if self.has_focus else set(self._cited)
+        self._first_cited = paths[0] if paths and not self.has_focus else ""
         self._open_cited(self.root)
         self._invalidate()
 
     def _open_cited(self, node: TreeNode[Item]) -> None:
         """Open the folders under a node that hold cited files. Those not yet listed follow when they are."""
         for child in node.children:
-            if child.data and child.allow_expand and child.data.path in self._to_open:
+            if child.data and child.data.path == self._first_cited:
+                self._first_cited = ""
+                self.call_after_refresh(self.scroll_to_node, child, animate=False)
+            elif child.data and child.allow_expand and child.data.path in self._to_open:
                 self._to_open.remove(child.data.path)
                 child.expand()
                 self._open_cited(child)

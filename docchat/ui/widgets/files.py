@@ -37,7 +37,7 @@ class FilesPane(SidePane):
     def show(self, event: Event) -> None:
         """Mark the files that an answer cites, and any that a turn found unreadable."""
         if isinstance(event, Replied):
-            self.file_tree.mark_cited(each.place.path for each in event.citations if each.status != "failed")
+            self.file_tree.mark_cited([each.place.path for each in event.citations if each.status != "failed"])
         elif isinstance(event, TurnEnded):
             self.file_tree.mark_unreadable()
 
