@@ -41,6 +41,9 @@ def _of_file(path: str) -> Result:
 
     >>> _of_file("sales.csv").notices
     ('sales.csv has no headings.',)
+    >>> _ = Path("long.md").write_text("# Minutes\\n" + "Nothing was decided.\\n" * 250_000)
+    >>> _of_file("long.md").notices
+    ('Headings were looked for in the first 4 MB only.',)
     """
     from docchat.documents.document import STRUCTURE_LIMIT
     from docchat.documents.outlines.contents import contents_lines, fitted_contents, headline, sections_of

@@ -28,6 +28,9 @@ def read_zip(data: bytes, reading: Reading) -> Extracted:
     >>> text = read_zip(data, Reading())
     >>> text.titles, text.pages, text.gaps
     (['a.txt', 'b/sale.pdf'], ['Read me', 'Price: 90'], ['file .env was not read (secret)'])
+    >>> text = read_zip(samples.zipped({"a.md": "# Fees\nItem | Cost\nTea | 4"}), Reading())
+    >>> [section[:2] for section in text.structure.sections], text.structure.tables[0].line
+    ([('a.md', 1), ('Fees', 2)], 2)
     """
     archive = zipfile.ZipFile(io.BytesIO(data))
     members = sorted(((_path_of(member), member) for member in archive.infolist()), key=lambda pair: pair[0].lower())

@@ -20,6 +20,8 @@ def read_with_attachments(data: bytes, reading: Reading) -> Extracted:
     >>> data = samples.pdf_with_files(samples.pdf("Cover"), {"quote.txt": b"The van costs 18,400."})
     >>> read_with_attachments(data, Reading()).pages
     ['Cover\n\n[attachment: quote.txt]\nThe van costs 18,400.']
+    >>> read_with_attachments(samples.pdf_with_files(samples.pdf(""), {"a.txt": b"Rent"}), Reading()).gaps
+    ['has no text on its own pages']
     """
     try:
         text = read_pdf(data, reading)

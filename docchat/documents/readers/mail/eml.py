@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from email.message import EmailMessage
+from functools import lru_cache
 from typing import cast
 
 from docchat.documents.charset import decode, encoding_of, is_wide, to_text
@@ -29,6 +30,8 @@ _MEANT = {
     "iso-2022-jp": "iso2022_jp_ext",
 }
 """The codecs that mailers mean by names which Python lacks, or takes more narrowly."""
+# The library parses a header afresh each time that it is asked for one, which takes most of a mailbox's time.
+_POLICY = email.policy.default.clone(header_factory=lru_cache(maxsize=256)(email.policy.default.header_factory))
 NEW_WORDS = 0.1
 """The share of a form's words that must be new for it to be shown beside another."""
 
@@ -66,7 +69,7 @@ def parse_message(data: bytes) -> Message:
     """
     data = re.sub(rb"(?m)^[ \t]+(?=\r?$)", b"", data)  # A line of spaces would not end the headers.
     data = re.sub(rb"(?i)(\nContent-Transfer-Encoding: *[\w-]+) +", rb"\1", data)  # Python knows no "base64 ".
-    message = email.message_from_bytes(data.lstrip(), policy=email.policy.default)
+    message = email.message_from_bytes(data.lstrip(), policy=_POLICY)
     return Message(_headers(message), list(_pieces(message)))
 
 
@@ -124,8 +127,9 @@ def _headers(part: EmailMessage) -> dict[str, str]:
             unfolded = re.sub(r"\s+", " ", to_text(str(value).encode("utf-8", "surrogateescape")))
             unfolded = re.sub(r"(?<==\?)[\w-]+(?=\?\w\?)", lambda at: _MEANT.get(at[0].lower(), at[0]), unfolded)
             # Parsed as a subject, a header is only decoded; as an address or a date it would be rewritten.
-            decoded = email.policy.default.header_factory("subject", unfolded)
-            headers.setdefault(name.title(), []).append(str(decoded))
+            if "=?" in unfolded:
+                unfolded = str(email.policy.default.header_factory("subject", unfolded))
+            headers.setdefault(name.title(), []).append(unfolded.strip())
     return {name: ", ".join(values) for name, values in headers.items()}
 
 

@@ -108,9 +108,11 @@ def read_msg(data: bytes, reading: Reading) -> Extracted:
     message = Properties(file, "", TOP_HEADER)
     headers = _headers(message)
     document = Message(headers, list(_pieces(message))).as_document(reading)
-    if file.parsing_issues and not any(headers.values()):
+    if not any("incomplete" in str(fault) or "out of range" in str(fault) for _, fault in file.parsing_issues):
+        return document
+    if not any(headers.values()):
         raise refusal("damaged")
-    return document
+    return document._replace(gaps=[*document.gaps, "is cut short, so parts of it are missing"])
 
 
 def _headers(message: Properties) -> dict[str, str]:

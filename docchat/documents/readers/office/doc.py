@@ -31,6 +31,9 @@ class WordBinary:
     >>> word = WordBinary(samples.doc("Notice is [-30-]90 days", header="Draft"))
     >>> list(word.margins()), b"is \x1f\x1f90" in word.amended()
     (['Header or footer: Draft'], True)
+    >>> word = WordBinary(samples.doc("10[-6-] cells", setting=SPRM_SUPERSCRIPT))
+    >>> "10⁶ cells" in word.amended().decode("latin-1").translate(word.raised_digits)
+    True
     """
 
     def __init__(self, data: bytes) -> None:

@@ -42,6 +42,9 @@ def read_rtf(data: bytes, reading: Reading) -> Extracted:
 
     >>> read_rtf(rb"{\rtf1 Dear Maria}", Reading()).pages
     ['Dear Maria']
+    >>> text = read_rtf(rb"{\rtf1{\header Draft}Lease\par{\b Late fees}\par They are 5%.}", Reading())
+    >>> text.structure.title, text.structure.sections[0].title, text.pages[0].splitlines()[-1]
+    ('Lease', 'Late fees', 'Header: Draft')
     """
     return read_prose(data, "rtf", None, reading)
 
