@@ -168,13 +168,17 @@ def test_a_reader_that_was_crowded_out_reads_again_alone(library, asked, monkeyp
     assert len(asked) == 2 and library._extractor.workers._most_busy == 1
 
 
-def test_a_vast_picture_is_refused_without_being_decoded(library):
+def test_a_vast_picture_is_refused_without_being_decoded(library, monkeypatch):
     """Its header is enough to tell."""
     header = b"IHDR" + struct.pack(">IIBBBBB", 13_000, 13_000, 1, 0, 0, 0, 0)
     chunk = struct.pack(">I", 13) + header + struct.pack(">I", zlib.crc32(header))
     Path("vast.png").write_bytes(b"\x89PNG\r\n\x1a\n" + chunk + b"\0\0\0\0IDAT")
     with pytest.raises(DocchatError, match="too many pixels"):
         library.picture(library.workspace.file("vast.png"), Job())
+    monkeypatch.delenv("DOCCHAT_OCR")
+    if extractor.has_ocr():
+        with pytest.raises(Unreadable, match="too many pixels"):
+            library.open("vast.png")
 
 
 @pytest.mark.parametrize("ending", [".jpg", ".jfif", ""])

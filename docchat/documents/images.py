@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import warnings
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ LONGEST_SIDE = 1_280
 MOST_BYTES = 900_000
 # A larger JPEG is fine, since it can be decoded at a smaller scale.
 MOST_PIXELS = 80_000_000
+TOO_MANY_PIXELS = f"has too many pixels to open safely (the limit is {MOST_PIXELS // 1_000_000} million)."
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF")
 SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif")
 _JPEG_QUALITIES = (85, 60, 30)
@@ -34,40 +36,46 @@ def prepare(job: Job, path: str, file: str) -> tuple[str, tuple[int, int]]:
     """
     from PIL import Image
 
+    Image.init()
+    formats = [name for name in FORMATS if name in Image.OPEN]
     try:
-        picture, is_photo = _shrunk(file)
+        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=formats) as opened:
+            is_photo = opened.format in ("JPEG", "MPO")
+            flat = on_white(opened, LONGEST_SIDE)
     except Image.DecompressionBombError:
-        limit = f"{MOST_PIXELS // 1_000_000} million"
-        raise DocchatError(f"{path} has too many pixels to open safely (the limit is {limit}).") from None
+        raise DocchatError(f"{path} {TOO_MANY_PIXELS}") from None
     except PermissionError:
         raise DocchatError(f"{path} cannot be opened: permission denied.") from None
     except (OSError, ValueError, SyntaxError):
         raise DocchatError(
             f"{path} is not an image that docchat can open (PNG, JPEG, GIF, WebP, BMP, TIFF or AVIF), or is damaged."
         ) from None
-    flat = Image.new("RGB", picture.size, "white")
-    flat.paste(picture, mask=picture)
     return _data_url(flat, is_photo), flat.size
 
 
-def _shrunk(file: str) -> tuple["Picture", bool]:
-    """Open an image, small and upright, and tell whether it is a photo."""
+def on_white(opened: "Picture", longest_side: int) -> "Picture":
+    """Decode a picture upright, opaque and no larger than a size; raise DecompressionBombError if it is too large.
+
+    >>> from PIL import Image
+    >>> flat = on_white(Image.new("RGBA", (400, 100)), longest_side=40); flat.size, flat.getpixel((0, 0))
+    ((40, 10), (255, 255, 255))
+    """
     from PIL import Image, ImageOps
 
-    Image.init()
-    formats = [name for name in FORMATS if name in Image.OPEN]
-    with warnings.catch_warnings(action="ignore"), Image.open(file, formats=formats) as opened:
-        is_photo = opened.format in ("JPEG", "MPO")
-        opened.draft("RGB", (LONGEST_SIDE, LONGEST_SIDE))
-        if opened.width * opened.height > MOST_PIXELS:
-            raise Image.DecompressionBombError
-        ImageOps.exif_transpose(opened, in_place=True)
-        picture: Picture = opened
-        if picture.mode.startswith("I"):  # Sixteen bits of grey.
-            picture = picture.convert("I").point(lambda level: level / _LEVELS_IN_A_BYTE)
+    scale = min(longest_side / max(opened.size), 1)
+    opened.draft("RGB", (math.ceil(opened.width * scale), math.ceil(opened.height * scale)))
+    if opened.width * opened.height > MOST_PIXELS:
+        raise Image.DecompressionBombError
+    picture = ImageOps.exif_transpose(opened)
+    if picture.mode.startswith("I"):  # Sixteen bits of grey.
+        picture = picture.convert("I").point(lambda level: level / _LEVELS_IN_A_BYTE)
+    if picture.mode not in ("RGB", "L") or picture.has_transparency_data:  # Only these shrink well as they are.
         picture = picture.convert("RGBA")
-    picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    return picture, is_photo
+    picture.thumbnail((longest_side, longest_side))
+    picture = picture.convert("RGBA")
+    flat = Image.new("RGB", picture.size, "white")
+    flat.paste(picture, mask=picture)
+    return flat
 
 
 def _data_url(picture: "Picture", is_photo: bool) -> str:

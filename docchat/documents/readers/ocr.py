@@ -8,9 +8,10 @@ from functools import cache
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
-from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import Image, ImageSequence, UnidentifiedImageError
 
 from docchat.documents.document import Unreadable
+from docchat.documents.images import TOO_MANY_PIXELS, on_white
 from docchat.documents.readers.base import Extracted, Reading
 from docchat.documents.readers.pdf.layout import POOR_OCR, lay_out, text_of
 from docchat.documents.readers.pdf.parts import tables_in
@@ -19,6 +20,8 @@ from docchat.documents.structure import Structure
 from docchat.utils.extras import turn_off_telemetry
 
 SMALLEST_SIDE = 16
+# The models see no more than 2,000 pixels a side, so shrinking to twice that loses nothing.
+LONGEST_SIDE = 4_000
 # The models score each strip from 0 to 1.
 _LEGIBLE, _SURE = 0.5, 0.9
 # Of a picture's writing, less than this share read surely makes OCR try it upside down, or call it poor.
@@ -74,14 +77,18 @@ def read_image(data: bytes, reading: Reading) -> Extracted:
     pages: list[Seen] = []
     try:
         image = Image.open(io.BytesIO(data))
+    except Image.DecompressionBombError:
+        raise Unreadable(TOO_MANY_PIXELS, "too large") from None
     except UnidentifiedImageError:
         raise Unreadable("is an image that OCR cannot open: try /load_image.", "image") from None
     is_tiff = image.format == "TIFF"
     for frame in ImageSequence.Iterator(image) if is_tiff else [image]:
         reading.report(len(pages), getattr(image, "n_frames", 1) if is_tiff else 1, True)
-        upright = ImageOps.exif_transpose(frame).convert("RGBA")
-        on_paper = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
-        pages.append(recognise(on_paper) if min(upright.size) >= SMALLEST_SIDE else Seen([], False))
+        try:
+            on_paper = on_white(frame, LONGEST_SIDE)
+        except Image.DecompressionBombError:
+            raise Unreadable(TOO_MANY_PIXELS, "too large") from None
+        pages.append(recognise(on_paper) if min(on_paper.size) >= SMALLEST_SIDE else Seen([], False))
     if not any(page.pieces for page in pages):
         if any(page.is_poor for page in pages):
             raise Unreadable(f"is an image with {POOR_OCR}: /load_image shows it to the model.", "image")
