@@ -12,7 +12,7 @@ from docchat.ui.render.blocks import Block, Drawn
 from docchat.ui.render.lines import colour, wrap
 from docchat.ui.render.markdown import Drawer
 from docchat.ui.render.page import Page, find_words
-from docchat.ui.render.pieces import Piece
+from docchat.ui.render.pieces import MarkdownPiece
 from docchat.ui.render.reflow import paragraphs
 from docchat.ui.themes import Palette
 from docchat.utils.text import clean
@@ -128,7 +128,7 @@ class Rendered(PageBlock):
     '▌ Notes'
     """
 
-    piece: Piece
+    piece: MarkdownPiece
     source: str
 
     def draw(self, width: int, palette: Palette) -> Drawn:

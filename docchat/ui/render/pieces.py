@@ -11,10 +11,10 @@ MOST_LINES = 80
 
 
 @dataclass
-class Piece:
+class MarkdownPiece:
     """The part of an answer from `start`. `prefix` reopens the fence or table that it continues.
 
-    >>> Piece(0).is_tight
+    >>> MarkdownPiece(0).is_tight
     False
     """
 
@@ -37,7 +37,7 @@ class Splitter:
     def __init__(self) -> None:
         """Start with one empty piece."""
         self.text = ""
-        self.pieces = [Piece(0)]
+        self.pieces = [MarkdownPiece(0)]
         self.languages: set[str] = set()
         """The languages that fences have named."""
         self._read = 0
@@ -80,33 +80,33 @@ class Splitter:
         if fence and fence[2].startswith(self._fence) and not line[fence.end() :].strip():
             self._fence, self._is_closed = "", bool(self._opener)
         elif self._opener and len(self._lines) >= (SOME_LINES if is_good_cut else MOST_LINES):
-            self._start(Piece(self._read, self._opener, is_tight=True))
+            self._start(MarkdownPiece(self._read, self._opener, is_tight=True))
 
     def _place_in_prose(self, line: str) -> None:
         """Start a piece at each paragraph, item, heading and fence at the margin, and cut a long table."""
         lines, fence, item = self._lines, _FENCE.match(line), _ITEM.match(line)
         starts_block = self._is_after_blank or self._is_closed or item or fence or _HEADING.match(line)
         if line[:1].strip() and starts_block:
-            self._start(self._item(item) if item else Piece(self._read))
+            self._start(self._item(item) if item else MarkdownPiece(self._read))
             self._is_item = bool(item)
         elif len(lines) >= SOME_LINES and line.startswith("|") and lines[0].startswith("|"):
             header = self.pieces[-1].prefix or "\n".join(lines[:2]) + "\n"
-            self._start(Piece(self._read, header))
+            self._start(MarkdownPiece(self._read, header))
         if fence:
             # An indented fence is inside an item, and cannot be reopened in another piece.
             self._fence, self._opener = fence[2], "" if fence[1] else line + "\n"
             self.languages.update(line[fence.end() :].split()[:1])
 
-    def _item(self, item: re.Match[str]) -> Piece:
+    def _item(self, item: re.Match[str]) -> MarkdownPiece:
         """Make the piece for a list's item. A list written 1. 1. 1. counts up."""
         previous = self.pieces[-1]
         number = int(item[1]) if item[1] else None
         is_next = self._is_item and (number is None) == (previous.number is None)
         if is_next and number == 1 and previous.number and not self._is_after_blank:
             number = previous.number + 1
-        return Piece(self._read, is_tight=is_next, number=number)
+        return MarkdownPiece(self._read, is_tight=is_next, number=number)
 
-    def _start(self, piece: Piece) -> None:
+    def _start(self, piece: MarkdownPiece) -> None:
         """Begin a piece, in place of one that is still blank."""
         if not any(map(str.strip, self._lines)) and not self.pieces[-1].prefix:
             self.pieces.pop()

@@ -23,7 +23,7 @@ _CODE_FILE = re.compile(
 )
 
 
-class Verdict(NamedTuple):
+class Badge(NamedTuple):
     """The symbol, words and colour that say how far a citation can be relied on."""
 
     symbol: str
@@ -31,7 +31,7 @@ class Verdict(NamedTuple):
     style: Style
 
 
-def verdict_on(citation: Citation, replied: Replied, palette: Palette) -> Verdict:
+def verdict_on(citation: Citation, replied: Replied, palette: Palette) -> Badge:
     """Judge a citation of a reply. A true quote that may not be the answer gets no tick.
 
     >>> from docchat.places import Place
@@ -40,12 +40,12 @@ def verdict_on(citation: Citation, replied: Replied, palette: Palette) -> Verdic
     [('✓', 'verified'), ('≈', 'closest passage')]
     """
     if citation.status == "verified" and replied.match == "unsure":
-        return Verdict("≈", "closest passage", palette.muted)
+        return Badge("≈", "closest passage", palette.muted)
     words: str = citation.status
     if citation.reason:
         words += f": {one_line(citation.reason)}"
     style = {"verified": palette.success, "unquoted": palette.warning, "failed": palette.error}[citation.status]
-    return Verdict(SYMBOLS[citation.status], words, style)
+    return Badge(SYMBOLS[citation.status], words, style)
 
 
 def is_code(citation: Citation) -> bool:

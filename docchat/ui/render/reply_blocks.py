@@ -67,7 +67,7 @@ class ReplyView:
 
     def _add_sources(self, replied: Replied) -> list[Block]:
         """Add and give the block that lists the sources, if there are any."""
-        added: list[Block] = [Sources(self)] if replied.citations or replied.web else []
+        added: list[Block] = [SourceList(self)] if replied.citations or replied.web else []
         self.blocks += added
         return added
 
@@ -193,7 +193,7 @@ class SavedSpan(Block):
 
 
 @dataclass(eq=False)
-class Sources(Block):
+class SourceList(Block):
     """The list under an answer: each file citation with its status, and web pages apart.
 
     >>> text = '[notes.md:3 "Ana owns"]'

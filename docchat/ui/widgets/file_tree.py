@@ -39,10 +39,10 @@ def add_to_chat(path: str) -> SendAsked:
     return command_for("load_image" if path.lower().endswith(SUFFIXES) else "cat", path)
 
 
-class Item(NamedTuple):
+class TreeItem(NamedTuple):
     """What a node stands for: a "file", a "folder", or the "more" of a long folder.
 
-    >>> Item("src", "folder").kind
+    >>> TreeItem("src", "folder").kind
     'folder'
     """
 
@@ -50,7 +50,7 @@ class Item(NamedTuple):
     kind: str
 
 
-class FileTree(Tree[Item]):
+class FileTree(Tree[TreeItem]):
     """The folder's files. A long folder is shown a page at a time. Unreadable files and cited ones are marked."""
 
     ICON_NODE, ICON_NODE_EXPANDED = "▸ ", "▾ "
@@ -62,7 +62,7 @@ class FileTree(Tree[Item]):
 
     def __init__(self, folder: Folder) -> None:
         """Start with nothing listed."""
-        super().__init__("", Item("", "folder"), id="tree")
+        super().__init__("", TreeItem("", "folder"), id="tree")
         self._folder, self._palette = folder, Palette()
         self._unreadable: dict[str, str] = {}
         self._cited: set[str] = set()
@@ -85,9 +85,9 @@ class FileTree(Tree[Item]):
         self._palette = palette_of(self.app)
         self._invalidate()
 
-    def render_label(self, node: TreeNode[Item], base_style: Style, style: Style) -> Text:
+    def render_label(self, node: TreeNode[TreeItem], base_style: Style, style: Style) -> Text:
         """Draw a name, shortened to the pane, with a mark if its file was cited or cannot be read."""
-        item, palette = node.data or Item("", ""), self._palette
+        item, palette = node.data or TreeItem("", ""), self._palette
         reason = self._why_unread(item)
         label = super().render_label(node, base_style, base_style + self._colour_of(item))
         if reason:
@@ -105,13 +105,13 @@ class FileTree(Tree[Item]):
         label.stylize(style)
         return label
 
-    def _why_unread(self, item: Item) -> str:
+    def _why_unread(self, item: TreeItem) -> str:
         """Give the word for why a file cannot be read, if it cannot."""
         if item.kind != "file":
             return ""
         return self._unreadable.get(item.path) or ("secret" if is_secret(item.path) else "")
 
-    def _colour_of(self, item: Item) -> Style | None:
+    def _colour_of(self, item: TreeItem) -> Style | None:
         """Choose a name's colour."""
         if item.kind == "file" and item.path in self._cited:
             return self._palette.accent
@@ -119,7 +119,7 @@ class FileTree(Tree[Item]):
             return self._palette.muted
         return self._palette.primary if item.kind == "folder" else None
 
-    def get_label_width(self, node: TreeNode[Item]) -> int:
+    def get_label_width(self, node: TreeNode[TreeItem]) -> int:
         """Spare Textual drawing every label to measure it: they are cut to the pane, which never scrolls sideways."""
         return 1
 
@@ -142,7 +142,7 @@ class FileTree(Tree[Item]):
         self._open_cited(self.root)
         self._invalidate()
 
-    def _open_cited(self, node: TreeNode[Item]) -> None:
+    def _open_cited(self, node: TreeNode[TreeItem]) -> None:
         """Open the folders under a node that hold cited files. Those not yet listed follow when they are."""
         for child in node.children:
             if child.data and child.data.path == self._first_cited:
@@ -170,7 +170,7 @@ class FileTree(Tree[Item]):
         self.root.remove_children()
         for path in paths or []:
             folder, _, name = path.rpartition("/")
-            self.root.add_leaf(Text.assemble(one_line(name), (f" {one_line(folder)}", "dim")), Item(path, "file"))
+            self.root.add_leaf(Text.assemble(one_line(name), (f" {one_line(folder)}", "dim")), TreeItem(path, "file"))
         if paths == []:
             self.root.add_leaf(Text("No file matches", "dim"))
         self.cursor_line = 0
@@ -194,7 +194,7 @@ class FileTree(Tree[Item]):
         finally:
             self._is_listing = False
 
-    def _open_folders(self) -> dict[str, TreeNode[Item]]:
+    def _open_folders(self) -> dict[str, TreeNode[TreeItem]]:
         """Give the node of each open folder, by its path."""
         nodes, pending = {}, [self.root]
         while pending:
@@ -204,7 +204,7 @@ class FileTree(Tree[Item]):
                 pending += node.children
         return nodes
 
-    def _list_changed(self, paths: list[str]) -> dict[str, list[tuple[str, Item]]]:
+    def _list_changed(self, paths: list[str]) -> dict[str, list[tuple[str, TreeItem]]]:
         """List those folders that have changed; this runs in a thread."""
         changed = {}
         for path in paths:
@@ -216,7 +216,7 @@ class FileTree(Tree[Item]):
                     changed[path] = self._rows(path, shown)
         return changed
 
-    def _rows(self, path: str, shown: int) -> list[tuple[str, Item]]:
+    def _rows(self, path: str, shown: int) -> list[tuple[str, TreeItem]]:
         """Give the label and item of a folder's first entries: folders before files, and dot names last."""
         prefix = f"{path}/" if path else ""
         children = sorted(
@@ -224,12 +224,14 @@ class FileTree(Tree[Item]):
             for name, is_folder in self._folder.workspace.children(path)
             if name not in NEVER_WALKED
         )
-        rows = [(name, Item(prefix + name, "file" if is_file else "folder")) for is_file, *_, name in children[:shown]]
+        rows = [
+            (name, TreeItem(prefix + name, "file" if is_file else "folder")) for is_file, *_, name in children[:shown]
+        ]
         if len(children) > shown:
-            rows.append((f"… {len(children) - shown:,} more", Item(f"{prefix}…", "more")))
+            rows.append((f"… {len(children) - shown:,} more", TreeItem(f"{prefix}…", "more")))
         return rows
 
-    def _fill(self, node: TreeNode[Item], rows: list[tuple[str, Item]]) -> None:
+    def _fill(self, node: TreeNode[TreeItem], rows: list[tuple[str, TreeItem]]) -> None:
         """Make a node's children match the rows, keeping those that are open."""
         wanted = {item for _, item in rows if item.kind != "more"}
         for child in [child for child in node.children if child.data not in wanted]:
@@ -253,11 +255,11 @@ class FileTree(Tree[Item]):
         if event.chain > 1:
             event.prevent_default().stop()
 
-    def on_tree_node_expanded(self, event: Tree.NodeExpanded[Item]) -> None:
+    def on_tree_node_expanded(self, event: Tree.NodeExpanded[TreeItem]) -> None:
         """List a folder as it opens."""
         self.follow_disk()
 
-    def on_tree_node_selected(self, event: Tree.NodeSelected[Item]) -> None:
+    def on_tree_node_selected(self, event: Tree.NodeSelected[TreeItem]) -> None:
         """Choose a file, or show another page of a folder."""
         if event.node.data and event.node.data.kind == "more":
             folder = event.node.data.path.rpartition("/")[0]
