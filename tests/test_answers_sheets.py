@@ -16,6 +16,7 @@ FILES = {
     "ledger of bills.csv": "Type,Project,Amount,Billable\nIncome,Apollo,50,yes\nExpense,Apollo,20,no\n"
     "Expense,Cedar,7,yes\n",
     "staff.csv": "Name,Team,Job,Salary\nAl,IT,Analyst,10\nBo,IT,Analyst,30\nCy,HR,Manager,30\n",
+    "budget.csv": "Item,Cost\nPaint,50\n",
     "flights.csv": "Origin,Destination,Fare,Currency\nOslo,Rome,900,NOK\nRome,Oslo,80,EUR\n",
 }
 ANSWERS = {
@@ -28,6 +29,7 @@ ANSWERS = {
     "total sales of lamps and chairs in 2024": [[Decimal("110.50")]],
     "how many analysts are in IT?": [[2]],
     "who has the highest salary?": [["Bo", "IT", "Analyst", 30], ["Cy", "HR", "Manager", 30]],
+    "top 2 reps by sales": [["Tom Baker", 25], ["Tom Reed", Decimal("110.50")]],
     "total billable amount for Cedar": [[7]],
 }
 DOUBTS = {
@@ -37,6 +39,7 @@ DOUBTS = {
     "total sales without lamps": '"without"',
     "how much did Tom sell?": "several values",
     "total amount for Apollo": 'Type "Income"',
+    "how much did we spend on paint?": "plans, not what happened",
     "total fare": "more than one Currency",
     "how many flights to Oslo": "Origin and Destination",
     "which team has the highest salary": "one row or the total",
@@ -65,7 +68,9 @@ def test_spending_is_summed_and_not_taken_from_the_budget():
     try:
         assert rows_of(folder, plan_question(folder, "how much did we spend on IT in Q3?")) == [[Decimal("26848.50")]]
         assert rows_of(folder, plan_question(folder, "How much is the IT budget?")) == [[24000]]
-        for question in ("How much is the Dunmore rent?", "How much does Cobalt cost?", "What is Acme's maximum fee?"):
+        for question in ("How much is the Dunmore rent?", "How much does Cobalt cost?", "How much can we spend on IT?"):
+            assert not isinstance(plan_question(folder, question), SheetPlan)
+        for question in ("What does Acme mean?", "Who is the best supplier?", "What is the minimum spend with Acme?"):
             assert plan_question(folder, question) is None
     finally:
         folder.close()

@@ -38,6 +38,16 @@ def value_key(words: Iterable[Word]) -> tuple[str, ...]:
     return key
 
 
+def _containing(field: Field, key: tuple[str, ...]) -> list[str]:
+    """List a column's values that have some words in a row.
+
+    >>> _containing(Field("Who", "label", frozenset(), frozenset(), ["Ada Okafor", "Adam"]), ("ada",))
+    ['Ada Okafor']
+    """
+    part = f" {' '.join(key)} "
+    return [value for value in field.values if part in f" {' '.join(value_key(words_of(value)))} "]
+
+
 class Mentions:
     """Accounts for a question's words, each in one way. Those that nothing accounts for stay in `unknown`.
 
@@ -137,6 +147,9 @@ class Mentions:
         if len(options) > 1:
             names = " and ".join(option.field.name for option in options)
             self.doubts.append(f'"{self._text(first.start, first.end)}" is a value in {names}.')
+        key = value_key(self.words[first.start : first.end])
+        if first.field.required & english.FREE_TEXT and set(_containing(first.field, key)) > set(first.values):
+            self.doubts.append(f'"{self._text(first.start, first.end)}" is part of other values of {first.field.name}.')
         self.values.append(first)
         self.free -= set(range(first.start, first.end))
 
@@ -196,11 +209,9 @@ class Mentions:
                 continue
             if not self._may_be_a_name(span):
                 continue
-            part = f" {' '.join(value_key(span))} "
             options = []
             for field in self.facts.fields:
-                values = [value for value in field.values if part in f" {' '.join(value_key(words_of(value)))} "]
-                if values:
+                if values := _containing(field, value_key(span)):
                     options.append(ValueMention(start, end, field, values))
             if not options:
                 continue

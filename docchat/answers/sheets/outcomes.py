@@ -36,6 +36,15 @@ class Doubt(Exception):
     """
 
 
+class NoSum(Exception):
+    """The question has a word such as "by" or "number", but asks for no figure to be worked out.
+
+    >>> from docchat.answers.sheets import plan_question
+    >>> plan_question(folder, "which sales were made by North?") is None
+    True
+    """
+
+
 class NoRows(Doubt):
     """The sheet has no row of the kind asked about, so another sheet may answer instead.
 

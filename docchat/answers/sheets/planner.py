@@ -9,8 +9,8 @@ from docchat.answers.sheets.candidates import rank_files
 from docchat.answers.sheets.facts import Rows, SheetFacts
 from docchat.answers.sheets.measure import implied_measure
 from docchat.answers.sheets.mentions import Mentions
-from docchat.answers.sheets.outcomes import Doubt, NoRows, SheetPlan, Unclear
-from docchat.answers.sheets.query import QueryWriter
+from docchat.answers.sheets.outcomes import Doubt, NoRows, NoSum, SheetPlan, Unclear
+from docchat.answers.sheets.query import Form, QueryWriter
 from docchat.answers.sheets.vocabulary import Word, words_of
 from docchat.errors import DocchatError
 from docchat.folder import Folder
@@ -19,9 +19,15 @@ from docchat.utils.job import Job
 MOST_WORDS = 30
 MOST_FILES_LOADED = 12
 MOST_TABLES_A_FILE = 24
-_SPENDING_QUESTION = re.compile(r"\bwhat (?:did|have|has) .*\b(?:spen[dt]|earn(?:ed)?)\b", re.IGNORECASE)
+_CUE_PHRASE = re.compile(
+    r"\bnumber of\b|(?:^|\bthe )mean \w|\bwhat (?:did|have|has) .*\b(?:spen[dt]|earn(?:ed)?)\b", re.IGNORECASE
+)
 _LOOKUP = re.compile(r"\bhow much (?:is|are|do|does|will|would|(?:was|were) the)\b", re.IGNORECASE)
-_IDLE_WORDS = re.compile(r"(?:(?<=cost)|(?<=costs)|(?<=charge)|(?<=charged)) (?:us|me)\b|\bso far\b", re.IGNORECASE)
+_ASKS_FOR_ALL = re.compile(r"\b(?:total|altogether|each|per|by)\b", re.IGNORECASE)
+_IDLE_WORDS = re.compile(
+    r"(?:(?<=cost)|(?<=costs)|(?<=charge)|(?<=charged)) us\b|\bso far\b|\bc(?:an|ould) you\b", re.IGNORECASE
+)
+_TOP = re.compile(r"(?<=\btop) ([1-9]\d?)\b", re.IGNORECASE)
 
 
 class Attempt(NamedTuple):
@@ -50,17 +56,17 @@ def plan_question(
     >>> plan_question(folder, "When is the launch?"), plan_question(folder, "How many days of notice?")
     (None, None)
     """
-    words = words_of(_IDLE_WORDS.sub("", question))
-    is_cued = any(word.stem in english.OPERATIONS for word in words) or _SPENDING_QUESTION.search(question)
-    if not is_cued or len(words) > MOST_WORDS:
+    words = words_of(_TOP.sub("", _IDLE_WORDS.sub("", question)))
+    if not _is_cued(question, words) or len(words) > MOST_WORDS:
         return None
     job = job or Job()
     ranked = rank_files(folder, words, paths, job)
-    is_lookup = bool(_LOOKUP.search(question)) and not re.search("total|altogether|each|per |by ", question, re.I)
+    top = _TOP.search(question)
+    form = Form(bool(_LOOKUP.search(question)) and not _ASKS_FOR_ALL.search(question), int(top[1]) if top else 1)
     attempts: list[Attempt] = []
     for _, path in ranked[:MOST_FILES_LOADED]:
         try:
-            tried = [_attempt(Mentions(words, facts), is_lookup) for facts in read_facts(folder, path, words, job)]
+            tried = [_attempt(Mentions(words, facts), form) for facts in read_facts(folder, path, words, job)]
         except DocchatError:
             continue  # The search that follows names the files that cannot be read.
         attempts += filter(None, tried)
@@ -69,9 +75,20 @@ def plan_question(
         scores = {path: score for score, path in ranked}
         if ranked[MOST_FILES_LOADED][0] >= scores[outcome.path]:
             outcome = Unclear(outcome.path, "Many files could answer that: name one.")
-    if is_lookup and isinstance(outcome, Unclear):
+    if form.is_lookup and isinstance(outcome, Unclear):
         return None  # "How much is the rent?" is as likely to be answered by a sentence.
     return outcome
+
+
+def _is_cued(question: str, words: Sequence[Word]) -> bool:
+    """Tell whether a question has a word for something to work out.
+
+    >>> [_is_cued(text, words_of(text)) for text in ("number of orders", "order number", "what did we spend?")]
+    [True, False, True]
+    """
+    if {word.stem for word in words} & english.OPERATIONS - {"number", "mean"}:
+        return True
+    return bool(_CUE_PHRASE.search(question))
 
 
 def read_facts(folder: Folder, path: str, words: Sequence[Word], job: Job | None = None) -> list[SheetFacts]:
@@ -94,11 +111,11 @@ def read_facts(folder: Folder, path: str, words: Sequence[Word], job: Job | None
     return tables
 
 
-def _attempt(mentions: Mentions, is_lookup: bool) -> Attempt | None:
+def _attempt(mentions: Mentions, form: Form) -> Attempt | None:
     """Try a question on one sheet; give None if it is plainly about something else.
 
     >>> words = words_of("most cost in winter")
-    >>> _attempt(Mentions(words, read_facts(folder, "sales.csv", words)[0]), False).unknown
+    >>> _attempt(Mentions(words, read_facts(folder, "sales.csv", words)[0]), Form()).unknown
     1
     """
     facts, unknown = mentions.facts, mentions.unknown
@@ -114,7 +131,9 @@ def _attempt(mentions: Mentions, is_lookup: bool) -> Attempt | None:
             raise Doubt(f"No column, value or period matches {quoted}.")
         if mentions.doubts:
             raise Doubt(mentions.doubts[0])
-        outcome = QueryWriter(mentions, is_lookup).write()
+        outcome = QueryWriter(mentions, form).write()
+    except NoSum:
+        return None
     except Doubt as doubt:
         outcome = Unclear(facts.path, str(doubt))
         is_rival = is_rival and not isinstance(doubt, NoRows)

@@ -1,13 +1,28 @@
 """From a question whose words are all accounted for to the one query that it can mean."""
 
+from typing import NamedTuple
+
 from docchat.answers.sheets import vocabulary as english
 from docchat.answers.sheets.facts import Field
+from docchat.answers.sheets.measure import named_measure
 from docchat.answers.sheets.mentions import Mentions
-from docchat.answers.sheets.outcomes import Doubt, SheetPlan
+from docchat.answers.sheets.outcomes import Doubt, NoSum, SheetPlan
 from docchat.answers.sheets.selection import Selection
 from docchat.answers.sheets.terms import Term, Terms
 
 _ONE_AT_A_TIME = "It can be asked for one largest or smallest at a time."
+
+
+class Form(NamedTuple):
+    """What a question's phrasing asks for. A lookup ("how much is…") wants one row; "top 3" wants three places.
+
+    >>> from docchat.answers.sheets import plan_question
+    >>> plan_question(folder, "top 2 regions by cost").words
+    'the 2 rows with the largest cost'
+    """
+
+    is_lookup: bool = False
+    places: int = 1
 
 
 class QueryWriter:
@@ -21,11 +36,11 @@ class QueryWriter:
     the row with the smallest cost
     """
 
-    def __init__(self, mentions: Mentions, is_lookup: bool) -> None:
+    def __init__(self, mentions: Mentions, form: Form) -> None:
         """Choose the rows; raise Doubt if that cannot be done."""
-        self._mentions = mentions
+        self._mentions, self._places = mentions, form.places
         self._rows = Selection(mentions)
-        self._terms = Terms(mentions, self._rows, is_lookup)
+        self._terms = Terms(mentions, self._rows, form.is_lookup)
 
     def write(self) -> SheetPlan:
         """Write the plan, or raise Doubt."""
@@ -50,6 +65,9 @@ class QueryWriter:
         groups = [group for at in grouping if (group := self._terms.group_after(at))]
         if not groups and any(mentions.stem_at(at) != "by" for at in grouping):
             raise Doubt("It is not clear what to group the rows by.")
+        is_asked = mentions.find(english.SUM | english.COUNT | english.AVERAGE)
+        if not is_asked and (mentions.find(english.stems("which who list")) or (not groups and mentions.names)):
+            raise NoSum
         counting = mentions.find(english.COUNT)
         if counting and mentions.find(english.SUM - {"total", "altogeth", "overal"}):
             raise Doubt("It can be asked for one figure at a time.")
@@ -74,19 +92,28 @@ class QueryWriter:
             size, order = "smallest", "asc"
         if mentions.find(english.GROUPING - {"by"}):
             raise Doubt(_ONE_AT_A_TIME)
+        if mentions.stem_at(at) in english.LIMITS and named_measure(mentions) is None:
+            raise NoSum
         group = terms.asked_group() or terms.group_after(at, but_rows=True)
         figure = self._figure_of_each(group, at) if group else None
         if group and figure:
             self._rows.check(figure.field, group.field)
-            best = f"rank() over (order by {figure.sql} {order} nulls last) = 1"
-            sql = f"select {group.selected}, {figure.selected} {self._rows.sql} group by 1 qualify {best} order by 1"
-            return sql, f"the {group.words} with the {size} {figure.words}"
+            sql = f"select {group.selected}, {figure.selected} {self._rows.sql} group by 1"
+            chosen = group.words if self._places == 1 else f"{self._places} values of {group.words}"
+            return f"{sql} {self._best(figure.sql, order)}", f"the {chosen} with the {size} {figure.words}"
         field = terms.measure()
-        if terms.is_average or (mentions.find(english.SUM - {"much"} - field.stems)):
+        if terms.is_average or mentions.find(english.SUM - {"much"} - field.stems):
             raise Doubt("It is not clear what to group the rows by.")
         self._rows.check(field, None)
-        best = f"rank() over (order by {field.sql} {order} nulls last) = 1"
-        return f"select * {self._rows.sql} qualify {best}", f"the row with the {size} {field.name}"
+        chosen = "row" if self._places == 1 else f"{self._places} rows"
+        return f"select * {self._rows.sql} {self._best(field.sql, order)}", f"the {chosen} with the {size} {field.name}"
+
+    def _best(self, figure: str, order: str) -> str:
+        """Write the clause that keeps the first places, with whatever ties for them."""
+        ranking = f"order by {figure} {order}"
+        if self._places == 1:
+            return f"qualify rank() over ({ranking}) = 1"
+        return f"qualify rank() over ({ranking}) <= {self._places} {ranking}"
 
     def _figure_of_each(self, group: Term, at: int) -> Term | None:
         """Give what "which X has the most Y" compares among the Xs, or None if it asks for the X of one row."""
@@ -98,7 +125,8 @@ class QueryWriter:
             return terms.count(at)
         if terms.is_average or mentions.find(english.SUM):
             return terms.aggregate()
-        if (group.field and terms.is_unique(group.field)) or self._is_one_thing(noun, group):
+        has_one_row_each = group.field is not None and terms.is_unique(group.field)
+        if has_one_row_each or self._is_one_thing(noun, group):
             return None
         is_priced = any(mentions.stem_at(place) in english.PRICED for place in mentions.money)
         if is_priced or _is_a_level(terms.measure()):

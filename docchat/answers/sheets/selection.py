@@ -68,6 +68,11 @@ class Selection:
             raise Doubt("It seems to hold a second table, whose rows would be counted too.")
         if measure and any(notice.startswith(f'column "{measure.name}": mixes') for notice in notices):
             raise Doubt(f"{measure.name} mixes currencies, units or ways of writing numbers.")
+        said = {word.stem for word in self._mentions.words}
+        is_of_plans = self._facts.names & english.PLANNED and not (measure and "actual" in measure.stems)
+        is_of_the_past = any(word.text.lower() in english.PAST_DEALINGS for word in self._mentions.words)
+        if is_of_plans and is_of_the_past and not said & english.PLANNED and not self._facts.of_kind("date"):
+            raise NoRows("It seems to hold plans, not what happened.")
         is_part_of_year = any(field.required & {"month", "quarter"} for field in self.filtered)
         units = [stems("unit")] if measure else []
         if measure and not measure.stems & english.NOT_MONEY:
@@ -86,6 +91,8 @@ class Selection:
         """Raise Doubt if a column marks some of the rows as called off, unpaid, or money going the other way."""
         said = {word.stem for word in self._mentions.words}
         marks = set(english.CALLED_OFF) if is_measured else set()
+        if is_measured and not said & english.PLANNED:
+            marks |= english.PLANNED
         if "pay" in said:
             marks |= english.NOT_PAID
         if is_measured and not said & english.EARNING:

@@ -199,7 +199,7 @@ class Terms:
             self._used.append(self._rows.date_field())
         for at, fields in mentions.columns.items():
             field = self.identifier_at(at)
-            names_rows = field is not None and self.is_unique(field)
+            names_rows = field is not None and self.is_unique(field)  # As "invoice" does in "the average invoice".
             if not names_rows and not any(field in self._used for field in fields):
                 raise Doubt(f"It is not clear what to do with the column {fields[0].name}.")
         for at in mentions.time_units:

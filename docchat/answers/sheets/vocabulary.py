@@ -134,10 +134,12 @@ def months_of(part: str) -> tuple[int, int]:
 SUM = stems("total sum altogether overall combined much")
 COUNT = stems("many count number")
 AVERAGE = stems("average avg mean")
-MOST = stems("most top best")
+MOST = stems("most top")
 FEWEST = stems("least fewest")
 LARGEST = MOST | stems("largest biggest highest greatest maximum max")
 SMALLEST = FEWEST | stems("smallest lowest minimum min cheapest")
+LIMITS = stems("minimum maximum")
+"""A "minimum spend" is more often a term of a contract than the smallest row of a sheet."""
 GROUPING = stems("by per each breakdown")
 OPERATIONS = SUM | COUNT | AVERAGE | LARGEST | SMALLEST | GROUPING
 PRICED = stems("cheapest expensive")
@@ -146,7 +148,7 @@ TIME_UNITS = stems("month quarter year")
 # Words that change no result. Negations, comparisons, pronouns and "last" are left out on purpose.
 FILLERS = stems(
     "a an the what which who how is are was were be been do does did has have had we our i my me you there of in on "
-    "at for from to with during across all please show tell give list find calculate compute can could get got make "
+    "at for from to with during across all please show tell give list find calculate compute get got make "
     "made take took send sent work log place record money sheet spreadsheet file table csv tsv xlsx xls ods data "
     "different distinct unique"
 )
@@ -174,6 +176,8 @@ NOT_ADDITIVE = PRICE | stems("rate balance age percent % ratio score rating marg
 
 # Values that mark a row which some people would count and others would not.
 CALLED_OFF = stems("cancelled canceled void refunded rejected failed returned")
+PLANNED = stems("budget forecast plan estimate target")
+PAST_DEALINGS = frozenset("did spent paid sold earned".split())
 NOT_PAID = stems("unpaid overdue outstanding pending")
 COMPANY_FORMS = frozenset("ltd limited inc llc llp plc gmbh corp co".split())
 YES = frozenset({"yes", "y", "true"})
@@ -183,5 +187,7 @@ QUALIFIERS = stems(
     "above below more less than it they them he she new old"
 )
 """Words that narrow a question, and so must not be taken for a stray word of some description."""
+FREE_TEXT = stems("description detail memo note narrative comment")
+"""Columns in which one thing is written in many ways."""
 WHO = PEOPLE | stems("name employee customer supplier sales rep salesperson owner assignee agent donor member student")
 """What a column that answers "who?" may be called."""

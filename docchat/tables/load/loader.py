@@ -19,6 +19,7 @@ from docchat.tables.records import TABLE_SUFFIXES, PrintedTable, Sheet
 from docchat.utils.text import one_line
 from docchat.workspace import Entry
 
+LONGEST_DESCRIPTION = 40
 SHORT_ROWS_IN_A_TABLE = 0.2
 """A file that is not named as a table is prose if more than this share of its rows are shorter than the first."""
 _NOT_A_TABLE = "is not a table: /table reads CSV, TSV, JSON Lines, xlsx, xls, ods and the tables in documents."
@@ -98,7 +99,8 @@ def _type_sheets(grids: Iterator[Grid], scratch: Path, habits: set[str]) -> list
             by_sheet[-1].append(sheet)
     for first, *others in by_sheet:
         if others:
-            listed = ", ".join(f"{each.table} ({each.caption or ', '.join(each.columns)})" for each in others)
+            names = [one_line(each.caption or ", ".join(each.columns), LONGEST_DESCRIPTION) for each in others]
+            listed = ", ".join(f"{each.table} ({name})" for each, name in zip(others, names))
             first.notices.append(
                 f"this sheet has other tables, which are not part of {first.table}: {one_line(listed)}"
             )

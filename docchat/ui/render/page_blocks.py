@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import zip_longest
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from docchat.errors import DocchatError
 from docchat.ui.render.blocks import Block, Drawn
-from docchat.ui.render.lines import colour, wrap
+from docchat.ui.render.lines import colour, styled_width, wrap
 from docchat.ui.render.markdown import Drawer
 from docchat.ui.render.page import Page, find_words
 from docchat.ui.render.pieces import MarkdownPiece
 from docchat.ui.render.reflow import paragraphs
 from docchat.ui.themes import Palette
+from docchat.utils.columns import aligned_row, natural_widths
 from docchat.utils.text import clean
 
 LINES_A_BLOCK = 100
@@ -198,7 +198,7 @@ def cell_widths(rows: Iterable[str]) -> list[int]:
     [10, 4]
     """
     cells = (row.split(" | ") for row in rows if " | " in row)
-    return [min(WIDEST_CELL, max(map(cell_len, column))) for column in zip_longest(*cells, fillvalue="")]
+    return natural_widths(cells, cell_len, WIDEST_CELL)
 
 
 def aligned(row: Text, widths: list[int], palette: Palette) -> Text:
@@ -207,7 +207,5 @@ def aligned(row: Text, widths: list[int], palette: Palette) -> Text:
     >>> aligned(Text("Date | Cost"), [10, 4], Palette()).plain
     'Date       │ Cost'
     """
-    cells = row.split(" | ", allow_blank=True)
-    for cell, width in zip(cells, widths):
-        cell.pad_right(max(0, width - cell.cell_len))
-    return Text.assemble((" │ ", palette.faint)).join(cells)
+    cells = list(row.split(" | ", allow_blank=True))
+    return Text.assemble(*aligned_row(cells, widths, styled_width, gap=Text(" │ ", palette.faint)))
