@@ -201,6 +201,7 @@ def doctest_names(request, doctest_namespace, monkeypatch):
         from tests import pdf_samples
 
         doctest_namespace["pdfs"] = pdf_samples
+    doctest_namespace.update(searching.doctest_helpers(folder))
     if request.node.name.startswith("docchat.voice"):
         from tests import fake_speech
 

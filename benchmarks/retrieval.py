@@ -15,7 +15,6 @@ from pathlib import Path
 
 from docchat.documents import Document
 from docchat.folder import Folder
-from docchat.search import background
 from docchat.search.passages import passages
 from docchat.utils.job import Job
 from docchat.workspace import select
@@ -94,8 +93,6 @@ def arguments(description):
     parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--vectors", action="store_true", help="use the semantic extra")
     parser.add_argument("--cache", help="keep the index and the model here between runs")
-    # Quality is measured here, so a busy machine must not make a search give up on its vectors.
-    background.PATIENCE_FOR_VECTORS = 60
     return parser.parse_args()
 
 

@@ -8,7 +8,6 @@ from docchat.agent import prompts
 from docchat.agent.answerer import Answerer
 from docchat.agent.model_mode import ModelAnswerer, reply_as_told
 from docchat.agent.question import answer_question
-from docchat.agent.quote_mode import QuoteAnswerer
 from docchat.agent.session import Session
 from docchat.agent.turn import Turn
 from docchat.commands import registry as commands
@@ -121,6 +120,8 @@ class Chat:
         """Give a turn its source of answers: the model, or quote mode."""
         if self.session.has_model:
             return ModelAnswerer(turn, self._ask_second_chat)
+        from docchat.agent.quote_mode import QuoteAnswerer  # It loads all of search, which a command may not need.
+
         return QuoteAnswerer(turn)
 
     def without_typed_key(self, typed: str) -> str:

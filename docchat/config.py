@@ -10,6 +10,7 @@ from docchat.errors import DocchatError
 from docchat.utils.dirs import home
 
 SETTINGS_VERSION = 1
+SEARCH_MODELS = ("english", "multilingual")
 _TYPES: dict[str, Any] = {
     "version": int,
     "provider": str,
@@ -17,6 +18,7 @@ _TYPES: dict[str, Any] = {
     "base_url": str,
     "context_size": int,
     "run_seconds": int,
+    "search_model": str,
     "voice": str,
     "wake_phrase": str,
     "models": dict,
@@ -40,6 +42,7 @@ class Settings:
     base_url: str | None = None
     context_size: int | None = None
     run_seconds: int = 30
+    search_model: str = "english"
     voice: str = "hannah"
     wake_phrase: str | None = None
     models: Mapping[str, str] = field(default_factory=dict)
@@ -113,6 +116,8 @@ def mistake(name: str, value: Any) -> str | None:
         return f"{name} must be {_TYPE_NAMES[_TYPES[name]]}"
     if name in _LEAST and value < _LEAST[name]:
         return f"{name} must be at least {_LEAST[name]}"
+    if name == "search_model" and value not in SEARCH_MODELS:
+        return f"search_model must be one of {', '.join(SEARCH_MODELS)}"
     if name == "version" and value > SETTINGS_VERSION:
         return f"version {value} needs a newer docchat"
     if isinstance(value, dict):

@@ -1,18 +1,21 @@
-"""Helpers for search's tests and doctests: a ready index, the real model, and a stand-in for its hub."""
+"""Helpers for search's tests and doctests: a ready index, the real models, and a stand-in for their hub."""
 
 import os
 import shutil
 import tempfile
 import threading
 from contextlib import contextmanager
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from unittest.mock import patch
 
 import pytest
+from filelock import FileLock
 
 from docchat.errors import DocchatError
-from docchat.models import embedder as model
+from docchat.models import catalogue
+from docchat.models.download import download
 from docchat.search.scope import Scope
 from docchat.search.store import Store
 from docchat.utils.extras import turn_off_telemetry
@@ -37,31 +40,68 @@ def scope_of(library, path="."):
     return Scope(Store(None), select(library.workspace, path)).refreshed(library, Job())
 
 
-def shared_model():
-    """Return the folder of the one download that all tests share; skip the test if there can be none."""
+def corpus_of(folder, path="."):
+    """Give the indexed passages of the files at a path."""
+    return folder.index.with_corpus([path], Job(), lambda corpus: corpus)
+
+
+def doctest_helpers(folder):
+    """Name the helpers that search's doctests use."""
+    return {
+        "Job": Job,
+        "corpus_of": partial(corpus_of, folder),
+        "hub": hub,
+        "local_models": lambda: folder.index.models(Job()),
+        "tiny_weights": tiny_weights,
+        "use_models": use_models,
+    }
+
+
+def shared_folder(model):
+    """Return the folder of the one download of a model that all tests share; skip the test if there can be none."""
     turn_off_telemetry()
-    pytest.importorskip("onnxruntime")
-    pytest.importorskip("tokenizers")
-    cache = Path(tempfile.gettempdir(), f"docchat-test-model-{getattr(os, 'getuid', str)()}")
-    with patch.dict(os.environ, XDG_CACHE_HOME=str(cache)):
+    for module in catalogue.EXTRA_MODULES:
+        pytest.importorskip(module)
+    cache = Path(tempfile.gettempdir(), f"docchat-test-models-{getattr(os, 'getuid', str)()}")
+    cache.mkdir(exist_ok=True)
+    with patch.dict(os.environ, XDG_CACHE_HOME=str(cache)), FileLock(cache / "lock"):
         try:
-            if not model.is_downloaded():
-                model.download(Job())
+            if not model.is_here:
+                download(model, Job())
         except DocchatError as error:
             pytest.skip(str(error))
-        return model.stored("tokenizer.json").parent
+        return model.folder
 
 
-def use_model():
-    """Put the model in this test's private cache and turn vectors on, until conftest.py resets both."""
-    shutil.copytree(shared_model(), model.stored("tokenizer.json").parent)
+def use_models(*models):
+    """Put some models, or else all three, in this test's private cache and turn them on. conftest.py resets both."""
+    for model in models or (catalogue.ENGLISH_EMBEDDER, catalogue.RERANKER, catalogue.READER):
+        shutil.copytree(shared_folder(model), model.folder, copy_function=os.link, dirs_exist_ok=True)
     os.environ["DOCCHAT_SEMANTIC"] = "1"
+
+
+def tiny_weights(head=None, size=24):
+    """Write a one-layer model of random numbers, perhaps with a head, and give its file."""
+    import numpy
+    from safetensors.numpy import save_file
+
+    layer = "bert.encoder.layer.0"
+    dense = [f"{layer}.attention.self.{part}" for part in ("query", "key", "value")]
+    dense += [f"{layer}.{part}.dense" for part in ("attention.output", "intermediate", "output")]
+    shapes = {f"bert.embeddings.{kind}_embeddings.weight": (8, size) for kind in ("word", "token_type", "position")}
+    for name in [*dense, "bert.pooler.dense", *([head] if head else [])]:
+        shapes |= {f"{name}.weight": (size, size), f"{name}.bias": (size,)}
+    for name in ("bert.embeddings", f"{layer}.attention.output", f"{layer}.output"):
+        shapes |= {f"{name}.LayerNorm.weight": (size,), f"{name}.LayerNorm.bias": (size,)}
+    random = numpy.random.default_rng(0)
+    save_file({name: random.normal(size=shape).astype("float32") for name, shape in shapes.items()}, "tiny.safetensors")
+    return Path("tiny.safetensors")
 
 
 @contextmanager
 def hub(content=None):
-    """Serve the model, or `content` in place of each file, on loopback; yield the paths that are asked for."""
-    asked, source = [], None if content else shared_model()
+    """Serve the English embedder, or `content` for each file, on loopback; yield the paths asked for."""
+    asked, source = [], None if content else shared_folder(catalogue.ENGLISH_EMBEDDER)
 
     class Handler(BaseHTTPRequestHandler):
         """Answers as the hub does."""
@@ -69,6 +109,8 @@ def hub(content=None):
         def do_GET(self):
             """Send one file."""
             asked.append(self.path)
+            if source and catalogue.ENGLISH_EMBEDDER.name not in self.path:
+                return self.send_error(404)
             self.send_response(200)
             self.end_headers()
             self.wfile.write(content or (source / Path(self.path).name).read_bytes())

@@ -142,7 +142,7 @@ def test_quote_mode_quotes_or_declines(new_chat):
     seen = events(chat, "How much notice does it take to terminate?")
     assert "ninety days" in "".join(event.text for event in seen if isinstance(event, Text))
     ended = seen[-1]
-    assert "/setup" in ended.notices[0] and "not generated" in ended.text
+    assert "/setup" in ended.notices[0] and ended.match == "sure"
     assert [call["name"] for call in ended.tool_calls] == ["search"] and ended.usage["requests"] == 0
     assert {each.status for each in ended.citations} == {"verified"} and len(ended.citations) <= 3
     ended = events(chat, "How tall is a giraffe?")[-1]

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings, strategies
 
+from docchat.answers.inquiry import Inquiry
 from docchat.documents import Document
 from docchat.errors import Cancelled
 from docchat.search import Index, builder
@@ -82,12 +83,12 @@ def test_encodings_give_the_same_hits(folder):
     """Encoding, line ends and Unicode form make no difference."""
     text = "Première ligne\nLe café coûte très cher à Besançon"
     write({"t/a.txt": text, "t/b.txt": unicodedata.normalize("NFD", text).replace("\n", "\r").encode("utf-16")})
-    assert [(hit.end_line, hit.text) for hit in folder.index.search("coûte", "t").hits] == [(2, text)] * 2
+    assert [(hit.text, hit.copies) for hit in folder.index.search("coûte", "t").hits] == [(text, ("t/b.txt",))]
 
 
 def test_is_current_after_an_edit_and_a_deletion(folder):
     """A same-size edit that restores the time is seen, and a deleted file's text leaves the index."""
-    write({"a.txt": "apple", "b.txt": "apple"})
+    write({"a.txt": "apple", "b.txt": "apple pie"})
     assert paths(folder, "apple") == ["a.txt", "b.txt"]
     before = os.stat("a.txt")
     write({"a.txt": "mango"})
@@ -162,7 +163,7 @@ def test_processes_and_threads_share_one_folder(folder):
 def test_answers_from_what_is_there_during_a_long_build(folder, monkeypatch):
     """A notice names what is missing, and a file named alone is indexed at once."""
     monkeypatch.setattr(builder, "PATIENCE_FOR_KEYWORDS", 0)
-    monkeypatch.setattr(builder, "TASK", "tests.tasks:stall")
+    monkeypatch.setattr(builder.Builder.__init__, "__defaults__", ("tests.tasks:stall",))
     folder.index.update(Job())
     write({"new.txt": "launch"})
     folder.index.start(print, print)
@@ -198,11 +199,11 @@ def test_a_streamed_file_keeps_its_line_numbers(folder):
     assert hit.end_line == 60_001 and hit.text.endswith("walrus")
 
 
-@pytest.mark.parametrize("room, most, fewest", [(300, 200, 2), (1_700, 1_400, 10), (20_000, 5_000, 10)])
+@pytest.mark.parametrize("room, most, fewest", [(300, 200, 1), (1_700, 900, 5), (20_000, 5_000, 10)])
 def test_the_models_copy_fits_its_room(folder, room, most, fewest):
     """Passages are trimmed to the part that matters."""
     filler = "Nothing much happens in this line.\n" * 19
-    write({f"t/{number}.txt": f"{filler}The walrus sleeps.\n{filler}" for number in range(12)})
+    write({f"t/{number}.txt": f"{filler}The walrus sleeps.\nIt is {number}.\n{filler}" for number in range(12)})
     token = ACTIVE.set(Context(folder, room=room))
     result = search("walrus", "t")
     ACTIVE.reset(token)
@@ -218,7 +219,7 @@ def test_any_query_is_safe(folder, query):
     paths(folder, "launch")
     store = folder.index._keeper._store
     hits = folder.index.search(query).hits
-    assert len(folder.index.quotes(query, hits)) <= 3 and folder.index._keeper._store is store
+    assert len(hits) <= 10 and Inquiry(folder, query).answer(Job()).match and folder.index._keeper._store is store
 
 
 @SEEDED

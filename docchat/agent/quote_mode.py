@@ -1,49 +1,48 @@
-"""Quote mode: answers with no model, from sentences that a search finds."""
+"""Quote mode: answers with no model, in four steps that the trace shows."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from docchat.agent import quote_requests
 from docchat.agent.answerer import NOT_FOUND, Answerer, FileAsker
 from docchat.agent.question import close_answer
-from docchat.agent.tool_calls import ToolCall, run_tool
+from docchat.agent.quote_requests import Said
+from docchat.agent.trace import step, traced
 from docchat.agent.turn import Turn
-from docchat.conversations.exchanges import Exchange, exchanges
-from docchat.errors import DocchatError
-from docchat.events import Match, Text
-from docchat.folder import Folder
-from docchat.places import Place
+from docchat.answers import reports
+from docchat.answers.inquiry import Answer, Inquiry
+from docchat.answers.question import MOST_EARLIER
+from docchat.answers.reply import as_markdown, paragraphs
+from docchat.answers.requests import special_request
+from docchat.answers.sheets import SheetPlan, plan_question
+from docchat.citations import write
+from docchat.conversations.exchanges import exchanges
+from docchat.events import Text
 from docchat.providers.base import Reply
 from docchat.providers.messages import ContextMessage, text_of
-from docchat.tools.base import Result
-from docchat.tools.context import Context
-from docchat.tools.registry import tool_named
 from docchat.utils.job import Job
 from docchat.utils.text import one_line
 from docchat.workspace import Entry
 from docchat.workspace.mentions import split_mentions
 
-LABEL = "Quoted from your files, not generated:"
-NOTHING = "I found nothing on that in the files that were searched."
-NEAR = " Some passages share a word with it, and /search lists those."
-LONGEST_QUERY = 2_000
-MOST_QUOTES = 3
+LONGEST_QUESTION = 2_000
+MOST_MENTIONS = 3
+# In a table of many files, a passage that is this unlikely to answer is only noise.
+LEAST_CHANCE_FOR_A_ROW = 0.25
 MOST_LISTED = 10
 LONGEST_LISTED = 100
 
 
 class QuoteAnswerer(Answerer):
-    """Searches for a question, and quotes the best sentences in the results.
+    """Answers from the files' own words: by a special reply, a sheet's query, or the best quote.
 
     >>> print(chat.send_message("Who owns the budget?"))
-    Quoted from your files, not generated:
-    <BLANKLINE>
     > [notes.md:3 "Maria owns the budget."]
     >>> chat.send_message("How tall is a giraffe?")
     'I found nothing on that in the files that were searched.'
-    >>> chat.send_message("Who is Maria in @sales.csv or @notes.md?").splitlines()[2:]
-    ['> [notes.md:3 "Maria owns the budget."]']
+    >>> chat.send_message("When is the launch in @sales.csv or @notes.md?")
+    '> [notes.md:3 "The launch is on 4 March."]'
     >>> chat.send_message("/compact")
-    'Asked so far (a summary needs a model): Who owns the budget?; How tall is a giraffe?; Who is Maria in ...'
+    'Asked so far (a summary needs a model): Who owns the budget?; How tall is a giraffe?; When is the launch in ...'
     """
 
     def __init__(self, turn: Turn) -> None:
@@ -51,53 +50,55 @@ class QuoteAnswerer(Answerer):
         self._turn = turn
 
     async def answer(self, temperature: float | None) -> None:
-        """Search each file that the question mentions, or else the folder, and quote what was found."""
-        from docchat.citations import write
-
-        self._turn.greet()
-        folder, asked = self._turn.session.folder, self._turn.text[:LONGEST_QUERY]
-        question, paths = split_mentions(asked, folder.workspace)
-        if not (question and paths):
-            question, paths = asked, ["."]
-        paths = paths[:MOST_QUOTES]
-        quotes: list[str] = []
-        is_near = False
-        for path in paths:
-            found = await self._search(question, path)
-            limit = MOST_QUOTES // len(paths)
-            places = await self._turn.blocking(lambda job: best_sentences(folder, question, found, path, limit))
-            quotes += [f"> {write(place)}" for place in places]
-            is_near = is_near or bool(found)
-        if quotes:
-            await self.say("\n\n".join([LABEL, *quotes]), "sure")
-        else:
-            await self.say(NOTHING + NEAR if is_near else NOTHING, "none")
-
-    async def _search(self, question: str, path: str) -> Any:
-        """Give the search tool's data for a question."""
-        arguments = {"query": question}
-        if path != ".":
-            arguments["path"] = path
-        result = await self.call("search", **arguments)
-        if result.error:
-            raise DocchatError(f"The search failed. {result.error}")
-        return result.data
-
-    def earlier(self) -> list[Exchange]:
-        """List the conversation's earlier questions with their answers, saved ones included, the latest last."""
-        return exchanges(self._turn.session.transcript)[:-1]
-
-    async def call(self, tool: str, **arguments: str) -> Result:
-        """Run a tool as a row of the trace, and show its notices."""
-        result, _ = await run_tool(self._turn, ToolCall(tool, arguments), "docchat")
-        return result
-
-    async def say(self, text: str, match: Match) -> None:
         """Give the answer: show it, save it, keep it for a model that may take over, and check its citations."""
-        self._turn.emit(Text(text))
-        self._turn.record(Text(text))
-        self._turn.remember(lambda history: history.add_reply(Reply(text)))
-        await close_answer(self._turn, text, match)
+        turn = self._turn
+        turn.greet()
+        question, paths = split_mentions(turn.text[:LONGEST_QUESTION], turn.session.folder.workspace)
+        text, match = await self._reply(question or "what is this about", paths[:MOST_MENTIONS])
+        turn.emit(Text(text))
+        turn.record(Text(text))
+        turn.remember(lambda history: history.add_reply(Reply(text)))
+        await close_answer(turn, text, match)
+
+    async def _reply(self, question: str, paths: list[str]) -> Said:
+        """Choose the way to answer."""
+        turn = self._turn
+        request = special_request(question)
+        if request and request.subject.lower() == "explain":
+            # What the files say of it is some use, though it is no explanation.
+            answer = await self._inquire(question, paths)
+            text = quote_requests.NEEDS_MODEL.format(verb="explain")
+            return paragraphs([text, as_markdown(answer)]), answer.match
+        if request and (reply := await quote_requests.special_reply(turn, request, paths)):
+            return reply
+        plan = await turn.blocking(lambda job: plan_question(turn.session.folder, question, paths, job))
+        if isinstance(plan, SheetPlan):
+            return await quote_requests.computed_reply(turn, plan)
+        answer = await self._inquire(question, paths)
+        if plan and answer.match != "sure":
+            return await quote_requests.unclear_reply(turn, plan)
+        return as_markdown(answer), answer.match
+
+    async def _inquire(self, question: str, paths: list[str]) -> Answer:
+        """Take the four steps, each as a row of the trace."""
+        turn = self._turn
+        inquiry = Inquiry(turn.session.folder, question, paths, earlier_questions(turn))
+        with step(turn, "Understand the question") as detail:
+            topic = await turn.blocking(inquiry.understand)
+            detail.text = reports.of_topic(topic)
+        arguments = {"query": topic.text} | {"path": path for path in paths[:1]}
+        with traced(turn, "search", arguments, "docchat", "Find passages") as detail:
+            detail.text = reports.of_passages(await turn.blocking(inquiry.find))
+        made = {"name": "search", "arguments": arguments, "output": detail.text, "error": None}
+        turn.finish_with(tool_calls=(*turn.outcome.tool_calls, made))
+        with step(turn, "Read the best") as detail:
+            detail.text = reports.of_evidence(await turn.blocking(inquiry.read))
+        with step(turn, "Judge") as detail:
+            answer = await turn.blocking(inquiry.judge)
+            detail.text = f"{answer.match.capitalize()}. {answer.reason}"
+        for notice in inquiry.notices:
+            turn.notice(notice, "assumption" if notice in topic.notices else "coverage")
+        return answer
 
     async def summarise(self, messages: Sequence[ContextMessage]) -> str:
         """List the latest questions and commands."""
@@ -138,27 +139,31 @@ class QuoteFileAsker(FileAsker):
         return await self._turn.blocking(lambda job: self._quote(entry, job))
 
     def _quote(self, entry: Entry, job: Job) -> str:
-        """Search one file, and cite its best sentence."""
-        from docchat.citations import write
-
+        """Take one file through the four steps, and cite its best quote."""
         folder = self._turn.session.folder
         folder.library.read(entry, job)  # It raises the reason why a file cannot be read, where a search only notes it.
-        found = tool_named("search").call({"query": self._question, "path": entry.path}, Context(folder, job))
-        if found.error:
-            raise DocchatError(found.error)
-        places = best_sentences(folder, self._question, found.data, entry.path, limit=1)
-        return f"> {write(places[0])}" if places else NOT_FOUND
+        answer = Inquiry(folder, self._question, [entry.path]).answer(job)
+        if answer.chance < LEAST_CHANCE_FOR_A_ROW:
+            return NOT_FOUND
+        place = answer.quotations[0].place
+        if answer.match == "unsure":
+            return f"(unsure) {one_line(place.quote or '')} {write(place)}"
+        return f"> {write(place)}"
 
 
-def best_sentences(
-    folder: Folder, question: str, found: Sequence[dict[str, Any]], path: str, limit: int = MOST_QUOTES
-) -> list[Place]:
-    """Pick the sentences that answer a question from the search tool's data.
+def earlier_questions(turn: Turn) -> list[str]:
+    """List the conversation's questions before this turn's, saved ones included, with each @mention as a file's name.
 
-    >>> from docchat.tools.search import search
-    >>> best_sentences(folder, "Who owns the budget?", search("budget").data, ".")[0].quote
-    'Maria owns the budget.'
+    >>> _ = chat.send_message("Who is in @notes.md?"), chat.send_message("help")
+    >>> async def work(turn):
+    ...     print(earlier_questions(turn))
+    >>> perform(chat, work)
+    ['Who is in ? notes.md']
     """
-    from docchat.search import Hit
-
-    return folder.index.quotes(question, [Hit(**item) for item in found], path, limit)
+    questions = []
+    for exchange in exchanges(turn.session.transcript)[:-1][-MOST_EARLIER:]:
+        question, paths = split_mentions(exchange.question[:LONGEST_QUESTION], turn.session.folder.workspace)
+        request = special_request(question)
+        if not request or request.kind != "help":
+            questions.append(" ".join([question, *paths]))
+    return questions

@@ -21,6 +21,7 @@ NAMES = (
     "web",
     "model",
     "setup",
+    "download",
     "retry",
     "clear",
     "resume",

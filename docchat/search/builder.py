@@ -13,7 +13,8 @@ from docchat.utils.deadline import TICK_SECONDS, Deadline
 from docchat.utils.job import Job
 from docchat.utils.worker import Worker, WorkerLost
 
-TASK = "docchat.search.build:build_politely"
+BUILD = "docchat.search.build:build_politely"
+FETCH = "docchat.search.build:fetch_all"
 PATIENCE_FOR_KEYWORDS = 3.0
 # Longer than any step of the build, each of which has a limit of its own.
 LONGEST_SILENCE = 600
@@ -25,13 +26,16 @@ class Builder:
     >>> from queue import SimpleQueue
     >>> statuses = SimpleQueue()
     >>> builder = Builder(workspace.root, statuses.put, print)
-    >>> builder.run(); list(iter(statuses.get, "")), builder.wait(Job())
-    (['indexing 0/5', 'indexing 5/5'], True)
+    >>> builder.run(); list(iter(statuses.get, ""))[-1], builder.wait(Job())
+    ('indexing 5/5', True)
     >>> builder.stop()
     """
 
-    def __init__(self, root: Path, on_status: Callable[[str], None], on_notice: Callable[[str], None]) -> None:
-        """Remember whom to tell."""
+    def __init__(
+        self, root: Path, on_status: Callable[[str], None], on_notice: Callable[[str], None], task: str = BUILD
+    ) -> None:
+        """Remember whom to tell. Another `task` than the build reports in the same way."""
+        self._task = task
         self._root, self._on_status, self._on_notice = root, on_status, on_notice
         self._worker = Worker(root, variables=NETWORK)  # It may download a model.
         self._job = Job()
@@ -79,7 +83,7 @@ class Builder:
 
     def _call(self) -> None:
         """Run the build's task."""
-        self._worker.call(TASK, str(self._root), seconds=LONGEST_SILENCE, job=self._job, on_message=self._relay)
+        self._worker.call(self._task, str(self._root), seconds=LONGEST_SILENCE, job=self._job, on_message=self._relay)
 
     def _relay(self, message: dict[str, Any]) -> None:
         """Act on one message from the build."""

@@ -1,34 +1,29 @@
 """Index: the one door to search."""
 
-import os
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from docchat.config import load_settings
 from docchat.documents import Library
-from docchat.errors import DocchatError
-from docchat.models import embedder as model
-from docchat.places import Place
-from docchat.search.background import Meanings
+from docchat.models.catalogue import are_wanted, missing
+from docchat.search.builder import FETCH, Builder
+from docchat.search.corpus import Corpus
 from docchat.search.keeper import Keeper
-from docchat.search.language.stop_words import is_english
+from docchat.search.local_models import LocalModels
 from docchat.search.passages import Hit
+from docchat.search.provision import add_vectors, fetch
 from docchat.search.query import Query
-from docchat.search.quotes import best_sentences
-from docchat.search.ranking import CANDIDATES, best_passages
-from docchat.search.scope import Scope
+from docchat.search.ranking import best_passages
 from docchat.search.store import Store
-from docchat.search.vectors import embed_all
+from docchat.search.topic import Topic, understand
 from docchat.utils.job import Job
+from docchat.utils.worker import Worker
 
-
-def suits_model(text: str) -> bool:
-    """Tell whether the model is on, is here, and can read a text.
-
-    >>> suits_model("What is the rent?")
-    False
-    """
-    return model.is_wanted() and model.is_downloaded() and is_english(text[:1_000])
+# The models take about a second to load, so they stay for as long as a conversation is likely to go on.
+MODELS_IDLE_SECONDS = 300
+# When a query's names choose documents, the last few results still come from the others.
+FROM_OTHER_FILES = 2
+Value = TypeVar("Value")
 
 
 class Found(NamedTuple):
@@ -50,9 +45,8 @@ class Index:
     >>> index = Index(library)
     >>> index.update(Job())
     ['not read: .env (secret)']
-    >>> hits = index.search("Who owns the budget?").hits
-    >>> index.quotes("Who owns the budget?", hits)
-    [Place(path='notes.md', page=None, line=3, end_line=3, quote='Maria owns the budget.')]
+    >>> index.with_corpus(["*.md", "src"], Job(), lambda corpus: corpus.passages)
+    2
     >>> from queue import SimpleQueue
     >>> statuses, _ = SimpleQueue(), Path("notes.md").write_text("Ali owns the budget.")
     >>> index.start(statuses.put, print); list(iter(statuses.get, ""))
@@ -64,70 +58,79 @@ class Index:
 
     def __init__(self, library: Library) -> None:
         """Prepare to search a library's folder; nothing is opened yet."""
+        self._root = library.workspace.root
         self._keeper = Keeper(library)
-        self._meanings = Meanings(library.workspace.root)
-        self._hits: dict[Place, Hit] = {}
+        self._search_model = load_settings().search_model
+        self._models = Worker(self._root, idle_seconds=MODELS_IDLE_SECONDS)
+        self._fetcher: Builder | None = None
 
     def start(self, on_status: Callable[[str], None], on_notice: Callable[[str], None]) -> None:
         """Bring the index up to date in the background. The callbacks are called from another thread."""
         self._keeper.start(on_status, on_notice)
+        self._fetcher = self._fetcher or Builder(self._root, on_status, on_notice, FETCH)
 
-    def update(
-        self,
-        job: Job,
-        vectors: bool = False,
-        on_notice: Callable[[str], object] | None = None,
-    ) -> list[str]:
-        """Bring the index fully up to date and name every file not read; `on_notice` hears of a download.
+    def update(self, job: Job, vectors: bool = False, on_notice: Callable[[str], object] | None = None) -> list[str]:
+        """Bring the index fully up to date and name every file not read. With `vectors`, fetch all models too.
 
-        >>> from tests.searching import hub
         >>> with hub(b"an error page"):
-        ...     folder.index.update(Job(), vectors=True, on_notice=print)[-1]
-        Downloading Xenova/all-MiniLM-L6-v2 (24 MB, once) for search by meaning. Your files stay on this machine.
-        'The search model could not be downloaded (wrong checksum), so search uses keywords alone.'
+        ...     folder.index.update(Job(), vectors=True)[-1]
+        'Xenova/all-MiniLM-L6-v2 could not be downloaded (wrong checksum). docchat works without it.'
         """
 
-        def add_vectors(store: Store) -> list[str]:
-            """Give the passages their vectors, and say why if that fails."""
-            if vectors and model.is_wanted():
-                try:
-                    embed_all(store, job, on_notice or job.progress, min(os.cpu_count() or 1, 4))
-                except DocchatError as error:
-                    return [str(error)]
-            return []
+        def prepare_models(store: Store) -> list[str]:
+            """Fetch the models and make the vectors, and say why if that fails."""
+            if not (vectors and are_wanted()):
+                return []
+            failures = fetch(missing(self._search_model), job, on_notice or job.progress)
+            return failures + add_vectors(store, self._search_model, job)
 
-        return self._keeper.update(job, add_vectors)
+        return self._keeper.update(job, prepare_models)
+
+    def fetch_in_background(self) -> bool:
+        """Start to download every missing model, and tell whether that could be done. It needs `start`."""
+        if self._fetcher:
+            self._fetcher.run(has_keywords_to_do=False)
+        return self._fetcher is not None
+
+    def models(self, job: Job) -> LocalModels:
+        """Give the local models, for one search or answer."""
+        return LocalModels(self._models, self._root, self._search_model, job)
+
+    def with_corpus(
+        self, paths: Sequence[str], job: Job, work: Callable[[Corpus], Value], as_before: bool = False
+    ) -> Value:
+        """Do some work on the files at some paths as they are now, or `as_before` as the last search saw them."""
+        first, *others = paths
+
+        def joined(corpus: Corpus) -> Value:
+            """Add the other paths' files, and do the work."""
+            if not others:
+                return work(corpus)
+            return self.with_corpus(others, job, lambda rest: work(corpus.joined(rest)), as_before)
+
+        return self._keeper.with_scope(first, job, lambda scope: joined(scope.corpus), as_before)
 
     def search(self, query: str, path: str = ".", limit: int = 10, job: Job | None = None) -> Found:
-        """Find the best passages in a file, folder or glob."""
-        task = job or Job()
-        by_meaning = suits_model(query)
-        if by_meaning:
-            self._meanings.wake()
+        """Find the best passages in a file, folder or glob. Those of any documents that the query names come first."""
+        job = job or Job()
+        models = self.models(job)
 
-        def work(scope: Scope) -> Found:
-            """Search one scope."""
-            asked = scope.query(query)
-            ask = partial(self._meanings.passages, asked.text, scope.clause, may_embed=scope.passages > CANDIDATES)
-            may_ask = by_meaning and scope.store.home and asked.language == "english" and scope.passages > 1
-            best = best_passages(scope, asked, limit, ask if may_ask else None)
-            self._hits = {hit.place: hit for hit in best}
-            return Found(best, scope.notices(), asked)
+        def work(corpus: Corpus) -> Found:
+            """Search one corpus."""
+            topic = understand(corpus, query, models)
+            hits = [each.hit for each in best_passages(topic, models, limit)]
+            if topic.corpus.passages < corpus.passages:
+                everywhere = best_passages(Topic(topic.text, corpus), models, limit * 2, rerank=False)
+                others = [each.hit for each in everywhere if each.hit.path not in topic.paths]
+                kept = limit - min(FROM_OTHER_FILES, len(others), limit // 2)
+                hits = [*hits[:kept], *others][:limit]
+            return Found(hits, [*corpus.notices, *topic.notices, *models.notices], topic.queries[-1])
 
-        return self._keeper.with_scope(path, task, work)
-
-    def quotes(self, question: str, hits: Sequence[Hit], path: str = ".", limit: int = 3) -> list[Place]:
-        """Choose the sentences of a search's hits that answer a question, or none if they are not on it."""
-        if not hits:
-            return []
-        asked = self._keeper.with_scope(path, Job(), lambda scope: scope.query(question), as_before=True)
-        by_meaning = limit > 1 and suits_model(question) and all(suits_model(hit.text) for hit in hits[:3])
-        titled = [(hit, self._hits.get(hit.place, hit).labels) for hit in hits]
-        return best_sentences(
-            asked, titled, limit, partial(self._meanings.sentences, asked.text) if by_meaning else None
-        )
+        return self.with_corpus([path], job, work)
 
     def close(self) -> None:
         """Stop all work and let go of the index."""
         self._keeper.close()
-        self._meanings.stop()
+        self._models.stop()
+        if self._fetcher:
+            self._fetcher.stop()

@@ -10,7 +10,7 @@ from docchat.cache.store import labelled_home
 from docchat.cache.upkeep import tidy
 from docchat.documents import Library
 from docchat.errors import Cancelled, DocchatError
-from docchat.models import embedder
+from docchat.models.catalogue import EMBEDDERS, are_wanted
 from docchat.search.builder import Builder
 from docchat.search.removal import purge
 from docchat.search.scope import Scope
@@ -158,7 +158,7 @@ class Keeper:
         scope = scope.refreshed(self._library, job, leave_huge=len(scope.listing.files) > 1)
         if path == ".":
             is_clean = self._take_out_deleted(scope, job)
-            wants_vectors = had_changes and embedder.is_wanted() and embedder.is_downloaded()
+            wants_vectors = had_changes and are_wanted() and any(model.is_here for model in EMBEDDERS.values())
             if builder and (scope.stale or wants_vectors or not is_clean):
                 builder.run(has_keywords_to_do=False)
         return scope

@@ -9,18 +9,22 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from docchat.documents import Document, Window
-from docchat.documents.markup import visible_text
+from docchat.documents.markup import JSON_ENDINGS, unescaped_json, visible_text
+from docchat.documents.outlines.definitions import CODE_EXTENSIONS
 from docchat.places import Place
 
 LONGEST = 1_300
 SHORTEST_CUT = 500
 LONGEST_HEADING = 120
+HEADING_MARKS = 8
 LONGEST_HEADER = 600
 LARGEST_HTML = 20_000_000
+CAPTION_WORDS = 14
 CELL_BREAK = " | "
 SECTION_BREAK = " › "
 # Where a passage may end, from best to worst.
 _BREAKS = (("\n\n",), (".\n", "。", "?\n", "!\n"), (". ", "? ", "! "), ("\n",), (" ", "，"))
+_FILING_NUMBER = re.compile(r"(?<!\S)(?!(?:19|20)\d\d(?!\S))[\d.-]{3,}(?!\S)")
 _LEAD_IN = re.compile(r"[:：]\s*$")
 
 
@@ -44,8 +48,8 @@ class Hit:
     title: str = ""
     section: str = ""
     header: str = ""
-    copies: int = 0
-    """How many other passages have the same words."""
+    copies: tuple[str, ...] = ()
+    """The other files that have the same passage."""
 
     @property
     def place(self) -> Place:
@@ -61,6 +65,26 @@ class Hit:
     def labels(self) -> str:
         """All that says what the passage is about, apart from its own words."""
         return " ".join(f"{self.name} {self.section} {self.header}".split())
+
+    @property
+    def caption(self) -> str:
+        """The document's name and the section, as a model reads them: without filing numbers or repeats."""
+        name = _FILING_NUMBER.sub(" ", self.name.replace("_", " ")).split()
+        distinct = {word.lower(): word for word in name}.values()
+        parts = [" ".join(list(distinct)[:CAPTION_WORDS]), self.section.replace(SECTION_BREAK, ", ")]
+        return ". ".join(dict.fromkeys(filter(None, parts)))
+
+    @property
+    def with_header(self) -> str:
+        """Its text, under its table's header if that stands in an earlier passage."""
+        if self.header in self.text:
+            return self.text
+        return f"{self.header}\n{self.text}"
+
+    @property
+    def is_code(self) -> bool:
+        """Whether its file is a program's source."""
+        return os.path.splitext(self.path)[1][1:].lower() in CODE_EXTENSIONS
 
     def part(self, start: int, end: int) -> Place:
         """Give the place of some of its characters, with their words."""
@@ -137,6 +161,8 @@ class Layout:
         name = os.path.splitext(os.fsencode(document.path).decode(errors="replace"))[0]
         self._name = f"{_one_line(name)}\n{_one_line(structure.title)}"
         self._headings = [(each.page or 0, each.line) for each in structure.sections]
+        # The most that a heading's line holds if no text is run in after it.
+        self._lengths = {(each.page or 0, each.line): len(each.title) + HEADING_MARKS for each in structure.sections}
         self._tables = structure.tables
         self._table_ends = [(each.page or 0, each.end_line + 1) for each in structure.tables]
         # A first page keeps its head, which is often the only place that gives a name or a number.
@@ -179,7 +205,7 @@ class Layout:
         before = None
         for at in sorted(headings):
             # A heading with nothing under it but the next heading goes with that one.
-            if before is None or len(lines[before]) > LONGEST_HEADING or "".join(lines[before + 1 : at]).strip():
+            if before is None or len("".join(lines[before:at]).strip()) > self._lengths[page, first + before]:
                 stops.add(at)
             before = at
         offsets = [0, *accumulate(len(line) + 1 for line in lines)]
@@ -227,5 +253,7 @@ def passages(document: Document) -> Iterator[Passage]:
     if document.kind == "html" and document.entry.size < LARGEST_HTML:
         source = "\n".join(window.text for window in windows)
         windows = Document(document.entry, "text", [visible_text(source)]).blocks()
+    elif document.path.lower().endswith(JSON_ENDINGS):
+        windows = (window._replace(text=unescaped_json(window.text)) for window in windows)
     for window in windows:
         yield from layout.passages(window)

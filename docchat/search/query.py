@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Collection, Container
 from typing import NamedTuple
 
-from docchat.search.language.english import FORMS, FRAME_WORDS, NAME
-from docchat.search.language.stop_words import STOP_WORDS, UNSPACED_STOP_WORDS, language_of
+from docchat.search.language.english import FORMS, FRAME_WORDS
+from docchat.search.language.stop_words import STOP_WORDS, UNSPACED_STOP_WORDS, is_english, language_of
 from docchat.search.language.words import is_unspaced, words
 
 MOST_TERMS = 48
@@ -32,24 +32,6 @@ class Term(NamedTuple):
     weight: float
 
 
-def one_slip_from(word: str) -> re.Pattern[str]:
-    """Make a pattern for the words that a letter added, dropped, changed or swapped would turn into this one.
-
-    >>> one_slip_from("recieve").findall("receive relieve deceive")
-    ['receive', 'relieve']
-    """
-    rest = word[1:]
-    slips = [
-        slip
-        for at in range(len(rest))
-        for slip in (
-            rf"{rest[:at]}\w?{rest[at]}?{rest[at + 1 :]}",
-            rest[:at] + rest[at : at + 2][::-1] + rest[at + 2 :],
-        )
-    ]
-    return re.compile(rf"\b{word[0]}(?:{'|'.join(slips)})\b")
-
-
 class Query:
     """A query's terms by their stems. Rare words weigh most, and common or framing ones little or nothing.
 
@@ -72,8 +54,9 @@ class Query:
         asked += [word for word in words(_YEAR_IN_A_WORD.sub(" ", self.text)) if word.isdigit()]
         self.language = language_of(asked, usual)
         self._stemmer = Stemmer.Stemmer(self.language, 0)
-        is_english = self.language == "english"
-        self._forms = FORMS if is_english else {}
+        self.is_english = self.language == "english" and is_english(self.text)
+        in_english = self.language == "english"
+        self._forms = FORMS if in_english else {}
         acronyms = [] if self.text.isupper() else re.findall(r"\b[A-Z]{2,}\b", self.text)
         self._stop = STOP_WORDS[self.language].difference(map(str.lower, acronyms))
         if self._stop.issuperset(asked):
@@ -84,24 +67,23 @@ class Query:
             if stem in self.terms or len(self.terms) == MOST_TERMS:
                 continue
             match = " OR ".join(f'"{form}"' for form in self._forms.get(word) or (word, *self._forms.get(stem, ())))
-            if not is_english and len(stem) > 3:
+            if not in_english and len(stem) > 3:
                 match += f' OR "{stem}"*'
             found = count(match)
             weight = math.log(1 + (max(total - found, 0) + IMAGINED_PASSAGES) / (found + 0.5))
             if is_unspaced(word) and (len(word) == 1 or not found):
                 weight *= MINOR_WEIGHT
             self.terms[stem] = Term(word, match, found, weight)
-        framing = {stem: term for stem, term in self.terms.items() if is_english and term.word in FRAME_WORDS}
-        self.topics = len(self.terms) - len(framing)
+        framing = {stem: term for stem, term in self.terms.items() if in_english and term.word in FRAME_WORDS}
+        self.framing = set(framing)
+        self.has_words = bool(self._stop and self.terms)
+        self.has_topic = self.has_words and len(self.terms) > len(framing)
         top = max((term.weight for stem, term in self.terms.items() if stem not in framing), default=math.inf)
         for stem, term in framing.items():
             self.terms[stem] = term._replace(weight=min(term.weight, top) * MINOR_WEIGHT)
         whole = sum(term.weight for term in self.terms.values())
         self.weights = {stem: term.weight / whole for stem, term in self.terms.items()}
-        self.rarest = math.log(total + IMAGINED_PASSAGES)
-        self.names = set(self.stems(" ".join(re.findall(NAME, self.text)))) if is_english else set()
         self._long = [stem for stem in self.terms if len(stem) >= SHARED_LETTERS - 1 and stem.isalpha()]
-        self._typos = {stem: one_slip_from(stem[:30]) for stem in self._long if not self.terms[stem].passages}
 
     def stems(self, text: str) -> list[str]:
         """Reduce text to stems that can be compared with the terms."""
@@ -117,19 +99,10 @@ class Query:
         return sum([min(weights[a], weights[b]) for a, b in zip(order, order[1:]) if (a, b) in pairs], 0.0)
 
     def in_part(self, stems: Collection[str]) -> set[str]:
-        """Find the absent terms whose start or end is there, as in a compound, derived or misspelt word."""
+        """Find the absent terms whose start or end is there, as in a compound or derived word."""
         joined = " ".join(stems)
-        return {
-            stem
-            for stem in self._long
-            if stem not in stems
-            and (
-                stem[:SHARED_LETTERS] in joined
-                or stem[-SHARED_LETTERS:] in joined
-                or stem in self._typos
-                and self._typos[stem].search(joined)
-            )
-        }
+        absent = [stem for stem in self._long if stem not in stems]
+        return {stem for stem in absent if stem[:SHARED_LETTERS] in joined or stem[-SHARED_LETTERS:] in joined}
 
     def _stem(self, kept: list[str]) -> list[str]:
         """Stem words, giving irregular forms one stem."""

@@ -1,44 +1,74 @@
-"""Ordering passages: FTS5 proposes some, a closer reading scores them, and vectors may add to both."""
+"""Ordering passages: FTS5 proposes some, keywords and vectors score them, and a cross-encoder reads the best."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from docchat.search.passages import Hit
+from docchat.search.corpus import Corpus
+from docchat.search.local_models import LocalModels
+from docchat.search.passages import SECTION_BREAK, Hit
 from docchat.search.query import Query
-from docchat.search.scope import Scope
+from docchat.search.topic import Topic
 
 CANDIDATES = 30
+# So many more are fetched, in case they are copies of one another.
+ROOM_FOR_COPIES = 10
+RERANKED = 16
+# An opening says who and when, in words that a question seldom has. So with this few documents, it is always read.
+MOST_OPENINGS = 2
 # FTS5 scores every passage that holds a word, so the commonest words are left to the closer reading.
 MOST_POSTINGS = 20_000
 SATURATION, LENGTH_EFFECT, USUAL_LENGTH, TITLE_COUNTS_AS, OPENING_WORDS = 1.6, 0.75, 120, 2, 12
 ONE_SENTENCE, ADJACENT, IN_OPENING, IN_PART = 0.15, 0.1, 0.1, 0.15
 DEFINED, MEANING = 0.4, 0.8
+CONTEXT, PREFERRED = 0.5, 0.2
+# What a point of the cross-encoder counts for, beside keywords and vectors.
+RERANKER = 0.06
 _DEFINITION = re.compile(r"\b(?:def|class|function|func|fn|struct|enum|interface) (\w+) ?[(:<{]")
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+\d*")
 # Rougher than sentences.py, and several times faster.
 _SENTENCE_END = re.compile(r"[.?!]\s(?<!\b\w..)|[。？！]|\n\n")
 
-Similarities = Callable[[Sequence[int]], dict[int, float]]
-"""Given the best keyword passages, tells how near they and the nearest others are to the query in meaning."""
+
+class Ranked(NamedTuple):
+    """A passage with its score by keywords and vectors, and the cross-encoder's if that has read it.
+
+    >>> Ranked(Hit("a.md", None, 1, 1, "Rent is due."), found=0.7, relevance=5.0).score
+    1.0
+    """
+
+    hit: Hit
+    found: float
+    relevance: float | None = None
+
+    @property
+    def score(self) -> float:
+        """The two together. The cross-encoder alone does worse on manuals and contracts."""
+        return self.found + RERANKER * (self.relevance or 0)
 
 
-def candidates(scope: Scope, query: Query, limit: int) -> list[int]:
-    """Find the keys of the passages that BM25 likes best.
+def candidates(corpus: Corpus, query: Query, limit: int) -> dict[int, Hit]:
+    """Find the passages that BM25 likes best, by their keys. Copies of one text take one place.
 
-    >>> from tests.searching import scope_of
-    >>> scope = scope_of(library)
-    >>> len(candidates(scope, scope.query("launch or shipping"), 5)), candidates(scope, scope.query("?"), 5)
-    (2, [])
+    >>> corpus = corpus_of()
+    >>> len(candidates(corpus, corpus.query("launch or shipping"), 5)), candidates(corpus, corpus.query("?"), 5)
+    (2, {})
     """
     matches, postings = [], 0
     for term in sorted(query.terms.values(), key=lambda term: term.passages):
         if term.passages and (postings < limit or postings + term.passages <= MOST_POSTINGS):
             matches.append(term.match)
             postings += term.passages
-    order = f"ORDER BY bm25(keywords, {TITLE_COUNTS_AS}, 1)" if min(scope.passages, postings) > limit else ""
-    sql = f"SELECT rowid FROM keywords(?) WHERE {scope.clause} {order} LIMIT ?"
-    return [key for (key,) in scope.store.rows(sql, " OR ".join(matches), limit)] if matches else []
+    if not matches:
+        return {}
+    keys = corpus.keys(" OR ".join(matches), limit * ROOM_FOR_COPIES, f"ORDER BY bm25(keywords, {TITLE_COUNTS_AS}, 1)")
+    found: dict[int, Hit] = {}
+    for start in range(0, len(keys), limit):
+        found |= corpus.store.passages(keys[start : start + limit])
+        if len({hit.text for hit in found.values()}) >= limit:
+            break
+    return found
 
 
 def keyword_score(query: Query, text: str, title: str) -> float:
@@ -74,30 +104,94 @@ def defined_share(query: Query, text: str) -> float:
     return max((query.share(name) for name in names if name <= query.terms.keys()), default=0.0)
 
 
-def best_passages(
-    scope: Scope,
-    query: Query,
-    limit: int,
-    similarities: Similarities | None = None,
-) -> list[Hit]:
-    """Give the best passages. Meaning decides most where the keywords match least.
+def by_keywords_and_vectors(topic: Topic, models: LocalModels, limit: int) -> list[Ranked]:
+    """Score the passages that match a topic's words or come near its meaning, best first.
 
-    >>> from tests.searching import scope_of
-    >>> scope = scope_of(library)
-    >>> query = scope.query("launch budget shipping")
-    >>> [hit.path for hit in best_passages(scope, query, 5)]
+    >>> from docchat.search.topic import Topic
+    >>> topic = Topic("launch budget shipping", corpus_of())
+    >>> [each.hit.path for each in by_keywords_and_vectors(topic, local_models(), 5)]
     ['notes.md', 'src/cart.py']
-    >>> [hit.path for hit in best_passages(scope, query, 5, lambda keys: {keys[0]: 0.0, keys[1]: 1.0})]
-    ['src/cart.py', 'notes.md']
     """
-    found = scope.store.passages(candidates(scope, query, max(CANDIDATES, limit)))
-    scores = {key: keyword_score(query, hit.text, hit.labels) for key, hit in found.items()}
-    if similarities and (near := similarities(sorted(scores, key=scores.__getitem__, reverse=True))):
+    corpus, most = topic.corpus, max(CANDIDATES, limit)
+    found: dict[int, Hit] = {}
+    for query in topic.queries:
+        found |= candidates(corpus, query, most)
+    context = corpus.query(f"{topic.context} {topic.text}") if topic.context else None
+    if context:
+        found |= candidates(corpus, context, most)
+    if topic.preferred:
+        found |= candidates(corpus.narrowed(topic.preferred), topic.queries[-1], most)
+
+    def score(hit: Hit) -> float:
+        """Score a passage by the wording that suits it best, and by the earlier question."""
+        own = max(keyword_score(query, hit.text, hit.labels) for query in topic.queries)
+        if context:
+            own += CONTEXT * (keyword_score(context, hit.text, hit.labels) - own)
+        return own + PREFERRED * (hit.path in topic.preferred)
+
+    scores = {key: score(hit) for key, hit in found.items()}
+    keys = sorted(scores, key=scores.__getitem__, reverse=True)
+    has_meaning = corpus.store.home and corpus.passages > 1 and (topic.is_english or models.is_multilingual)
+    if has_meaning and (near := models.nearness(topic.for_models, corpus, keys)):
         # A passage with no vector, such as one in another language, is taken to be as near as its rivals.
-        rivals = [near[key] for key in sorted(scores, key=scores.__getitem__)[-5:] if key in near]
-        unknown = sum(rivals) / len(rivals) if rivals else max(near.values())
-        for key, hit in scope.store.passages(near.keys() - found.keys()).items():
-            found[key], scores[key] = hit, keyword_score(query, hit.text, hit.labels)
-        scores = {key: score + MEANING * near.get(key, unknown) for key, score in scores.items()}
-    order = sorted(scores, key=lambda key: (-scores[key], found[key].path, key))
-    return [found[key] for key in order[:limit]]
+        rivals = [near[key] for key in keys[:5] if key in near] or [max(near.values())]
+        for key, hit in corpus.store.passages(near.keys() - found.keys()).items():
+            found[key], scores[key] = hit, score(hit)
+        for key in scores:
+            scores[key] += MEANING * near.get(key, sum(rivals) / len(rivals))
+    order = sorted(scores, key=lambda key: (-scores[key], len(found[key].path), found[key].path, key))
+    return without_copies([Ranked(found[key], scores[key]) for key in order])
+
+
+def without_copies(ranked: list[Ranked]) -> list[Ranked]:
+    """Keep the first of the passages that have the same words under the same heading, and name the others' files.
+
+    >>> ranked = [Ranked(Hit(path, None, 1, 1, text), 1) for path, text in zip("abc", ["Rent", "RENT ", "Tea"])]
+    >>> [(each.hit.path, each.hit.copies) for each in without_copies(ranked)]
+    [('a', ('b',)), ('c', ())]
+    """
+    groups: dict[tuple[str, ...], list[Ranked]] = {}
+    for each in ranked:
+        groups.setdefault((each.hit.section, *each.hit.text.lower().split()), []).append(each)
+    kept = []
+    for first, *others in groups.values():
+        copies = sorted({each.hit.path for each in others} - {first.hit.path})
+        kept.append(first._replace(hit=replace(first.hit, copies=tuple(copies))))
+    return kept
+
+
+def introduction(topic: Topic, hit: Hit) -> str:
+    """Write what a model reads before a passage: its document's name and its section.
+
+    >>> introduction(Topic("rent", corpus_of()), Hit("0042_lease.md", None, 1, 1, "Due.", section="Rent"))
+    'lease. Rent. '
+    """
+    # A name that was taken out of the question would only draw the model to the passages that repeat it.
+    label = hit.caption if topic.bare == topic.text else hit.section.replace(SECTION_BREAK, ", ")
+    return f"{label}. " if label else ""
+
+
+def best_passages(
+    topic: Topic, models: LocalModels, limit: int, rerank: bool = True, with_openings: bool = False
+) -> list[Ranked]:
+    """Give a topic's best passages, reranked where the cross-encoder is at hand and knows the language.
+
+    >>> use_models(); topic = Topic("when do we shut", corpus_of())
+    >>> best = best_passages(topic, local_models(), 1)[0]
+    >>> best.hit.path, best.relevance is not None
+    ('notes.md', True)
+    """
+    ranked = by_keywords_and_vectors(topic, models, limit)
+    if not (rerank and topic.is_english):
+        return ranked[:limit]
+    leaders, others = ranked[:RERANKED], ranked[RERANKED:]
+    if with_openings and 0 < len(topic.paths) <= MOST_OPENINGS:
+        least = min((each.found for each in leaders), default=0)
+        read = {each.hit.place for each in leaders}
+        leaders += [Ranked(hit, least) for hit in topic.corpus.openings(MOST_OPENINGS) if hit.place not in read]
+    texts = [introduction(topic, each.hit) + each.hit.with_header for each in leaders]
+    relevances = models.rerank(topic.for_models, texts) if texts else []
+    if not relevances:
+        return ranked[:limit]
+    leaders = [each._replace(relevance=relevance) for each, relevance in zip(leaders, relevances)]
+    return [*sorted(leaders, key=lambda each: -each.score), *others][:limit]

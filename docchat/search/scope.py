@@ -4,16 +4,13 @@ import copy
 import json
 import os
 import re
-from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
 from docchat.documents import Library
 from docchat.documents.workers import INTERRUPTED
-from docchat.search.language.stop_words import language_of
-from docchat.search.language.words import words
-from docchat.search.query import Query
+from docchat.search.corpus import Corpus
 from docchat.search.removal import bury
 from docchat.search.store import FILE_SHIFT, Store, keys_of
 from docchat.search.writer import HUGE_BYTES, index_files
@@ -22,7 +19,6 @@ from docchat.workspace import Entry, Listing
 from docchat.workspace.walk import some
 from docchat.workspace.watcher import differences
 
-SAMPLED_FILES = 8
 MOST_RETRIED = 100
 # With more changes than this, one pass over the index is quicker than looking each file up.
 MOST_LOOKED_UP = 2_000
@@ -39,7 +35,7 @@ class Scope:
     ['searched 0 of 3 files; not read: .env (secret)',
      'the index is still being built: 2 of 3 files not searched yet (notes.md, sales.csv)']
     >>> scope = scope.refreshed(library, Job())
-    >>> scope.stale, scope.passages, scope.language, scope.query("the budget").terms["budget"].passages
+    >>> scope.stale, scope.passages, scope.corpus.language, scope.corpus.query("the budget").terms["budget"].passages
     ([], 2, 'english', 1)
     """
 
@@ -108,18 +104,10 @@ class Scope:
             return f"{span} AND rowid >> {FILE_SHIFT} NOT IN ({','.join(map(str, others))})"
         return f"{span} AND rowid >> {FILE_SHIFT} IN ({','.join(map(str, self._numbers.values()))})"
 
-    @cached_property
-    def language(self) -> str:
-        """The language that most of the files are in, judged from a few."""
-        sampled = list(self._numbers.values())[:: len(self._numbers) // SAMPLED_FILES + 1]
-        found = self.store.passages((number << FILE_SHIFT) + step for number in sampled for step in (0, 2))
-        votes = Counter(language_of(words(hit.text[:800])) for hit in found.values())
-        return max(votes, key=lambda language: (votes[language], language == "english"), default="english")
-
-    def query(self, text: str) -> Query:
-        """Weigh a query's words by how rare they are here."""
-        sql = f"SELECT count(*) FROM keywords(?) WHERE {self.clause}"
-        return Query(text, lambda match: self.store.rows(sql, match)[0][0], self.passages, self.language)
+    @property
+    def corpus(self) -> Corpus:
+        """Its passages, to be searched."""
+        return Corpus(self.store, self.clause, self.passages, self.notices())
 
     def refreshed(self, library: Library, job: Job, retry_all: bool = False, leave_huge: bool = False) -> "Scope":
         """Index the stale files, and ask once more for troubled ones, which OCR or a second try may now read."""

@@ -2,119 +2,131 @@
 
 import heapq
 import math
-import time
-from collections.abc import Callable, Sequence
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cache
-from itertools import takewhile
+from typing import Any
 
-from docchat.errors import Cancelled
-from docchat.models.embedder import DIMENSIONS, DOWNLOADING, Model, download, is_downloaded
+from docchat.models.catalogue import EMBEDDERS
 from docchat.search.language.stop_words import is_english
-from docchat.search.store import Store
+from docchat.search.passages import Hit
+from docchat.search.store import IndexBusy, Store
 from docchat.utils.job import Job
 
-PIECE_CHARACTERS = 600
-# Components are stored as bytes; those of this model's unit vectors stay within 127 / SCALE.
+DIMENSIONS = 384
+PIECE_CHARACTERS = 650
+LABEL_CHARACTERS = 100
+# Components are stored as bytes; those of these models' unit vectors stay within 127 / SCALE.
 SCALE = 400
-AT_ONCE = 8
+AT_ONCE = 16
 SCANNED_AT_ONCE = 2_000
 NEAREST = 20
 LEAST_SIMILARITY = 0.25
+# A search makes all the vectors that it lacks if they are this few. Otherwise it makes its best passages' alone.
+MOST_MADE_FOR_A_SEARCH = 300
 
 
-def pieces(text: str, title: str) -> list[str]:
-    """Cut a passage into equal pieces short enough for the model, each under the title.
+def pieces(hit: Hit) -> list[str]:
+    """Cut a passage into equal pieces short enough for the model, each under its labels.
 
-    >>> [(piece[:15], len(piece)) for piece in pieces("Rent is due. " * 50, "my_lease ")]
-    [('my lease: Rent ', 334), ('my lease: Rent ', 334)]
+    >>> [(piece[:15], len(piece)) for piece in pieces(Hit("my_lease.md", None, 1, 1, "Rent is due. " * 60))]
+    [('my lease: Rent ', 399), ('my lease: Rent ', 399)]
     """
-    words = text.split()
+    words = hit.text.split()
     step = math.ceil(len(words) / math.ceil(len(" ".join(words)) / PIECE_CHARACTERS))
-    name = title.replace("_", " ").strip()
-    return [f"{name}: {' '.join(words[at : at + step])}" for at in range(0, len(words), step)]
+    label = hit.caption[-LABEL_CHARACTERS:]
+    return [f"{label}: {' '.join(words[at : at + step])}" for at in range(0, len(words), step)]
 
 
-def embed_passages(store: Store, keys: Sequence[int], model: Callable[[], Model], job: Job) -> None:
-    """Store the vectors that some passages lack: the whole's, then its pieces'; none if it is not English.
+class VectorMaker:
+    """Stores the vectors that passages lack: the whole's, and then its pieces'. `spread` is a `map` over the cores.
 
-    >>> from tests.searching import scope_of, use_model
-    >>> use_model(); store = scope_of(library, "notes.md").store
-    >>> embed_passages(store, [1 << 24], Model, Job()); store.rows("SELECT length(pieces) FROM vectors")
-    [(384,)]
-    """
-    import numpy
-
-    rows = []
-    lacking = [key for key in keys if not store.rows("SELECT 1 FROM vectors WHERE key = ?", key)]
-    for key, hit in store.passages(lacking).items():
-        job.check()
-        vectors = [model().embed(piece) for piece in pieces(hit.text, hit.labels)] if is_english(hit.text) else []
-        if len(vectors) > 1:
-            vectors.insert(0, sum(vectors) / numpy.linalg.norm(sum(vectors)))
-        rows.append(((numpy.array(vectors) * SCALE).round().clip(-127, 127).astype("int8").tobytes(), key))
-    if rows:
-        with store.writing(job):
-            store.insert("INSERT OR IGNORE INTO vectors SELECT key, ? FROM passages WHERE key = ?", rows)
-
-
-def embed_all(store: Store, job: Job, on_notice: Callable[[str], object], threads: int, most: int = -1) -> None:
-    """Give vectors to every passage, or the first `most`; the model is fetched once English text needs it.
-
-    >>> from tests.searching import scope_of, use_model
-    >>> use_model(); embed_all(scope_of(library).store, Job(print), print, threads=1)
+    >>> import numpy
+    >>> store = corpus_of().store
+    >>> maker = VectorMaker(store, "english", lambda text: numpy.ones(DIMENSIONS) / 20, map)
+    >>> maker.add(maker.lacking("true"), Job(print)); maker.lacking("true")
     adding vectors 0 5
+    []
     """
 
-    @cache
-    def model() -> Model:
-        """Load the model at its first use."""
-        if not is_downloaded():
-            on_notice(DOWNLOADING)
-            download(job)
-        return Model(threads)
+    def __init__(
+        self, store: Store, search_model: str, embed: Callable[[str], Any], spread: Callable[..., Iterable[bytes]]
+    ) -> None:
+        """Drop any vectors that another model made, since the two cannot be compared."""
+        self._store, self._embed, self._spread = store, embed, spread
+        self._is_multilingual = search_model == "multilingual"
+        model_number = list(EMBEDDERS).index(search_model)
+        if store.rows("PRAGMA application_id") != [(model_number,)]:
+            with store.writing(Job()):
+                store.rows("DELETE FROM vectors")
+                store.rows(f"PRAGMA application_id = {model_number}")
 
-    keys = [
-        key
-        for (key,) in store.rows(
-            "SELECT key FROM (SELECT key FROM passages LIMIT ?) WHERE key NOT IN (SELECT key FROM vectors)", most
-        )
-    ]
-    for done in range(0, len(keys), AT_ONCE):
-        job.progress("adding vectors", done, len(keys))
-        embed_passages(store, keys[done : done + AT_ONCE], model, job)
+    def lacking(self, clause: str, most: int = -1) -> list[int]:
+        """List the passages with no vector that `clause` allows."""
+        sql = f"SELECT key FROM passages WHERE {clause} AND key NOT IN (SELECT key FROM vectors) LIMIT ?"
+        return [key for (key,) in self._store.rows(sql, most)]
+
+    def add(self, keys: Sequence[int], job: Job) -> None:
+        """Make and store some passages' vectors, a few at a time."""
+        for done in range(0, len(keys), AT_ONCE):
+            job.progress("adding vectors", done, len(keys))
+            found = self._store.passages(keys[done : done + AT_ONCE])
+            rows = list(zip(self._spread(self._packed, found.values()), found))
+            with self._store.writing(job):
+                self._store.insert("INSERT OR IGNORE INTO vectors SELECT key, ? FROM passages WHERE key = ?", rows)
+
+    def add_for_search(self, clause: str, total: int, best: Sequence[int], job: Job) -> int:
+        """Make what a search of `total` passages can wait for, and count those of them that then have vectors."""
+        with_vectors = self.count(clause)
+        if with_vectors >= total:
+            return with_vectors
+        if total - with_vectors > MOST_MADE_FOR_A_SEARCH:
+            keys = self.lacking(f"key IN ({','.join(map(str, best[:NEAREST]))})")
+        else:
+            keys = self.lacking(clause)
+        # Another docchat may hold the index, or the disk be full. The search goes on with the vectors that there are.
+        with suppress(IndexBusy, sqlite3.OperationalError):
+            self.add(keys, job)
+        return self.count(clause)
+
+    def count(self, clause: str) -> int:
+        """Count the passages with vectors that `clause` allows."""
+        return int(self._store.rows(f"SELECT count(*) FROM vectors WHERE {clause}")[0][0])
+
+    def _packed(self, hit: Hit) -> bytes:
+        """Give a passage's vectors as bytes, or none if the model does not know its language."""
+        import numpy
+
+        if not (self._is_multilingual or is_english(hit.text)):
+            return b""
+        found = [self._embed(piece) for piece in pieces(hit)]
+        if len(found) > 1:
+            found.insert(0, sum(found) / numpy.linalg.norm(sum(found)))
+        return bytes((numpy.array(found) * SCALE).round().clip(-127, 127).astype("int8").tobytes())
 
 
-def similarities(
-    store: Store, model: Model, query: str, clause: str, keys: Sequence[int], deadline: float
-) -> dict[int, float]:
-    """Measure the nearness to a query of some passages and of the nearest others that `clause` allows.
+def similarities(store: Store, wanted: Any, clause: str, keys: Sequence[int]) -> dict[int, float]:
+    """Measure the nearness to a query's vector of some passages, and of the nearest others that `clause` allows.
 
-    A passage's whole and its best piece count equally. Those of `keys` with no vector get one while time lasts.
+    A passage's whole and its best piece count equally.
 
-    >>> from tests.searching import scope_of, use_model
-    >>> use_model(); store = scope_of(library, "notes.md").store
-    >>> similarities(store, Model(), "When do we shut?", "true", [1 << 24], math.inf)
-    {16777216: 0.2...}
+    >>> import numpy
+    >>> corpus, vector = corpus_of("notes.md"), numpy.ones(DIMENSIONS) / 20
+    >>> _ = VectorMaker(corpus.store, "english", lambda text: vector, map).add_for_search(corpus.clause, 1, [], Job())
+    >>> [round(near, 2) for near in similarities(corpus.store, vector, corpus.clause, []).values()]
+    [0.96]
     """
     import numpy
 
-    wanted = model.embed(query).astype(numpy.float32)
-    job = Job(lambda *waiting: job.cancel())
-    with suppress(Cancelled):
-        for key in takewhile(lambda key: time.time() < deadline, keys):
-            embed_passages(store, [key], lambda: model, job)
     near: dict[int, float] = {}
     last = 0
-    while rows := store.rows(
-        f"SELECT key, pieces FROM vectors WHERE key > ? AND {clause} AND length(pieces) ORDER BY key LIMIT ?",
-        last,
-        SCANNED_AT_ONCE,
-    ):
+    sql = f"SELECT key, pieces FROM vectors WHERE key > ? AND {clause} AND length(pieces) ORDER BY key LIMIT ?"
+    while rows := store.rows(sql, last, SCANNED_AT_ONCE):
         last = rows[-1][0]
         matrix = numpy.frombuffer(b"".join([row[1] for row in rows]), "int8").reshape(-1, DIMENSIONS)
         counts = numpy.array([len(row[1]) // DIMENSIONS for row in rows])
-        each, starts = matrix.astype(numpy.float32) @ wanted / SCALE, counts.cumsum() - counts
+        starts = counts.cumsum() - counts
+        each = matrix.astype(numpy.float32) @ wanted.astype(numpy.float32) / SCALE
         whole = each[starts]
         each[starts[counts > 1]] = -1
         scores = (whole + numpy.maximum.reduceat(each, starts)) / 2

@@ -6,7 +6,8 @@ from docchat.tools.base import Argument, Result, require_safe, tool
 from docchat.tools.context import DEFAULT_ROOM, current
 from docchat.utils.tokens import estimate
 
-SMALL_ROOM = 1_500
+# On a small budget, the results take about 900 tokens.
+SMALL_ROOM = 1_000
 PUBLIC_KEYS = ("path", "page", "line", "end_line", "text")
 
 
@@ -21,7 +22,7 @@ def search(
       Master services agreement Either party may terminate on ninety days' written notice.
     >>> result = search("shipping", "src")
     >>> print(result.for_model)
-    [src/cart.py:1-2]
+    [src/cart.py:1-2] def shipping
     def shipping(cents):
         return 0 if cents >= 5000 else 499
     >>> list(result.data[0]), search("giraffe").for_model

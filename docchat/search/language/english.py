@@ -24,6 +24,11 @@ FRAME_WORDS = frozenset(
     occur often old one other percentage period please said say says show sort take tell term thing things
     time type types use used way work works year""".split()
 )
+DOCUMENT_NOUNS = (
+    "agreement|amendment|article|contract|deal|deck|document|filing|guide|handbook|invoice|lease|letter|licen[cs]e"
+    "|manual|memo|module|paper|policy|presentation|proposal|report|study|10-?k"
+)
+YEAR = re.compile(r"(?<![\w.,])(?:(?:[Ff][Yy] ?)?(?:19|20)\d\d|[Ff][Yy] ?'?\d\d)(?!\w|[.,]\d)")
 
 _COUNT = (
     r"\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]{3,5}teen|twenty|thirty|forty"
@@ -55,10 +60,11 @@ def answer_pattern(question: str) -> re.Pattern[str] | None:
     return next((re.compile(answer) for cue, answer in _KINDS if re.search(cue, question.lower())), None)
 
 
-def refers_back(sentence: str) -> bool:
-    """Tell whether a sentence opens with a word that stands for something said before.
+def year_of(written: str) -> int:
+    """Give the number of a year that YEAR found.
 
-    >>> refers_back("In 1990 it closed."), refers_back("Pets are welcome.")
-    (True, False)
+    >>> [year_of(year) for year in YEAR.findall("FY23, 1999 and fy 2021, not 12345")]
+    [2023, 1999, 2021]
     """
-    return bool(re.search(r"(?i)\b(he|she|it|they|his|her|its|their|this|these|such)\b", sentence[:40]))
+    number = int(re.sub(r"\D", "", written))
+    return number + 2000 if number < 100 else number

@@ -6,17 +6,18 @@ from collections.abc import Iterator
 WRAPPED_WIDTH = 45
 _END = re.compile(r"""[.!?]["'”’)\]]*(?=\s)|[。！？；]["”’」）]*|\n""")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:[^\W\d]|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Nr|Art|Sec|Fig|Vol|Rev|Gen|vs|ca|cf|al|approx|bzw)"
-    r"|^\W*[\d.]+)\.$",
+    r"(?:\b(?:[^\W\d]|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Nr|Art|Sec|Fig|Vol|Rev|Gen|vs|ca|cf|al|approx|bzw"
+    r"|Inc|INC|Co|CO|Corp|Ltd|LTD|Bros|Messrs|Esq|Ave|Dept|Eq|Tab|etc|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|Stat|Pub)"
+    r"|^\W*(?:(?:Section|SECTION|Article|ARTICLE) +)?(?:[\d.]+|[IVX]+))\.$",
     re.MULTILINE,
 )
 _ITEM = re.compile(r"\s*(?:$|[-*•|#>]+\s|\(?\w{1,2}[.)]\s|\d+(?:\.\d+)+\s)")
 _OPEN_WORDS = frozenset("a an the of to and or in on by for with at is are".split())
 _HEADING = re.compile(
     r"#{2,6} .*|# [^a-z].{0,60}(?<!\.)|.{1,120}[?？]|(?:def|class) [^.]*:"
-    r"|(?:[\d.]+\s+)?((?:[A-Za-zÀ-ž]++[ &/-]*){1,5})([.:]?)"
+    r"|(?:(?:[\d.]+|\(\w{1,4}\))\s+)?((?:[A-Za-zÀ-ž]++[ &/;,'’-]*){1,7})([.:]?)"
 )
-_MINOR = ("of", "and", "the", "for", "to", "&")
+_MINOR = ("of", "and", "the", "for", "to", "&", "or", "on", "in", "by", "with")
 _CODE = re.compile(
     r"""\s*+(?:(?:if|elif|else|for|while|try|except|with|def|class)\b.*[=(_.].*:\s*$|(?:try|else):
     | [\w.]++(?:\ [-+]?=\ |\()|(?:from\ \S+\ )?import\ [\w., ]+$|['"][\w.]+['"]:|@\w)""",

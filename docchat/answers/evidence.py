@@ -1,0 +1,142 @@
+"""Reading the best passages: every sentence and row is weighed as the answer."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from docchat.answers.extent import pieces, without_struck
+from docchat.answers.rows import Lookup
+from docchat.search.language.english import answer_pattern
+from docchat.search.local_models import LocalModels, Span
+from docchat.search.query import Query
+from docchat.search.ranking import Ranked, introduction
+from docchat.search.topic import Topic
+
+PASSAGES_READ = 5
+SENTENCES_RERANKED = 14
+ROWS_WEIGHED = 3
+# The models' scores for what they did not read, or found nothing in.
+NO_RELEVANCE, NO_MARGIN = -11.0, -12.0
+
+
+@dataclass
+class Evidence:
+    """A sentence or row that might be quoted, with all that is known for and against it."""
+
+    passage: Ranked
+    start: int
+    end: int
+    words: float = 0
+    """How much of the question it has, where a word that the whole passage repeats counts for less."""
+    words_before: float = 0
+    """How much more of the question the sentence before it has."""
+    words_around: float = 0
+    """How much of the question its passage and labels have."""
+    lacks_kind: bool = False
+    """It does not hold the kind of thing that is asked for, such as a date or an amount."""
+    relevance: float = NO_RELEVANCE
+    span: Span | None = None
+    lookup: Lookup | None = None
+
+    @property
+    def text(self) -> str:
+        """Its words."""
+        return self.passage.hit.text[self.start : self.end]
+
+    @property
+    def margin(self) -> float:
+        """By how much the reader prefers its best words to no answer."""
+        return max(self.span.margin, NO_MARGIN) if self.span else NO_MARGIN
+
+    @property
+    def found(self) -> float:
+        """Its passage's score by keywords and vectors."""
+        return self.passage.found
+
+    @property
+    def passage_relevance(self) -> float:
+        """Its passage's score by the cross-encoder."""
+        return NO_RELEVANCE if self.passage.relevance is None else self.passage.relevance
+
+    @property
+    def fit(self) -> float:
+        """How well it matches the question as a row of a table."""
+        return self.lookup.fit if self.lookup else 0
+
+
+def weigh_words(queries: Sequence[Query], passage: Ranked) -> Iterator[Evidence]:
+    """Split a passage up, and weigh each piece by the wording of the question that suits it best."""
+    hit = passage.hit
+    spans, standing = pieces(hit), without_struck(hit.text)
+    stems = [set(queries[0].stems(standing[start:end])) for start, end in spans]
+    spread = Counter(stem for each in stems for stem in each)
+    labels = set(queries[0].stems(hit.labels))
+    spread.update(labels)
+    kind = answer_pattern(queries[0].text) if queries[0].is_english else None
+    for at, (start, end) in enumerate(spans):
+        evidence = Evidence(passage, start, end)
+        for query in queries:
+            met = stems[at] | query.in_part(stems[at])
+            words = sum(weight / max(spread[stem], 1) ** 0.5 for stem, weight in query.weights.items() if stem in met)
+            evidence.words = max(evidence.words, words)
+            evidence.words_around = max(evidence.words_around, query.share(spread))
+            if at:
+                evidence.words_before = max(evidence.words_before, query.share(stems[at - 1] - met - labels))
+        if kind:
+            asked = queries[0].text.lower()
+            evidence.lacks_kind = not any(found[0].lower() not in asked for found in kind.finditer(evidence.text))
+        yield evidence
+
+
+def read(topic: Topic, ranked: Sequence[Ranked], lookups: Sequence[Lookup], models: LocalModels) -> list[Evidence]:
+    """Weigh all that the best passages and rows say, by their words and with each model that is at hand."""
+    passages = list(ranked[:PASSAGES_READ])
+    known = {each.hit.place: each for each in ranked}
+    for lookup in lookups[:1]:
+        hit = lookup.row.hit
+        if lookup.fit >= 0.5 and hit.place not in [each.hit.place for each in passages]:
+            passages.append(known.get(hit.place) or passages[-1]._replace(hit=hit))
+    found = [each for passage in passages for each in weigh_words(topic.queries, passage)]
+    for lookup in lookups:
+        for each in found:
+            if each.passage.hit.place == lookup.row.hit.place and lookup.row.start <= each.start < lookup.row.end:
+                each.lookup = lookup
+    if topic.is_english and found:
+        _mark_spans(topic, passages, found, models)
+        _rerank(topic, found, models)
+    return found
+
+
+def _mark_spans(topic: Topic, passages: Sequence[Ranked], found: list[Evidence], models: LocalModels) -> None:
+    """Have the reader mark its answers, and give each piece the best that starts in it."""
+    introductions = [introduction(topic, each.hit) for each in passages]
+    # The reader learnt from single paragraphs, so line breaks become spaces. Every character keeps its place.
+    texts = [lead + without_struck(each.hit.text).replace("\n", " ") for lead, each in zip(introductions, passages)]
+    for passage, lead, spans in zip(passages, introductions, models.read(as_a_question(topic.for_models), texts)):
+        for start, end, margin in reversed(spans):
+            span = Span(start - len(lead), end - len(lead), margin)
+            for each in found:
+                if each.passage is passage and each.start <= span.start < each.end:
+                    each.span = span
+
+
+def _rerank(topic: Topic, found: list[Evidence], models: LocalModels) -> None:
+    """Have the cross-encoder read the likeliest pieces on their own."""
+    likeliest = sorted(
+        found,
+        key=lambda each: (
+            -(each.passage.score + each.words + 0.08 * each.margin + (each.lookup.fit if each.lookup else 0))
+        ),
+    )[:SENTENCES_RERANKED]
+    texts = [introduction(topic, each.passage.hit) + " ".join(each.text.split()) for each in likeliest]
+    for each, relevance in zip(likeliest, models.rerank(topic.for_models, texts)):
+        each.relevance = relevance
+
+
+def as_a_question(text: str) -> str:
+    """Write a question as those that the reader learnt from are written.
+
+    >>> as_a_question("who owns the budget")
+    'Who owns the budget?'
+    """
+    return text[:1].upper() + text[1:].rstrip(" ?.") + "?"

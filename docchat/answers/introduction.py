@@ -1,0 +1,63 @@
+"""What a folder or a file is about, in its own words: the opening of its README, abstract or text."""
+
+import re
+from collections.abc import Sequence
+
+from docchat.answers.extent import LONGEST_QUOTE, completed, pieces
+from docchat.documents import Document
+from docchat.places import Place
+from docchat.search.passages import CELL_BREAK, Hit, passages
+
+MOST_PASSAGES = 60
+WANTED_LENGTH = 300
+FEWEST_WORDS = 5
+_README = re.compile(r"(?i)(?:.*/)?read ?me(?:\.\w+)?")
+_SUMMARY_HEADING = re.compile(r"(?i)\b(?:abstract|(?:executive )?summary|overview|item 1\W+business)\b")
+_NOT_PROSE = re.compile(r"!\[|\]\(|<\w|```|^\s*(?:import|from|[$>])\s")
+
+
+def readme_among(paths: Sequence[str]) -> str | None:
+    """Choose the README of the folder that some files share, if it has one.
+
+    >>> readme_among(["docs/a.md", "docs/README.md"]), readme_among(["a.md", "docs/README.md"])
+    ('docs/README.md', None)
+    """
+    top = min((path.count("/") for path in paths), default=0)
+    return next((path for path in sorted(paths) if _README.fullmatch(path) and path.count("/") == top), None)
+
+
+def opening_of(document: Document) -> Place | None:
+    """Quote the first sentences of a document's abstract or overview, or else its first sentences of prose.
+
+    >>> opening_of(library.open("notes.md")).quote
+    'The launch is on 4 March. Maria owns the budget.\\nThe office closes at six.'
+    """
+    hits = [passage.as_hit(document.path) for _, passage in zip(range(MOST_PASSAGES), passages(document))]
+    summaries = [hit for hit in hits if _SUMMARY_HEADING.search(hit.section)]
+    if _README.fullmatch(document.path):
+        summaries = []
+    return next(filter(None, map(_first_sentences, summaries + hits)), None)
+
+
+def _first_sentences(hit: Hit) -> Place | None:
+    """Quote a passage's first few whole sentences, passing over titles, badges and rows."""
+    text = hit.text
+    spans = [span for span in pieces(hit) if _is_prose(text[slice(*span)])]
+    if not spans:
+        return None
+    start, end = completed(hit, *spans[0], spans[0][0])
+    for next_start, next_end in spans[1:]:
+        is_next = next_start >= end and not text[end:next_start].strip() and "\n\n" not in text[end:next_start]
+        if is_next and end - start < WANTED_LENGTH and next_end - start <= LONGEST_QUOTE:
+            end = next_end
+    return hit.part(start, end)
+
+
+def _is_prose(piece: str) -> bool:
+    """Tell whether a piece of text is a sentence.
+
+    >>> [_is_prose(text) for text in ("It is a small shop.", "Ada Okafor, Leeds University, UK", "[![CI](a.svg)](b).")]
+    [True, False, False]
+    """
+    is_long = len(piece.split()) >= FEWEST_WORDS - 1 or not piece.isascii()
+    return is_long and piece.rstrip("\"”')")[-1:] in ".!?。:" and not (CELL_BREAK in piece or _NOT_PROSE.search(piece))

@@ -1,0 +1,62 @@
+"""Questions that are not a search for a sentence, told by their form."""
+
+import re
+from typing import Literal, NamedTuple
+
+from docchat.search.language.english import DOCUMENT_NOUNS
+
+RequestKind = Literal["help", "overview", "files", "definition", "needs_model"]
+_POLITE = r"(?:(?:please|ok|okay|so|hey|hi|(?:can|could|would) you(?: please)?)[, ]+)*"
+_HERE = r"(?:folder|directory|project|repo|repository|code ?base|code|package|library|files|documents|docs|stuff)"
+_THIS = rf"(?:(?:this|these|the|my|our|that)(?: {_HERE})|this|it|here|all this)"
+_FILES = rf"(?:files?|docs?|ones?|pdfs?|e-?mails?|(?:{DOCUMENT_NOUNS})s?|policies)"
+_MENTION = r"(?:mentions?|refers? to|references?|names?|talks? about|discuss(?:es)?|says?|cites?|uses?|imports?|calls?)"
+_HAVE = r"(?:ha(?:ve|s)|contains?|includes?|covers?|deals? with|(?:is|are) about)"
+_CODE = r"(?:class|function|method|def|constant|variable|type|struct|interface|term|word)"
+_SUBJECT = r"(?P<subject>.+?)"
+_WHAT_IS, _WHERE_IS = r"what(?:'?s| is| are)", r"where(?:'?s| is| are)"
+_FORMS: list[tuple[RequestKind, str]] = [
+    ("help", r"what (?:can|do) you do|what can i (?:ask|do)(?: you| here)?|(?:who|what) are you|help(?: me)?"),
+    ("help", r"how (?:do|can) i use (?:this(?: app| tool)?|you|docchat)|how do you work|what is docchat"),
+    ("help", r"hi|hello|hey|hi there|good (?:morning|afternoon|evening)"),
+    ("overview", rf"{_WHAT_IS}(?: in)?(?: {_THIS})?(?: all)?(?: about| for)?|what does(?: {_THIS})? (?:do|contain)"),
+    ("overview", r"what (?:files|documents|docs) (?:are|do [a-z]+ have)(?: (?:in )?t?here)?"),
+    ("overview", rf"(?:give me an |show me an )?overview(?: of(?: {_THIS})?)?|(?:describe|tell me about)(?: {_THIS})?"),
+    ("overview", rf"{_WHAT_IS} (?P<subject>(?:the|this) .*(?:{DOCUMENT_NOUNS}|file)|\S+\.\w+) about"),
+    ("files", rf"(?:which|what)(?: of \w+)? (?:\w+ )??{_FILES} (?:{_MENTION}|(?P<loose>{_HAVE})) {_SUBJECT}"),
+    ("files", rf"(?:list|show|find)(?: me| all| every| the)* {_FILES} (?:that {_MENTION}|mentioning|with) {_SUBJECT}"),
+    ("files", rf"{_WHERE_IS} {_SUBJECT} mentioned"),
+    ("definition", rf"{_WHERE_IS} (?:the )?(?:{_CODE} )?{_SUBJECT}(?: {_CODE})? (?:defined|declared|implemented)"),
+    ("definition", rf"(?:find |show (?:me )?|{_WHAT_IS} )?(?:the )?definition of (?:{_CODE} )?{_SUBJECT}"),
+    ("definition", rf"(?:{_WHERE_IS}|show(?: me)?|find) (?:the )?(?:class|function|method) (?P<subject>[\w.()`]+)"),
+    ("needs_model", r"(?P<subject>write|draft|translate|rewrite|rephrase|compose|refactor|proofread|explain) .+"),
+]
+_PATTERNS = [(kind, re.compile(rf"(?is){_POLITE}(?:{form})")) for kind, form in _FORMS]
+
+
+class SpecialRequest(NamedTuple):
+    """What kind of thing is asked for, and of what. `is_loose` marks "which files have…", which words cannot settle.
+
+    >>> special_request("which contracts have a non-compete?")
+    SpecialRequest(kind='files', subject='a non-compete', is_loose=True)
+    """
+
+    kind: RequestKind
+    subject: str = ""
+    is_loose: bool = False
+
+
+def special_request(question: str) -> SpecialRequest | None:
+    """Recognise a question that needs something other than the best sentence. Any @mention is taken out first.
+
+    >>> [special_request(text)[:2] for text in ("What is this folder about?", "where is class Cart defined", "Help!")]
+    [('overview', ''), ('definition', 'Cart'), ('help', '')]
+    >>> special_request("What is the rent?") is None
+    True
+    """
+    text = " ".join(question.replace("’", "'").split()).strip(" ?!.")
+    for kind, pattern in _PATTERNS:
+        if found := pattern.fullmatch(text):
+            parts = found.groupdict()
+            return SpecialRequest(kind, (parts.get("subject") or "").strip("\"'“”`"), bool(parts.get("loose")))
+    return None

@@ -1,0 +1,62 @@
+"""What runs in the worker that holds the local models. Each model is loaded at its first use, and then kept."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import cache, partial
+from pathlib import Path
+
+from docchat.models.catalogue import EMBEDDERS, READER, RERANKER
+from docchat.models.runtime import Embedder, Reader, Reranker
+from docchat.search import vectors
+from docchat.search.store import Store
+from docchat.utils.dirs import home_of
+from docchat.utils.job import Job
+
+_cores = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
+_embedder = cache(lambda search_model: Embedder(EMBEDDERS[search_model]))
+_reranker = cache(lambda: Reranker(RERANKER))
+_reader = cache(lambda: Reader(READER))
+
+
+def nearness(
+    job: Job, root: str, search_model: str, query: str, clause: str, total: int, keys: list[int]
+) -> tuple[dict[int, float], int]:
+    """Give some passages' nearness to a query, and how many of the `total` that `clause` allows have vectors.
+
+    >>> use_models(); clause = corpus_of("notes.md").clause
+    >>> nearness(Job(), str(workspace.root), "english", "When does the office shut?", clause, 1, [])
+    ({...: 0.5...}, 1)
+    """
+    embedder = _embedder(search_model)
+    with closing(Store(home_of(Path(root), "cache"))) as store:
+        maker = vectors.VectorMaker(store, search_model, embedder.embed, _cores.map)
+        with_vectors = maker.add_for_search(clause, total, keys, job)
+        return vectors.similarities(store, embedder.embed(query), clause, keys), with_vectors
+
+
+def rerank(job: Job, question: str, texts: list[str]) -> list[float]:
+    """Score each text against a question.
+
+    >>> use_models(); [round(score) for score in rerank(Job(), "when is rent due", ["We like tea."])]
+    [-11]
+    """
+    return list(_cores.map(partial(_reranker().score, question), texts))
+
+
+def read(job: Job, question: str, texts: list[str]) -> list[list[tuple[int, int, float]]]:
+    """Find the likeliest answers in each text.
+
+    >>> use_models(); read(Job(), "Who owns it?", ["Maria owns it."])[0][0][:2]
+    (0, 5)
+    """
+    return list(_cores.map(partial(_reader().spans, question), texts))
+
+
+def kinds_of(job: Job, words: list[str]) -> dict[str, str]:
+    """Say of each word whether it is common, a name, or unknown.
+
+    >>> use_models(); kinds_of(Job(), ["tesla"])
+    {'tesla': 'name'}
+    """
+    return {word: _reader().kind_of(word) for word in words}

@@ -1,0 +1,203 @@
+"""The names in a query, and the documents that they choose by file name, title and opening."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from docchat.search.corpus import Corpus
+from docchat.search.language.english import DOCUMENT_NOUNS
+from docchat.search.language.stop_words import STOP_WORDS
+from docchat.search.language.words import is_unspaced, words
+
+MOST_NAMES = 12
+SAMPLED_PASSAGES = 16
+MOST_WEIGHED, LEAST_SHARE_OF_PASSAGES = 50, 0.1
+# A word is a name if the folder writes it with a capital this often.
+CAPITAL_SHARE, FEWEST_CAPITALS = 0.9, 2
+# A name is decisive if its documents hold this share of its uses, and if only a few have it in an opening alone.
+CONCENTRATION, MOST_CHOSEN_BY_OPENINGS = 0.5, 2
+# In a document longer than this many passages, a name that chose it no longer tells one passage from another.
+SHORT_DOCUMENTS = 8
+_TOKEN = re.compile(r"[^\W_](?:[\w&/.-]*[^\W_])?(?P<owner>['’]s\b)?")
+_IDENTIFIER = re.compile(r"(?=.*\d{3})(?:[^\W\d_]+[-/]?\d[\w/-]*|\d{5,}[\w/-]*)")
+_PERIOD = re.compile(r"(?i)(?:fy|cy|q\d|h\d)[-/]?\d+")
+_INSIDE_A_SENTENCE = re.compile(r"\b[a-z]+,?\s(?:[\w.&]+\s){0,3}\Z")
+_IN_AN_ADDRESS = re.compile(r"^[./@]|\.\w$")
+_DEAL = re.compile(r"(?i)\b(?:agreement|amendment|contract|invoice|lease|licen[cs]e|offer|order|quote|terms)\b")
+_FILE_NAME = re.compile(r".+\.[A-Za-z]\w{1,4}")
+_DESCRIPTION = re.compile(rf"(?i)\b(?:the|that|this|our|my) ((?:(?!the )[\w-]+ ){{1,6}}?)(?:{DOCUMENT_NOUNS})\b")
+
+
+class Name(NamedTuple):
+    """A word of a query that stands for one company, person or thing.
+
+    `is_typed` means that the query itself marks it so, as a capital does. `paths` are the documents that it chooses.
+
+    >>> name = next(names_in(corpus_of(), "What does Acme's notice say?"))
+    >>> name.word, name.paths, name.is_decisive
+    ('Acme', frozenset({'contracts/Acme MSA.txt'}), True)
+    """
+
+    word: str
+    is_typed: bool
+    uses: int
+    paths: frozenset[str] = frozenset()
+    is_title: bool = False
+    """It is in a file's name or title, and not only in an opening."""
+    is_decisive: bool = False
+    """Its documents are surely those that are meant, so the rest are not searched."""
+    is_party: bool = False
+    """Its documents go on to say "the Company" or "we", so the name is no help in finding a passage of them."""
+    others: frozenset[str] = frozenset()
+    """Files that merely use it, and are searched all the same."""
+
+    @property
+    def is_identifier(self) -> bool:
+        """Whether it is a number such as an invoice's, or a file's name."""
+        return bool(_IDENTIFIER.fullmatch(self.word) or _FILE_NAME.fullmatch(self.word))
+
+    @property
+    def match(self) -> str:
+        """The FTS5 query that finds it."""
+        return phrase(self.word)
+
+
+def phrase(text: str) -> str:
+    """Write the FTS5 query for some words, one after another.
+
+    >>> phrase("INV-2025-0419")
+    '"inv 2025 0419"'
+    """
+    return '"{}"'.format(" ".join(words(re.sub(r"(?<=[a-z])[A-Z]", lambda hump: hump[0].lower(), text))))
+
+
+def pattern(word: str) -> re.Pattern[str]:
+    """Make the pattern that finds a name in a text or a file's name, in any case, with or without a last s.
+
+    >>> pattern("walmarts").findall("WALMART_2020.pdf, Walmart's")
+    ['WALMART', 'Walmart']
+    """
+    parts = re.findall(r"[^\W_]+", word.removesuffix("s") or word)
+    return re.compile(r"(?i)(?<![^\W_]){}s?(?![^\W_])".format(r"[\W_]{0,3}".join(map(re.escape, parts))))
+
+
+def names_in(corpus: Corpus, text: str, unusual: Collection[str] = (), capitals: bool = True) -> Iterator[Name]:
+    """Find a query's names. `unusual` words are in no dictionary; `capitals` is false where nouns have them too.
+
+    >>> [(name.word, name.uses) for name in names_in(corpus_of(), "did Maria or Lopez send INV-0419")]
+    [('Maria', 1), ('Lopez', 0), ('INV-0419', 0)]
+    """
+    tokens = list(_TOKEN.finditer(text))
+    capitals = capitals and any(token[0].islower() for token in tokens)
+    seen: set[str] = set(STOP_WORDS["english"])
+    for token in tokens[: MOST_NAMES * 4]:
+        word = token[0].removesuffix(token["owner"] or "")
+        is_identifier = bool(_IDENTIFIER.fullmatch(word)) and not _PERIOD.fullmatch(word)
+        if word.lower() in seen or len(word) < 2 or is_unspaced(word) or _PERIOD.fullmatch(word):
+            continue
+        if not (is_identifier or word[0].isalpha()):
+            continue
+        seen.add(word.lower())
+        if _FILE_NAME.fullmatch(word) and (paths := corpus.files_named(word)):
+            yield Name(word, True, len(paths), frozenset(paths), is_title=True, is_decisive=True, is_party=True)
+            continue
+        starts_sentence = not text[: token.start()].strip() or text[: token.start()].rstrip()[-1] in ".?!"
+        has_capital = capitals and word.istitle() and not starts_sentence
+        is_typed = is_identifier or has_capital
+        if is_typed or word.lower() in unusual or (capitals and _has_capitals(corpus, word)):
+            yield _with_documents(corpus, Name(word, is_typed, corpus.count(phrase(word))))
+
+
+def _has_capitals(corpus: Corpus, word: str) -> bool:
+    """Tell whether the folder writes a word as a name, or has it only in the names of its files.
+
+    >>> [_has_capitals(corpus_of(), word) for word in ("budget", "acme")]
+    [False, True]
+    """
+    finder, passages = pattern(word), corpus.sample(phrase(word), SAMPLED_PASSAGES)
+    capitals = small = 0
+    for hit in passages:
+        for use in finder.finditer(hit.text):
+            small += use[0].islower() and not _IN_AN_ADDRESS.search(hit.text[: use.end() + 2][-len(use[0]) - 3 :])
+            # A sentence, heading or cell starts with a capital whatever its first word is.
+            capitals += not use[0].islower() and bool(_INSIDE_A_SENTENCE.search(hit.text[: use.start()][-60:]))
+    if not small and any(not use.islower() for hit in passages for use in finder.findall(hit.name)):
+        return True
+    return capitals >= FEWEST_CAPITALS and capitals >= CAPITAL_SHARE * (capitals + small)
+
+
+def _with_documents(corpus: Corpus, name: Name) -> Name:
+    """Add the documents that a name chooses.
+
+    >>> sorted(_with_documents(corpus_of(), Name("Maria", True, 1)).paths)
+    ['notes.md']
+    """
+    finder, fronts = pattern(name.word), corpus.fronts(phrase(name.word))
+    titled = {front.path for front in fronts if finder.search(front.name)}
+    opened = {front.path for front in fronts if finder.search(front.opening)} - titled
+    if titled and len(opened) <= MOST_WEIGHED:
+        # One company's report may well open with a word on another.
+        opened = {path for path in opened if _is_about(corpus.narrowed([path]), name)}
+    paths = titled | opened
+    if not paths:
+        return name
+    # A name such as "France" opens many documents that are about something else, so it only favours them.
+    own = corpus.narrowed(titled or paths)
+    is_concentrated = own.count(name.match) >= CONCENTRATION * name.uses
+    is_decisive = is_concentrated and (bool(titled) or len(paths) <= MOST_CHOSEN_BY_OPENINGS)
+    name = name._replace(paths=frozenset(paths), is_title=bool(titled), is_decisive=is_decisive)
+    is_long = own.passages > SHORT_DOCUMENTS * len(titled or paths)
+    is_a_deal = any(_DEAL.search(front.name) for front in fronts if front.path in paths)
+    if not is_decisive or is_long or is_a_deal or name.is_identifier:
+        return name._replace(is_party=is_decisive)
+    # A short article has too few uses to prove much, so any other file that has the name is searched as well.
+    return name._replace(others=frozenset(corpus.files_with(name.match)) - paths)
+
+
+def _is_about(document: Corpus, name: Name) -> bool:
+    """Tell whether a name runs through a document.
+
+    >>> _is_about(corpus_of("notes.md"), Name("Maria", True, 1))
+    True
+    """
+    return document.count(name.match) >= LEAST_SHARE_OF_PASSAGES * document.passages
+
+
+def described(corpus: Corpus, text: str) -> Name | None:
+    """Find the documents that words such as "the services agreement" stand for, by their titles.
+
+    >>> described(corpus_of(), "who signed the master services agreement").paths
+    frozenset({'contracts/Acme MSA.txt'})
+    """
+    found = _DESCRIPTION.search(text)
+    if not found:
+        return None
+    wanted = [word for word in words(found[1]) if word not in STOP_WORDS["english"]]
+    votes: Counter[str] = Counter()
+    for word in wanted:
+        finder = pattern(word)
+        votes.update(front.path for front in corpus.fronts(phrase(word)) if finder.search(front.name))
+    most = max(votes.values(), default=0)
+    if most * 2 <= len(wanted):
+        return None
+    paths = frozenset(path for path, count in votes.items() if count == most)
+    return Name(
+        text[found.start(1) : found.end()], False, len(paths), paths, is_title=True, is_decisive=True, is_party=True
+    )
+
+
+def chosen_by(names: Collection[Name]) -> frozenset[str]:
+    """Give the documents that some names choose together: those that have them all, or else each title's own.
+
+    >>> john, baker, amd = (Name("", True, 1, frozenset(paths), True) for paths in ("ab", "b", "c"))
+    >>> sorted(chosen_by([john, baker])), sorted(chosen_by([baker, amd]))
+    (['b'], ['b', 'c'])
+    """
+    chosen: frozenset[str] = frozenset()
+    for name in sorted(names, key=lambda name: (not name.is_title, len(name.paths))):
+        if chosen & name.paths:
+            chosen &= name.paths
+        elif name.is_title or not chosen:
+            chosen |= name.paths
+    return chosen
