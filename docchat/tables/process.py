@@ -44,6 +44,11 @@ def _open(root: Path, request: TableRequest, scratch: Path) -> Database:
     >>> request = TableRequest([TableFile(workspace.file("sales.csv"))], is_glob=True)
     >>> [sheet.table for sheet in _open(workspace.root, request, Path()).sheets]
     ['t', 'sales']
+    >>> _ = Path("more.csv").write_text("region,cost\\nEast,1.250\\n"), Path("none.csv").write_text("")
+    >>> files = [TableFile(workspace.file(name)) for name in ("sales.csv", "more.csv", "none.csv")]
+    >>> Path("scratch").mkdir()
+    >>> _open(workspace.root, TableRequest(files, is_glob=True), Path("scratch")).answer(None, 10).notices
+    ['not read: none.csv is empty.', 'each file is also a table: sales, more']
     """
     if not request.is_glob:
         sheets = _typed(root, request.files[0], scratch)

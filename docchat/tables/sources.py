@@ -42,6 +42,10 @@ def find_sources(library: Library, path: str, sql: str | None, job: Job) -> Sour
     >>> find_sources(library, "notes.md:2-3", None, Job())
     Traceback (most recent call last):
     docchat.errors.DocchatError: notes.md has no table in 2-3.
+    >>> _ = Path("long.md").write_text("item | cost\\ntea | 4\\n\\n" * 30)
+    >>> sources = find_sources(library, "long.md", "from t, t25", Job())
+    >>> [table.place for table in sources.files[0].printed], sources.notices
+    (['line 1', 'line 73'], ['long.md has 30 tables, t to t30; a page or range after its name picks some'])
     """
     workspace = library.workspace
     path, part = split_range(workspace, path)
@@ -87,6 +91,8 @@ def _glob_sources(library: Library, glob: str, sql: str | None, job: Job) -> Sou
 
     >>> _glob_sources(library, "*.*", None, Job()).notices
     ['not read: .env (secret), notes.md (no table)']
+    >>> _glob_sources(library, "*.*", "from sales", Job()).notices
+    []
     """
     listing = select(library.workspace, glob, job)
     entries = listing.files

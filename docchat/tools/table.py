@@ -30,6 +30,9 @@ def table(
     t: 2 rows; region VARCHAR, cost DECIMAL
     North|10.50
     South|4.25
+    >>> _ = Path("fees.md").write_text("Item | Cost\\nTea | 4\\n\\nItem | Fee\\nJam | 5\\n")
+    >>> table("fees.md", "4-5 select Fee from t").data["rows"]
+    [[5]]
     >>> long = table("sales.csv", "select repeat('x', 500000) from range(101)")
     >>> len(long.text), long.notices
     (100000, ('the result was cut to its first 39 rows; aggregate, or use LIMIT and OFFSET',))

@@ -44,6 +44,19 @@ class Terms:
     >>> from docchat.answers.sheets import plan_question
     >>> [plan_question(folder, question).words for question in ("how many sales?", "how many regions?", "avg cost")]
     ['number of rows', 'number of different region', 'average cost']
+    >>> lines = ["Date,Name,Job,Paid,Cost", "2025-03-04,Al Ng,Painter,yes,5", "2025-04-04,Bo Li,Painter,no,7"]
+    >>> _ = Path("bills.csv").write_text("\\n".join([*lines, "2025-04-09,Bo Li,Roofer,yes,9"]))
+    >>> for question in ("who has the most bills?", "bills cost by month", "how many painters?",
+    ...                  "how many bills from Bo are paid?", "which job had the largest bill?",
+    ...                  "which name has the highest cost?", "total cost of painters and roofers in April"):
+    ...     print(plan_question(folder, question).words)
+    the Name with the largest number of rows
+    total Cost by month
+    number of rows, where Job is Painter
+    number of rows, where Name is Bo Li and Paid is yes
+    the row with the largest Cost
+    the Name with the largest total Cost
+    total Cost, where Job is Painter or Roofer and Date is from 2025-04-01 to 2025-04-30
     """
 
     def __init__(self, mentions: Mentions, rows: Selection, is_lookup: bool) -> None:

@@ -30,6 +30,9 @@ class Worksheet:
     >>> data = samples.xlsx(Pay=[[], [None, 7.0, "=B2+1"]])
     >>> list(next(worksheets(data, Package(data))).rows())
     [(1, ['', 7.0, '=B2+1 (not calculated)'])]
+    >>> data = table_samples.formatted_xlsx([["North", "A"], [None, "B"], [None, "C"]], merge="A1:A2")
+    >>> list(next(worksheets(data, Package(data))).rows())
+    [(0, ['North', 'A']), (1, ['North', 'B']), (2, ['', 'C'])]
     """
 
     def __init__(self, book: calamine.CalamineWorkbook, about: calamine.SheetMetadata, remarks: Remarks) -> None:
