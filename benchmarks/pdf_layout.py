@@ -1,7 +1,7 @@
 """How well and how quickly PDFs are laid out: table cells, stray bars, headings, and CPU beside pdftotext's.
 
 Run as `python -m benchmarks.pdf_layout DATA [PDF ...]`. DATA holds pdf_tables/ (ICDAR 2013) and desks/. Headings are
-measured on the other PDFs named, which must have bookmarks.
+measured on those of the other PDFs named that have bookmarks.
 """
 
 import io
@@ -140,29 +140,34 @@ def heading_scores(file):
     return right / (found.total() or 1), right / marked.total()
 
 
+def cpu_times(file):
+    """Give the CPU time of reading a file, and of pdftotext on it."""
+    start = time.process_time()
+    read_pdf(file.read_bytes(), Reading())
+    ours = time.process_time() - start
+    start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    subprocess.run(["pdftotext", "-q", file, "-"], stdout=subprocess.DEVNULL, check=True)
+    return ours, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start
+
+
 def report_speed(files):
-    """Print the CPU time of reading some files, and of pdftotext on them; the best of three."""
-    ours, theirs = [], []
-    for _ in range(3):
-        start = time.process_time()
-        pages = sum(len(read_pdf(file.read_bytes(), Reading()).pages) for file in files)
-        ours.append(time.process_time() - start)
-        start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        for file in files:
-            subprocess.run(["pdftotext", "-q", file, "-"], stdout=subprocess.DEVNULL, check=True)
-        theirs.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start)
-    print(f"CPU for {pages} pages: {min(ours):.2f} s, {min(ours) / min(theirs):.2f} times pdftotext's")
+    """Print the CPU time for some files beside pdftotext's, each file's being the best of three."""
+    best = [map(min, zip(*(cpu_times(file) for _ in range(3)))) for file in files]
+    ours, theirs = map(sum, zip(*best))
+    pages = sum(len(pdfium.PdfDocument(file)) for file in files)
+    print(f"CPU for {pages} pages: {ours:.2f} s, {ours / theirs:.2f} times pdftotext's")
 
 
-def main(data, bookmarked):
+def main(data, others):
     """Print every figure. The rules were fitted to the odd-numbered table files."""
     tables, desks = sorted((data / "pdf_tables").glob("*.pdf")), sorted((data / "desks").glob("*/*.pdf"))
     report_tables("odd-numbered", tables[::2])
     report_tables("even-numbered", tables[1::2])
     report_prose(desks)
-    if bookmarked:
-        scores = [f1(*heading_scores(file)) for file in bookmarked]
-        print(f"headings ({len(scores)} files): mean F1 {fmean(scores):.3f}, lowest {min(scores):.2f}")
+    scores = {file.name: f1(*heading_scores(file)) for file in others if list(pdfium.PdfDocument(file).get_toc())}
+    if scores:
+        each = ", ".join(f"{name} {score:.2f}" for name, score in scores.items())
+        print(f"headings ({len(scores)} files with bookmarks): mean F1 {fmean(scores.values()):.3f}; {each}")
     report_speed(desks)
 
 

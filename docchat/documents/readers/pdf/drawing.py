@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Iterable
 from ctypes import byref
-from itertools import repeat
+from itertools import compress, count, repeat
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -66,7 +66,7 @@ class Drawing:
         self.upright: list[Rule] = []
         self.fills: list[Shape] = []
         self.pictures: list[Shape] = []
-        self._objects: list[native.Handle] = []
+        self._objects: list[int] = []
         self._orders: dict[int | None, int] = {}
         self._turn, self.shapes = turn, 0
         self._numbers, self._flags = (ctypes.c_float * 6)(), (ctypes.c_int * 4)()
@@ -79,21 +79,24 @@ class Drawing:
     def order(self, drawn: native.Handle) -> int:
         """Give an object's place in the order of drawing."""
         if not self._orders:
-            self._orders = {each.value: at for at, each in enumerate(self._objects)}
+            self._orders = dict(zip(self._objects, count()))
         return self._orders.get(drawn.value, len(self._objects))
 
-    def _walk(self, objects: list[native.Handle], matrix: Any, depth: int) -> None:
-        """Note what some objects draw. `matrix` takes their places to the page's, if they are in a form."""
+    def _walk(self, objects: list[int], matrix: Any, depth: int) -> None:
+        """Note what the objects at some addresses draw. `matrix` takes a form's places to the page's."""
         done = 0
-        for at, kind in [each for each in enumerate(map(native.object_kind, objects)) if each[1] != _TEXT]:
-            drawn = objects[at]
+        kinds = list(map(native.object_kind, objects))
+        for at in compress(count(), map(_TEXT.__ne__, kinds)):
+            drawn, kind = native.Handle(objects[at]), kinds[at]
             self._objects += objects[done : at + 1]
             done = at + 1
             if kind == raw.FPDF_PAGEOBJ_FORM:
                 if depth < _DEEPEST_FORM:
                     form = ctypes.cast(drawn, raw.FPDF_PAGEOBJECT)
                     inner = map(raw.FPDFFormObj_GetObject, repeat(form), range(raw.FPDFFormObj_CountObjects(form)))
-                    self._walk(list(map(native.handle, inner)), self._matrix(drawn, matrix), depth + 1)
+                    self._walk(
+                        [native.handle(each).value or 0 for each in inner], self._matrix(drawn, matrix), depth + 1
+                    )
                 continue
             native.object_bounds(drawn, *self._numbers_out)
             box = self._placed(self._numbers[:4], matrix)

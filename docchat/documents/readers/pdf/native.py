@@ -92,10 +92,12 @@ char_origin = _unchecked(raw.FPDFText_GetCharOrigin)
 char_size = _unchecked(raw.FPDFText_GetFontSize, ctypes.c_double)
 text_font = _unchecked(raw.FPDFTextObj_GetFont, ctypes.c_void_p)
 text_mode = _unchecked(raw.FPDFTextObj_GetTextRenderMode)
-page_object = _unchecked(raw.FPDFPage_GetObject, Handle)
+page_object = _unchecked(raw.FPDFPage_GetObject, ctypes.c_void_p)
 object_bounds = _unchecked(raw.FPDFPageObj_GetBounds)
 object_colour = _unchecked(raw.FPDFPageObj_GetFillColor)
+# A page may have an object for every letter. Plain addresses, unlike handles, give the garbage collector no work.
 object_kind = _unchecked(raw.FPDFPageObj_GetType)
+object_kind.argtypes = [ctypes.c_void_p]  # type: ignore[attr-defined]
 object_matrix = _unchecked(raw.FPDFPageObj_GetMatrix)
 path_mode = _unchecked(raw.FPDFPath_GetDrawMode)
 path_length = _unchecked(raw.FPDFPath_CountSegments)
