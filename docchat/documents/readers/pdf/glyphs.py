@@ -13,7 +13,7 @@ import pypdfium2.raw as raw
 from docchat.documents.readers.pdf import native
 from docchat.documents.readers.pdf.drawing import NEARLY_WHITE
 from docchat.documents.readers.pdf.pieces import Piece
-from docchat.documents.readers.pdf.spelling import respellings
+from docchat.documents.readers.pdf.spelling import Sides, respellings
 from docchat.documents.readers.pdf.typeset import NAMELESS, spelled_out
 
 _SPACES = " \r\n\t\xa0"
@@ -63,17 +63,17 @@ class Glyphs:
 
     def pieces(self) -> list[Piece]:
         """Cut the text wherever it jumps, leaves a gap, or steps up or down."""
-        places, lefts, rights, lows = self.places, self.lefts, self.rights, self.lows
-        steps = zip(count(1), places, places[1:], lefts, lefts[1:], rights, lows, lows[1:], self.tops)
+        places, lefts, rights, lows, tops = self.places, self.lefts, self.rights, self.lows, self.tops
         # This runs for every character, so a cheap test that few pass comes first.
         cuts = [
-            at
-            for at, place, next_place, left, next_left, right, low, next_low, top in steps
-            if next_left > right + _NO_GAP or next_low != low or next_left < left
+            at + 1
+            for at, left, right, low, next_left, next_low in zip(count(), lefts, rights, lows, lefts[1:], lows[1:])
+            if not left <= next_left < right + _NO_GAP or next_low != low
+            for gap, height in [(next_left - right, tops[at] - low)]
             if next_left < left
-            or next_left - right > _GAP_AT_A_SPACE * (top - low)
-            or abs(next_low - low) > _STEP * (top - low)
-            or (next_place == place + 1 and next_left - right > _GAP_IN_A_WORD * (top - low) and self._lacks_space(at))
+            or gap > _GAP_AT_A_SPACE * height
+            or (next_low != low and abs(next_low - low) > _STEP * height)
+            or (places[at + 1] == places[at] + 1 and gap > _GAP_IN_A_WORD * height and self._lacks_space(at + 1))
         ]
         found = []
         for start, end in pairwise([0, *cuts, len(places)] if places else []):
@@ -121,7 +121,7 @@ class Glyphs:
             place += 1 + len(following)
         return "".join(marked)
 
-    def _boxes(self) -> tuple[list[float], list[float], list[float], list[float]]:
+    def _boxes(self) -> Sides:
         """Give every glyph's left, low, right and top, on the upright page."""
         lefts, tops, rights, lows = native.char_boxes(self._page, self.places)
         for _ in range(self.turn):

@@ -6,7 +6,7 @@ The checks take several times as long as the calls. So a handle must be passed a
 import ctypes
 from array import array
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, MutableSequence, Sequence
 from functools import cache
 from itertools import repeat
 from typing import Any
@@ -58,7 +58,7 @@ def utf16(getter: Callable[..., int], *arguments: Any) -> str:
     return " ".join(buffer.raw[:size].decode("utf-16-le", "replace").rstrip("\0").split())
 
 
-def char_boxes(text_page: Handle, places: Sequence[int]) -> list[list[float]]:
+def char_boxes(text_page: Handle, places: Sequence[int]) -> list[MutableSequence[float]]:
     """Give the lefts, tops, rights and lows of some characters' boxes, which are as tall as their font.
 
     >>> text_page = pdfs.document(pdfs.text("Rent", x=100))[0].get_textpage()
@@ -67,7 +67,7 @@ def char_boxes(text_page: Handle, places: Sequence[int]) -> list[list[float]]:
     """
     sides, slots = _box_memory(len(places).bit_length())
     deque(map(_char_box, repeat(text_page), places, slots), maxlen=0)
-    return [sides[side : 4 * len(places) : 4].tolist() for side in range(4)]
+    return [sides[side : 4 * len(places) : 4] for side in range(4)]
 
 
 @cache

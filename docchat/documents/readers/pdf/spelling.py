@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import MutableSequence, Sequence
 
 from docchat.documents.readers.pdf.typeset import NAMELESS
 
@@ -18,7 +18,7 @@ _WIDEST_SPACING = 0.45
 _WORD_GAP = 0.12
 """Between letter-spaced words, a gap is wider than between their letters by this share of their height."""
 
-Sides = tuple[list[float], list[float], list[float], list[float]]
+Sides = Sequence[MutableSequence[float]]
 """The left, low, right and top of each glyph."""
 
 
