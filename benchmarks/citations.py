@@ -21,6 +21,7 @@ from docchat.folder import Folder
 from docchat.places import Place
 from docchat.workspace import select
 
+ROW_SHARE = 0.4
 HAN = "\u3040-\u30ff\u4e00-\u9fff"
 # A quote starts and ends at white space, or at punctuation in a script that has none.
 UNIT = re.compile(r"[^\s，。、；]+[，。、；]?(?:(?<=[^\W\d]-)\s*\n\s*\S+)*")
@@ -37,11 +38,13 @@ def swap(pattern, replacement, text, chance):
 
 
 def skip_middle(text, chance):
-    """Put an ellipsis for some middle words, none of them a negation."""
+    """Put an ellipsis for some middle words, none of them a negation, in prose without figures."""
     words = text.split()
     skipped = " ".join(words[3:-3])
-    if not skipped or re.search(
-        r"(?i)\b(no|kein|ni[ce]|ne\b|never|neither|with|ohne|cannot)|n['’]t|[不没未无非别]", skipped
+    if (
+        not skipped
+        or re.search(r"[|\d]", text)
+        or re.search(r"(?i)\b(no|kein|ni[ce]|ne\b|never|neither|with|ohne|cannot)|n['’]t|[不没未无非别]", skipped)
     ):
         return None
     return " ".join([*words[:3], chance.choice(["...", "…", "[...]"]), *words[-3:]])
@@ -56,6 +59,10 @@ TRUE = {
     "emphasis": lambda text, chance: swap(r"(?<= )[a-z]{4,}(?= )", "**{}**".format, text, chance),
     "closing stop": lambda text, chance: text.rstrip(",;，") + ".",
     "ellipsis": skip_middle,
+    "written line end": lambda text, chance: swap(r"(?<=[a-z]) (?=[a-z])", lambda space: "\\n", text, chance),
+    "bracketed letter": lambda text, chance: re.match("[A-Za-z]{2}", text) and f"[{text[0].swapcase()}]{text[1:]}",
+    "narrow thousands": lambda text, chance: swap(r"(?<=\d),(?=\d{3}\b)", lambda comma: "\u202f", text, chance),
+    "two quotes": lambda text, chance: swap(r"(?<=[a-z]{3}) (?=[a-z]{3})", lambda space: '", "', text, chance),
 }
 ALTERED = {
     "word changed": lambda text, chance: swap(LONG_WORD, lambda word: "thirty", text, chance),
@@ -82,6 +89,58 @@ ALTERED = {
     "first word cut": lambda text, chance: text[2:] if re.match(r"[A-Za-z]{5}|\d{3}", text) else None,
     "last word cut": lambda text, chance: text[:-1] if re.search(r"(?:[a-z]{4}|\d\d)$", text) else None,
 }
+
+
+# These take a row's filled cells, and those of the row below it.
+TRUE_ROWS = {
+    "commas between cells": lambda cells, below: ", ".join(cells),
+    "sign dropped": lambda cells, below: "$" in "".join(cells) and " ".join(cells).replace("$", ""),
+    "sign added": lambda cells, below: "$" in "".join(below) and is_figure(cells[1]) and f"{cells[0]} ${cells[1]}",
+    "label and value": lambda cells, below: f"{cells[0]}: {cells[-1]}",
+    "footnote left out": lambda cells, below: (
+        (label := re.sub(r"(?<=[a-z]{3})(?: ?\(\d\)|[¹²³⁴-⁹])$", "", cells[0])) != cells[0] and f"{label} {cells[1]}"
+    ),
+    "ellipsis in a row": lambda cells, below: len(cells) > 2 and is_figure(cells[1]) and f"{cells[0]} … {cells[-1]}",
+}
+ALTERED_ROWS = {
+    "ellipsis to the next row": lambda cells, below: is_figure(below[-1]) and f"{cells[0]} … {below[-1]}",
+    "the next row's value": lambda cells, below: is_figure(below[-1]) and f"{cells[0]}: {below[-1]}",
+    "another currency": lambda cells, below: "$" in "".join(cells) and ", ".join(cells).replace("$", "€"),
+    "cells swapped": lambda cells, below: len(set(cells)) > 2 and ", ".join([cells[0], cells[-1], cells[1]]),
+    "cell changed": lambda cells, below: is_figure(cells[1]) and f"{cells[0]}, 9{cells[1]}",
+}
+
+
+def is_figure(cell):
+    """Tell whether a cell is a plain number."""
+    return bool(re.fullmatch(r"\d[\d,.]*\d", cell))
+
+
+def rows_of(path, pages):
+    """List the rows that have a label and a row below, each as its place, its cells and those below."""
+    rows = []
+    for page, text in pages:
+        lines = [[cell.strip() for cell in line.split("|") if cell.strip()] for line in text.split("\n")]
+        for line, (cells, below) in enumerate(zip(lines, lines[1:]), 1):
+            if len(cells) > 1 and len(below) > 1 and re.match("[A-Za-z]{3}", cells[0]):
+                rows.append((Place(path, page, line, line), cells, below))
+    return rows
+
+
+def respell_row(rows, group, chance):
+    """Quote a row truly or falsely: give its place, the way and the words, which are false if the way does not fit."""
+    place, cells, below = chance.choice(rows)
+    name, change = chance.choice(list((TRUE_ROWS if group == "true" else ALTERED_ROWS).items()))
+    words = change(cells, below)
+    if group == "altered" and words:
+        # By chance, some row with this label may have that value.
+        value = re.split("[:…,] ", words)[-1]
+        alike = [others for _, others, _ in rows if cells[0].lower() in " ".join(others).lower()]
+        if name == "cells swapped":
+            alike = [others[2:] for others in alike]
+        if any(value in " ".join(others) for others in alike):
+            words = None
+    return place, name, words
 
 
 def pages_of(document):
@@ -137,13 +196,19 @@ def measure(folder, count, seed):
         for entry, document in read
         if isinstance(document, Document) and (pages := pages_of(document))
     ]
+    rows = {path: rows_of(path, pages) for path, pages in documents}
     tally, misses, seconds = Counter(), [], []
     for group, changes in (("true", TRUE), ("altered", ALTERED)):
         for _ in range(count * 50 * bool(documents)):
             (path, pages), name = chance.choice(documents), chance.choice(list(changes))
             if tally[group] == count:
                 break
-            if not (place := pick(path, pages, chance)) or not (words := changes[name](place.quote, chance)):
+            if is_row := bool(rows[path]) and chance.random() < ROW_SHARE:
+                place, name, words = respell_row(rows[path], group, chance)
+            else:
+                place = pick(path, pages, chance)
+                words = place and changes[name](place.quote, chance)
+            if not words:
                 continue
             if group == "altered" and stands_in(words, pages):
                 tally["by chance true"] += 1
@@ -156,6 +221,7 @@ def measure(folder, count, seed):
             tally.update(
                 {
                     group: 1,
+                    (group, "rows"): is_row,
                     (group, "docchat"): verified,
                     (group, "baseline"): any(collapsed(words) in collapsed(page) for _, page in pages),
                 }
@@ -194,7 +260,7 @@ def main():
     for group in ("true", "altered"):
         print(
             f"{group}: {tally[group, 'docchat']:,} of {tally[group]:,} verified "
-            f"(plain substring: {tally[group, 'baseline']:,})"
+            f"(plain substring: {tally[group, 'baseline']:,}); {tally[group, 'rows']} were table rows"
         )
     print(
         f"one check: median {seconds[len(seconds) // 2] * 1000:.1f} ms; "

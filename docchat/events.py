@@ -67,6 +67,10 @@ class Replied:
     """Set for an answer in quote mode."""
     unsupported: tuple[str, ...] = ()
     """The figures in a model's answer that no source backs, as written."""
+    unsupported_spans: tuple[tuple[int, int], ...] = ()
+    """Where each of them starts and ends in the text, every time that it is not backed."""
+    stage: Literal["draft", "correction"] | None = None
+    """A "draft" failed its check and was sent back. It stands until a "correction" takes its place."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +109,7 @@ class ToolStarted:
     by: Literal["user", "model"]
     command: str
     is_quote_mode: bool = False
-    """Quote mode made this call or step. `by` is then "model", since programs know only its two values."""
+    """docchat itself made this call or step, as quote mode does. `by` is then "model", since programs know only its two values."""
 
     @property
     def actor(self) -> str:

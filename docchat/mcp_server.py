@@ -1,10 +1,14 @@
 """`chat --mcp`: the read-only tools, published over stdio from their own declarations."""
 
 import asyncio
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from docchat import citations
+from docchat.agent.tool_calls import ToolCall
+from docchat.citations.grammar import COMPUTING_TOOLS
+from docchat.figures import Background, unbacked
 from docchat.folder import Folder
 from docchat.places import Place
 from docchat.tools.base import Argument, Result, require_safe, tool
@@ -20,20 +24,48 @@ if TYPE_CHECKING:
 
 ROOM = 8_000
 """The tokens of one result. A client's model has a far larger context than a free key's."""
+MOST_RESULTS_KEPT = 50
 
 
-@tool(mcp=True)
-def check_quote(path: Annotated[str, Argument("path")], quote: Annotated[str, Argument("text")]) -> Result:
-    """Check that exact words are in a file, and say where.
+def quote_checker(results: Sequence[citations.Computation]) -> Tool:
+    """Make the check_quote tool, which knows what `table` and `calculate` have given its client.
 
+    >>> check_quote = quote_checker([]).function
     >>> print(check_quote("notes.md", "Maria owns the budget"))
     verified: notes.md:3
     >>> print(check_quote("notes.md", "Ana owns the budget"))
-    failed: ...
+    failed: these words are not in the file
+    nearest: [notes.md:3 "The launch is on 4 March. Maria owns the budget."]
+    >>> print(check_quote("notes.md", "The launch is on", claim="It launches on 5 March."))
+    verified: notes.md:3
+    unsupported: 5 March
     """
-    require_safe(path)
-    checked = citations.check(current().folder.library, Place(path, quote=quote), current().job)
-    return Result(f"{checked.status}: {checked.reason or checked.place}")
+
+    @tool(mcp=True)
+    def check_quote(
+        path: Annotated[str, Argument("path")],
+        quote: Annotated[str, Argument("text")],
+        claim: Annotated[str | None, Argument("text", "your own sentence, to have its figures checked too")] = None,
+    ) -> Result:
+        """Check that exact words are in a file or in a table result for it, and say where."""
+        require_safe(path)
+        library, job, known = current().folder.library, current().job, list(results)
+        checked = citations.check(library, Place(path, quote=quote), job, known)
+        if checked.status == "failed":
+            lines = [f"failed: {checked.reason}"]
+        else:
+            lines = [f"{checked.status}: {checked.place}"]
+        if checked.note:
+            lines.append(f"note: {checked.note}")
+        if nearest := citations.nearest_line(library, checked, job):
+            lines.append(f"nearest: {citations.write(nearest)}")
+        if claim:
+            sentence = citations.mark(claim, lambda index, mention: "")
+            spans = unbacked(library, sentence, [checked], Background(results=known), job)
+            lines.append(f"unsupported: {'; '.join(sentence[start:end] for start, end in spans) or 'none'}")
+        return Result("\n".join(lines))
+
+    return declared(check_quote)
 
 
 async def call_tool(folder: Folder, called: Tool | None, arguments: Mapping[str, Any]) -> Result:
@@ -66,7 +98,8 @@ def make_server(folder: Folder) -> "Server[Any]":
     from mcp import types
     from mcp.server import Server
 
-    every_tool = [*map(tool_named, NAMES), declared(check_quote)]
+    results: deque[citations.Computation] = deque(maxlen=MOST_RESULTS_KEPT)
+    every_tool = [*map(tool_named, NAMES), quote_checker(results)]
     tools = {each.name: each for each in every_tool if each.traits.mcp}
     hints = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
@@ -86,10 +119,13 @@ def make_server(folder: Folder) -> "Server[Any]":
 
     async def on_call(context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         """Answer with the copy that docchat's own model would get."""
-        result = await call_tool(folder, tools.get(call.name), call.arguments or {})
-        return types.CallToolResult(
-            content=[types.TextContent(type="text", text=model_copy(result, ROOM))], is_error=bool(result.error)
-        )
+        arguments = call.arguments or {}
+        result = await call_tool(folder, tools.get(call.name), arguments)
+        sent = model_copy(result, ROOM)
+        if call.name in COMPUTING_TOOLS and not result.error:
+            command = ToolCall(call.name, arguments).command
+            results.append(citations.Computation(call.name, arguments.get("path") or "", command, sent))
+        return types.CallToolResult(content=[types.TextContent(type="text", text=sent)], is_error=bool(result.error))
 
     return Server(
         "docchat",

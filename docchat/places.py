@@ -28,7 +28,10 @@ class Place:
 
 @dataclass(frozen=True)
 class Citation:
-    """A cited place after its check. `reason` says why it failed; `version` is the file's at the time.
+    """A cited place after its check. `version` is the file's at the time.
+
+    `reason` says why it failed or, if it did not, what to bear in mind. A computed result has the `query` that gave
+    it, as a slash command, and that query's whole `result`.
 
     >>> Citation(Place("notes.md", line=12, end_line=12), "unquoted").as_json()
     {'path': 'notes.md', 'line': 12, 'end_line': 12, 'page': None, 'quote': None, 'status': 'unquoted'}
@@ -38,11 +41,20 @@ class Citation:
     status: Literal["verified", "unquoted", "failed"]
     reason: str = ""
     version: str = ""
+    query: str = ""
+    result: str = ""
+
+    @property
+    def note(self) -> str:
+        """What a reader should know of a citation that did not fail: that it is from OCR, or from a query."""
+        if self.query:
+            return f"computed by {self.query}"
+        return "" if self.status == "failed" else self.reason
 
     def as_json(self) -> dict[str, Any]:
         """Give the public JSON form."""
         place = self.place
-        return {
+        public = {
             "path": place.path,
             "line": place.line,
             "end_line": place.end_line,
@@ -50,3 +62,6 @@ class Citation:
             "quote": place.quote,
             "status": self.status,
         }
+        if self.note:
+            public["note"] = self.note
+        return public

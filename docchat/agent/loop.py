@@ -5,18 +5,22 @@ import json
 import time
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from docchat.agent import prompts
 from docchat.agent.compaction import make_room
-from docchat.agent.question import close_answer, close_remark
+from docchat.agent.question import close_remark, end_answer
 from docchat.agent.request import CUT_OFF, ask, overhead, require_text
 from docchat.agent.session import Session
 from docchat.agent.tool_calls import call_for_model, read_call
+from docchat.agent.trace import step
 from docchat.agent.turn import Turn
 from docchat.errors import DocchatError
 from docchat.events import Replied
 from docchat.providers.base import Reply, Request
+from docchat.providers.messages import has_image
 from docchat.tools.registry import NAMES, tool_named
+from docchat.utils.job import Job
 from docchat.utils.text import one_line
 from docchat.utils.threads import in_thread
 
@@ -24,12 +28,11 @@ MOST_REQUESTS = 60
 LAST_REQUESTS = 2
 """Kept back for the answer and its correction."""
 MOST_REPEATS = 3
-MOST_FAILURES_NAMED = 8
 LONGEST_FOLDER_NAME = 60
 
 
 class AgentLoop:
-    """One question's requests to a model. An answer with a failed citation goes back once, to be corrected.
+    """One question's requests to a model. An answer with a failed citation or an unbacked figure goes back once.
 
     >>> chat = groq(fake.call("cat", path="notes.md"), 'Ana [notes.md:3 "Ana owns"]', 'Maria [notes.md:3 "Maria owns"]')
     >>> chat.send_message("Who owns the budget?")
@@ -49,21 +52,22 @@ class AgentLoop:
         self._times_called: Counter[str] = Counter()
 
     async def run(self) -> None:
-        """Get an answer and, if its citations fail, a better one."""
-        answer = await self._answer()
-        if self._ask_for_correction(answer):
+        """Get an answer and, if it fails its check, a better one."""
+        answer = await self._answer(is_correction=False)
+        if answer.stage == "draft":
+            await self._send_back(answer)
             try:
-                await self._answer()
+                await self._answer(is_correction=True)
             except DocchatError as error:
-                self._turn.notice(f"The citations were not corrected. {error}", "warning")
+                self._turn.notice(f"The answer was not corrected. {error}", "warning")
 
-    async def _answer(self) -> Replied:
+    async def _answer(self, is_correction: bool) -> Replied:
         """Query and act until a reply makes no calls."""
         reply = await self._query()
         while reply.calls:
             await self._act(reply)
             reply = await self._query()
-        return await self._accept(reply)
+        return await self._accept(reply, is_correction)
 
     async def _query(self) -> Reply:
         """Make room, and get the model's next reply."""
@@ -89,23 +93,42 @@ class AgentLoop:
         self._times_called.update({json.dumps([call.name, call.arguments], sort_keys=True) for call in calls})
         await call_for_model(self._turn, calls)
 
-    async def _accept(self, reply: Reply) -> Replied:
-        """Take a reply as the answer, and check its citations."""
-        self._turn.remember(lambda history: history.add_reply(reply))
-        answer = await close_answer(self._turn, reply.text)
+    async def _accept(self, reply: Reply, is_correction: bool) -> Replied:
+        """Take a reply as the answer, and check its citations and figures."""
+        turn, session = self._turn, self._turn.session
+        turn.remember(lambda history: history.add_reply(reply))
+        transcript, messages = list(session.transcript), list(session.history.messages)
+
+        def check(job: Job) -> Replied:
+            """Do the check in a thread, where its slow import holds nothing up."""
+            from docchat.agent.check import background_of, checked
+
+            return checked(session.folder.library, Replied(reply.text), background_of(transcript, messages), job)
+
+        answer = await turn.blocking(check)
+        # What a model read off an image cannot be checked, so asking again would only make it drop the figure.
+        has_bad_figure = bool(answer.unsupported) and not any(map(has_image, messages))
+        if is_correction:
+            answer = replace(answer, stage="correction")
+        elif has_bad_figure or any(citation.status == "failed" for citation in answer.citations):
+            answer = replace(answer, stage="draft")
+        answer = await end_answer(turn, answer)
         if reply.finish in CUT_OFF:
-            self._turn.notice(f"The answer was cut off {CUT_OFF[reply.finish]}.", "warning")
+            turn.notice(f"The answer was cut off {CUT_OFF[reply.finish]}.", "warning")
         return answer
 
-    def _ask_for_correction(self, answer: Replied) -> bool:
-        """Tell the model which of its citations failed, and say whether any did."""
-        failures = [f"{each.place}: {each.reason}" for each in answer.citations if each.status == "failed"]
-        if not failures:
-            return False
-        self._turn.notice("A citation failed its check, so the model was asked to correct the answer.")
-        note = prompts.FIX_CITATIONS.format(failures="\n".join(failures[:MOST_FAILURES_NAMED]))
-        self._turn.remember(lambda history: history.add_note(note))
-        return True
+    async def _send_back(self, draft: Replied) -> None:
+        """Tell the model what failed. The draft goes in the trace, since its correction will replace it in the log."""
+        from docchat.agent.check import correction_note
+
+        turn = self._turn
+        with step(turn, "send the draft back") as detail:
+            note = await turn.blocking(lambda job: correction_note(turn.session.folder.library, draft, job))
+            detail.text = f"{draft.text}\n\n{note}"
+        has_failure = any(citation.status == "failed" for citation in draft.citations)
+        fault = "A citation failed its check" if has_failure else "A figure had no source"
+        turn.notice(f"{fault}, so the model was asked to correct the answer.")
+        turn.remember(lambda history: history.add_note(note))
 
 
 def _usable(reply: Reply, must_answer: bool) -> Reply:

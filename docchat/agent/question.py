@@ -1,5 +1,7 @@
 """The start and the end of every question, whether a model or quote mode answers it."""
 
+from dataclasses import replace
+
 from docchat.agent.tool_calls import ToolCall, call_before_question
 from docchat.agent.turn import Turn
 from docchat.errors import DocchatError
@@ -45,7 +47,7 @@ async def _read_first(turn: Turn) -> None:
 
 
 async def close_remark(turn: Turn, text: str) -> None:
-    """End what a model said beside its calls, which is shown and checked but is not the answer.
+    """End what a model said beside its calls, which is shown and has its citations checked but is not the answer.
 
     >>> chat = groq(fake.call("ls", text="Looking."), "Five files.")
     >>> [event.text for event in events(chat, "What is here?") if isinstance(event, Replied)]
@@ -56,15 +58,25 @@ async def close_remark(turn: Turn, text: str) -> None:
 
 
 async def close_answer(turn: Turn, text: str, match: Match | None = None) -> Replied:
-    """Check the citations of an answer whose text has been shown, end it, and make it the turn's outcome.
+    """End an answer that docchat itself wrote. Its citations are checked, and its figures are the files' own.
 
-    >>> events(groq('Maria [notes.md:3 "Maria owns"]'), "Who owns it?")[-1].citations[0].status
+    >>> events(chat, "Who owns the budget?")[-1].citations[0].status
     'verified'
     """
-    pages = tuple((title, url) for url, title in turn.web_pages.items())
-    replied = Replied(text, await _checked_citations(turn, text), pages, match)
+    return await end_answer(turn, Replied(text, await _checked_citations(turn, text), match=match))
+
+
+async def end_answer(turn: Turn, checked: Replied) -> Replied:
+    """End an answer whose text has been shown and checked, and make it the turn's outcome.
+
+    >>> events(groq("It costs $5.", "It costs $6."), "What does it cost?")[-1].unsupported
+    ('$6',)
+    """
+    replied = replace(checked, web=tuple((title, url) for url, title in turn.web_pages.items()))
     turn.emit(replied)
-    turn.finish_with(text=text, citations=replied.citations, match=replied.match, unsupported=replied.unsupported)
+    turn.finish_with(
+        text=replied.text, citations=replied.citations, match=replied.match, unsupported=replied.unsupported
+    )
     await turn.session.sync()
     return replied
 
@@ -72,7 +84,7 @@ async def close_answer(turn: Turn, text: str, match: Match | None = None) -> Rep
 async def _checked_citations(turn: Turn, text: str) -> tuple[Citation, ...]:
     """Check a reply's citations against the files, which are not opened for a reply that has none.
 
-    >>> events(groq("Hello."), "Hi")[-1].citations
+    >>> events(chat, "Giraffes?")[-1].citations
     ()
     """
     from docchat.citations import check_all, find

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from docchat.agent.notices import SEARCHES, with_brief_notices
 from docchat.agent.trace import Actor, traced
 from docchat.agent.turn import Turn
 from docchat.errors import DocchatError
@@ -95,7 +96,10 @@ async def run_tool(turn: Turn, call: ToolCall, actor: Actor, room: int | None = 
     room = room or turn.session.budget().room
     with traced(turn, call.name, call.arguments, actor, call.command) as detail:
         result = await _result_of(turn, call, actor, room)
-        sent = turn.session.without_keys(model_copy(result, room))
+        shown = result
+        if call.name in SEARCHES:
+            shown = with_brief_notices(result, turn.session.history.messages)
+        sent = turn.session.without_keys(model_copy(shown, room))
         detail.text, detail.error = sent, result.error
     made = {"name": call.name, "arguments": dict(call.arguments), "output": result.text, "error": result.error}
     turn.finish_with(tool_calls=(*turn.outcome.tool_calls, made))

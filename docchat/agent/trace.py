@@ -1,4 +1,4 @@
-"""One row of the trace: a tool's call, or a named step of quote mode."""
+"""One row of the trace: a tool's call, or a named step of docchat's own."""
 
 import asyncio
 import os
@@ -13,7 +13,7 @@ from docchat.errors import explain
 from docchat.events import ToolFinished, ToolStarted
 
 Actor = Literal["user", "model", "docchat"]
-"""Who makes a call; "docchat" is quote mode."""
+"""Who makes a call; "docchat" is quote mode, or the check of an answer."""
 
 
 @dataclass
@@ -61,7 +61,7 @@ def traced(turn: Turn, name: str, arguments: Mapping[str, Any], actor: Actor, ti
 
 @contextmanager
 def step(turn: Turn, title: str) -> Iterator[RowDetail]:
-    """Show a step of quote mode that is not a tool's call. Its events have the name "step".
+    """Show a step of docchat's own that is not a tool's call. Its events have the name "step".
 
     >>> async def work(turn):
     ...     with step(turn, "Choose the best sentence"):

@@ -1,10 +1,14 @@
 """The check of a cited place against the folder's files."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from docchat.citations.computed import Computation, cite_result
+from docchat.citations.grammar import COMPUTING_TOOLS
 from docchat.citations.locator import locate
+from docchat.citations.spellings import separate_quotes
 from docchat.citations.struck import can_strike
 from docchat.citations.syntax import find
 from docchat.documents import Document, Library, Unreadable
@@ -16,30 +20,45 @@ from docchat.workspace.paths import loosely
 
 # A secret, a path outside and a missing file all get these words, so that a citation tells nothing of them.
 NO_FILE = "no such file"
+NOT_THERE = "these words are not in the file"
+FROM_OCR = "read by OCR"
+MOST_FILES_TRIED = 8
+"""For a citation that names none."""
 
 
-def check(library: Library, place: Place, job: Job | None = None) -> Citation:
+def check(library: Library, place: Place, job: Job | None = None, results: Sequence[Computation] = ()) -> Citation:
     """Check one place, and correct its location if its quote is elsewhere in the file.
 
     >>> citation = check(library, Place("Acme MSA.txt", line=1, quote="ninety days’ written notice"))
     >>> print(citation.status, citation.place)
     verified contracts/Acme MSA.txt:3
     """
-    return Checker(library, job or Job()).check(place)
+    return Checker(library, job or Job(), results).check(place)
 
 
-def check_all(library: Library, text: str, job: Job | None = None) -> list[Citation]:
+def check_all(
+    library: Library, text: str, job: Job | None = None, results: Sequence[Computation] = (), read: Sequence[str] = ()
+) -> list[Citation]:
     """Check every citation in an answer: one result for each that `find` gives, in the same order.
+
+    `results` may be quoted too. A citation with no file's name is of a file cited elsewhere, or of one that was `read`.
 
     >>> answer = '[notes.md:3] [notes.md:30] [notes.md p.2] [notes.md:3 "on 5 March"] [.env:1] [../a.md:1]'
     >>> [citation.reason or citation.status for citation in check_all(library, answer)]
     ['unquoted', 'no such line', 'no such page', 'these words are not in the file', 'no such file',
      'no such file']
     """
-    checker = Checker(library, job or Job())
+    checker = Checker(library, job or Job(), results)
     places = [mention.place for mention in find(text)]
-    checked = {place: checker.check(place) for place in dict.fromkeys(places)}
-    return [checked[place] for place in places]
+    named = {place: checker.check(place) for place in dict.fromkeys(places) if place.path}
+    citations: list[Citation] = []
+    for place in places:
+        if place.path:
+            citations.append(named[place])
+        else:
+            cited = [each.place.path for each in (*reversed(citations), *named.values())]
+            citations.append(checker.check_in_any(place, [*cited, *read]))
+    return citations
 
 
 class Checker:
@@ -56,12 +75,37 @@ class Checker:
     logo.png p.2 failed the file cannot be read (...)
     """
 
-    def __init__(self, library: Library, job: Job) -> None:
-        """Check against one library, as part of one job."""
-        self.library, self.job = library, job
+    def __init__(self, library: Library, job: Job, results: Sequence[Computation] = ()) -> None:
+        """Check against one library and some computed results, as part of one job."""
+        self.library, self.job, self._results = library, job, results
 
     def check(self, place: Place) -> Citation:
-        """Give a place's status."""
+        """Give a place's status. Words that are not at the very place claimed may be those of a result."""
+        in_file = self._check_file(place)
+        is_as_claimed = in_file.status == "verified" and place.line and in_file.place.line == place.line
+        if is_as_claimed or not place.quote:
+            return in_file
+        claimed = replace(place, path=in_file.place.path)
+        if computed := cite_result(claimed, self._results):
+            return replace(computed, version=in_file.version)
+        if place.path in COMPUTING_TOOLS and in_file.reason == NO_FILE:
+            return replace(in_file, reason=f"no result of {place.path} has these words")
+        return in_file
+
+    def check_in_any(self, place: Place, paths: Sequence[str]) -> Citation:
+        """Check a place that names no file against the likeliest files, or with none against a small folder's."""
+        if not paths and len(self._files) <= MOST_FILES_TRIED:
+            paths = [entry.path for _, entry in self._files]
+        likeliest = [path for path in dict.fromkeys(paths) if path][:MOST_FILES_TRIED]
+        tried = [self.check(replace(place, path=path)) for path in likeliest]
+        if verified := [citation for citation in tried if citation.status == "verified"]:
+            return min(verified, key=lambda citation: citation.place.page != place.page)
+        if len(tried) == 1:
+            return tried[0]
+        return Citation(place, "failed", "no file is named")
+
+    def _check_file(self, place: Place) -> Citation:
+        """Give a place's status by its file alone."""
         self.job.check()
         try:
             entry = self._resolve(place.path)
@@ -83,35 +127,53 @@ class Checker:
         """Look for the quote if there is one, and else for the page and lines."""
         place, version = _fit(document, claimed), document.entry.version
         if not (place.quote or "").strip():
-            reason = _missing(document, place)
-            return Citation(claimed if reason else place, "failed" if reason else "unquoted", reason, version)
-        found = locate(document, place, self.job)
+            if reason := _missing(document, place):
+                return Citation(claimed, "failed", reason, version)
+            return Citation(place, "unquoted", _caution(document, place), version)
+        found = locate(document, place, self.job) or self._locate_each(document, place)
         if not found:
             if can_strike(document) and locate(document, place, self.job, in_struck_words=True):
                 return Citation(claimed, "failed", "these words are struck through in the file", version)
-            return Citation(claimed, "failed", "these words are not in the file", version)
+            return Citation(claimed, "failed", NOT_THERE, version)
         is_inside = (
             found.page == place.page
             and (place.line or 0) <= (found.line or 0)
             and (found.end_line or 0) <= (place.end_line or 0)
             and not _missing(document, place)
         )
-        return Citation(place if is_inside else found, "verified", version=version)
+        return Citation(place if is_inside else found, "verified", _caution(document, found), version)
+
+    def _locate_each(self, document: Document, place: Place) -> Place | None:
+        """Take a quote as several in one bracket, and give the first one's place if all are there."""
+        quotes = separate_quotes(place.quote or "")
+        if len(quotes) == 1:
+            return None
+        first = None
+        for words in quotes:
+            found = locate(document, replace(place, quote=words), self.job)
+            if not found:
+                return None
+            first = first or replace(found, quote=place.quote)
+        return first
 
     def _resolve(self, path: str) -> Entry:
         """Find the file at a path, or else the only one whose path ends so, with or without its extension."""
         try:
             return self.library.workspace.file(path)
         except (PathError, OSError, ValueError):
-            wanted = _comparable(path) if is_path_safe(path) else "\0"
+            if not is_path_safe(path):
+                raise DocchatError(NO_FILE) from None
+        wanted = _comparable(path)
         may_lack_extension = not re.search(r"\.[^\W\d]\w*$", wanted) and not is_secret(path)
         alike = (
             [entry for name, entry in self._files if name == wanted]
             or [entry for name, entry in self._files if name.endswith(wanted)]
             or [entry for name, entry in self._files if may_lack_extension and name.rpartition(".")[0].endswith(wanted)]
         )
-        if len(alike) != 1:
-            raise DocchatError("several files have this name" if alike else NO_FILE)
+        if not alike:
+            raise DocchatError(NO_FILE)
+        if len(alike) > 1:
+            raise DocchatError("several files have this name")
         return alike[0]
 
     @cached_property
@@ -119,6 +181,20 @@ class Checker:
         """The folder's files, each after its comparable name."""
         listing = select(self.library.workspace, job=self.job)
         return [(_comparable(entry.path), entry) for entry in listing.files]
+
+
+def _caution(document: Document, place: Place) -> str:
+    """Say that a place's text came from OCR, which may misread a figure, if it did.
+
+    >>> from docchat.documents.structure import Structure
+    >>> scan = Document(workspace.file("notes.md"), "pdf", ["a", "b"], True, structure=Structure(ocr_pages=[2]))
+    >>> _caution(scan, Place("", 1)), _caution(scan, Place("", 2))
+    ('', 'read by OCR')
+    """
+    is_plain = document.kind in ("text", "html")  # Its structure is slow to find, and has no OCR.
+    if not is_plain and (place.page or 1) in document.structure.ocr_pages:
+        return FROM_OCR
+    return ""
 
 
 def _comparable(path: str) -> str:
@@ -138,7 +214,8 @@ def _fit(document: Document, place: Place) -> Place:
     >>> print(_fit(deck, Place("a.pptx", line=2)), _fit(library.open("notes.md"), Place("notes.md", 1, 3)))
     a.pptx p.2 notes.md:3
     """
-    place = replace(place, end_line=place.line if place.end_line is None else place.end_line)
+    if place.end_line is None:
+        place = replace(place, end_line=place.line)
     if not document.paged:
         return replace(place, page=None) if place.page == 1 else place
     if place.page is not None or place.line is None:
@@ -159,4 +236,6 @@ def _missing(document: Document, place: Place) -> str:
     if place.line is None:
         return ""
     last = place.end_line or 0
-    return "" if 1 <= place.line <= last and next(document.lines(place.page, last), None) else "no such line"
+    if 1 <= place.line <= last and next(document.lines(place.page, last), None):
+        return ""
+    return "no such line"

@@ -9,20 +9,25 @@ from docchat.places import Place
 
 CLOSERS = {"[": "]", "【": "】", "(": ")", "（": "）"}
 OPEN_QUOTES, CLOSE_QUOTES = "\"“„«「『”'‘", "\"”“»」』'’"
+COMPUTING_TOOLS = ("calculate", "table")
+"""A result of one of these may be cited by the tool's name."""
 # Both keep a model that repeats an unclosed citation from costing quadratic time.
 LONGEST_QUOTE, MOST_QUOTE_ENDS = 2_000, 50
 
+# The pieces of the patterns: a little space, a number, and the word or dash in a range.
 _S = r"[^\S\n]{0,4}+"
 _N = r"\d{1,12}+"
 _TO = rf"{_S}(?:[-‐‑‒–—−~]|to|\.\.){_S}"
 _PAGE = rf"(?:pages?|slides?|sheets?|seite|pp?|pg)[.=]?{_S}"
 _LINE = rf"(?:lines?|rows?|zeile|ll?)\.?{_S}"
 _JOIN = rf"(?:{_S}[,，:：†#]{_S}|[^\S\n]{{1,4}}+)"
+# A page, then lines (with a column, as grep prints one), then a section, which is passed over. Each is optional.
 _WHERE = rf"""
     (?:{_JOIN}(?:{_PAGE}|第{_S}(?={_N}{_S}[页頁]))(?P<page>{_N})(?:{_TO}(?:{_PAGE})?{_N})?(?:{_S}[页頁])?)?
     (?:(?:{_JOIN}(?:{_LINE}|第{_S})|{_S}[:：†]{_S})(?P<line>{_N})
-       (?:{_TO}(?:{_LINE})?(?P<end>{_N})|:{_N})?(?:{_S}行)?)?
+       (?:@{_N})?(?:{_TO}(?:{_LINE})?(?P<end>{_N})|:{_N})?(?:{_S}行)?)?
     (?:{_JOIN}(?:§|(?:section|clause|paragraph|chapter)\b){_S}\w[\w.]{{0,12}}+|†[a-z]{{1,12}}+)?`?"""
+# What follows a location: the opening of a quote, or else the end of the citation.
 _NEXT = rf"""(?:(?P<quote>(?:{_S}[,，:：†–—-]{_S}|[^\S\n]{{1,4}}+|(?=["“「]))[{OPEN_QUOTES}])
                |(?={_S}(?:\\?[\]】)）]|[;；,，])))"""
 _LEAD = rf"{_S}(?:(?:see(?:\ also)?|cf\.|e\.g\.,?)\ (?-i:(?<!See\ ))|(?:sources?|file|ref):{_S})?"
@@ -33,13 +38,21 @@ _FLAGS = re.IGNORECASE | re.VERBOSE
 _HEAD = re.compile(rf"{_LEAD}(?:(?P<exact>{_STRING})|`?(?P<path>{_NAME})`?){_WHERE}{_NEXT}", _FLAGS)
 # The first pattern ends a name at its first comma; this one reads on to an extension.
 _NAMED_HEAD = re.compile(rf"{_LEAD}`?(?P<path>{_NAME}\.[a-z][a-z0-9]{{0,9}}+)`?{_WHERE}{_NEXT}", _FLAGS)
+# A location and a quote with no name, as in [p.4 "words"].
+_NAMELESS_HEAD = re.compile(
+    rf"{_S}(?:{_PAGE}(?P<page>{_N})(?:{_TO}{_N})?)?(?:{_S},?{_S}(?:{_LINE}|:)(?P<line>{_N})(?:@{_N})?"
+    rf"(?:{_TO}L?(?P<end>{_N}))?)?(?<=\d){_NEXT}",
+    _FLAGS,
+)
+# A further location in the same bracket, as in [a.md:1, 7-9].
 _MORE = re.compile(
     rf"{_S}(?:{_PAGE}(?P<page>{_N})(?::(?=\d)|{_TO}{_N})?)?(?P<word>{_LINE}|:)?"
-    rf"(?:(?P<line>{_N})(?:{_TO}L?(?P<end>{_N}))?)?(?<=\d){_NEXT}",
+    rf"(?:(?P<line>{_N})(?:@{_N})?(?:{_TO}L?(?P<end>{_N}))?)?(?<=\d){_NEXT}",
     _FLAGS,
 )
 _SEPARATOR = re.compile(rf"{_S}[;；,，]{_S}")
 _EXACT_QUOTE = re.compile(rf"{_STRING}(?=\])")
+# A quote mark that may end a quote, or a `stop` that no quote runs past: an empty line or the next citation.
 _QUOTE_END = re.compile(
     rf"""(?P<stop>\n{_S}\n|[\[【(][^\n\[\]【】("“]{{1,240}}?(?:[:.]\d|\.[a-z]{{2}})[\w-]{{0,24}}+\ ["“'])
         |[{CLOSE_QUOTES}](?=\.?{_S}(?:\\?[\]】)）]|[;；,，]))""",
@@ -65,18 +78,22 @@ def read_bracket(text: str, start: int) -> list[tuple[int, Place]]:
     closer = re.compile(rf"\.?{_S}\\?{re.escape(CLOSERS[text[start]])}")
     found: list[tuple[int, Place]] = []
     at = start + 1
-    while head := _read_head(text, at, start, found[-1][1] if found else None):
+    place = None
+    while head := _read_head(text, at, start, place):
         place, match = head
         at = match.end()
         if match["quote"]:
             if not (quoted := _read_quote(text, match, start, closer)):
                 break
-            place, at = replace(place, quote=quoted[0] if quoted[0].strip() else None), quoted[1]
+            words, at = quoted
+            if words.strip():
+                place = replace(place, quote=words)
         if end := closer.match(text, at):
             return [*found, (end.end(), place)]
         if not (separator := _SEPARATOR.match(text, at)):
             break
-        found.append((at := separator.end(), place))
+        at = separator.end()
+        found.append((at, place))
     return []
 
 
@@ -91,6 +108,8 @@ def _read_head(text: str, at: int, start: int, previous: Place | None) -> tuple[
         if page is None and previous.line is None and not match["word"]:
             return Place(previous.path, line), match
         return Place(previous.path, page or previous.page, line, end), match
+    if text[start] in "[【" and (match := _NAMELESS_HEAD.match(text, at)) and match["quote"]:
+        return Place("", *_numbers(match)), match
     for pattern in (_HEAD, _NAMED_HEAD):
         if match := pattern.match(text, at):
             path = match["path"].strip().strip("*") if match["path"] else _unescape(match["exact"])
@@ -123,10 +142,12 @@ def _names_a_file(path: str, head: re.Match[str], opener: str, before: str) -> b
         return False
     if opener in "(（":
         is_aside = not is_attached and before != "]" and not _PROSE.match(path)
-        return is_aside and (located or quoted) and bool((_EXTENSION if located else _FAMILIAR).search(path))
+        if located:
+            return is_aside and bool(_EXTENSION.search(path))
+        return is_aside and quoted and bool(_FAMILIAR.search(path))
     if not head["path"]:
         return (located or head["quote"] == ' "') and not is_attached
-    if "†" in head[0] or _FAMILIAR.search(path):
+    if "†" in head[0] or _FAMILIAR.search(path) or (quoted and path in COMPUTING_TOOLS):
         return True
     if located and quoted:
         return any(map(str.isalpha, path))
@@ -153,7 +174,7 @@ def _read_quote(text: str, head: re.Match[str], start: int, closer: re.Pattern[s
     for end in islice(_QUOTE_END.finditer(text, at, at + LONGEST_QUOTE), MOST_QUOTE_ENDS):
         if end["stop"]:
             break
-        if (end[0] in "'’") != (text[at - 1] in "'‘"):
+        if (end[0] in "'’") != (text[at - 1] in "'‘"):  # A single mark closes only a single one.
             continue
         if not closer.match(text, end.end()):
             separator = _SEPARATOR.match(text, end.end())

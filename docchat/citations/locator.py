@@ -3,10 +3,15 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from heapq import nsmallest
 from itertools import accumulate
 
 from docchat.citations.matcher import Quote
-from docchat.citations.normal_form import JOINT, fold, may_hold, part_cells
+from docchat.citations.normal_form import FOOTNOTE, JOINT, fold, may_hold, part_cells
+from docchat.citations.rows import places_in_rows, with_row_ends
+from docchat.citations.spellings import NARROW_THOUSANDS, spellings
 from docchat.citations.struck import can_strike, keeps_marks, without_struck
 from docchat.documents import Document, Window
 from docchat.documents.markup import JSON_ENDINGS, unescaped_json, visible_text
@@ -16,6 +21,8 @@ from docchat.utils.job import Job
 
 WINDOW_SIZE = 1 << 16
 NEARBY_LINES = 100
+MARGIN_LINES, NEARBY_PAGES = 2, 2
+"""A running head is within so many lines of a page's top or foot, and comes again within so many pages."""
 
 _LINK = re.compile(r"!?\[([^\[\]]{0,300}+)\]\([^()\s]*+\)")
 # What starts a line of a list, block quote or comment, or makes up a rule under a heading or table head.
@@ -24,7 +31,7 @@ _NUMBER = re.compile(r"\d+")
 
 
 def locate(document: Document, claimed: Place, job: Job, in_struck_words: bool = False) -> Place | None:
-    r"""Find the occurrence of a place's quote that is nearest to that place.
+    r"""Find the occurrence of a place's quote that is nearest to that place, in any faithful spelling.
 
     Struck words count only if the quote keeps their marks, or with `in_struck_words`.
 
@@ -32,32 +39,62 @@ def locate(document: Document, claimed: Place, job: Job, in_struck_words: bool =
     >>> print(*(locate(deck, Place("", 4, quote=words), Job()) for words in ("go", "and stop", "went")))
     notes.md p.3:2 notes.md p.3:3 None
     """
-    quote = Quote(claimed.quote or "", document.path.lower().endswith(".csv"), document.kind == "pdf")
+    written = claimed.quote or ""
+    hides_struck = can_strike(document) and not in_struck_words and not keeps_marks(written)
+    found: list[Place] = []
+    for words in spellings(written):
+        quote = Quote(words, document.path.lower().endswith(".csv"), document.kind == "pdf")
+        if place := _nearest(document, claimed, quote, hides_struck, job):
+            found.append(place)
+            break
+    # The very words may be on another page, and yet the row that was meant is on this one.
+    if not found or (claimed.page and found[0].page not in (None, claimed.page)):
+        for words in spellings(written):
+            found += places_in_rows(document, words, job)
+    if not found:
+        return None
+    return replace(min(found, key=lambda place: _distance(place, claimed)), quote=written)
+
+
+def _distance(found: Place, claimed: Place) -> tuple[int, int]:
+    """Count the pages, and then the lines, between an occurrence and the claimed place.
+
+    >>> _distance(Place("", 2, 9), Place("", 2, 3, 5)), _distance(Place("", 4, 9), Place("", 2, 3, 5))
+    ((0, 4), (2, 9))
+    """
+    pages, first = abs((found.page or 1) - (claimed.page or 1)), found.line or 1
+    if pages:
+        return pages, first
+    line = claimed.line or 1
+    return 0, max(line - first, first - max(claimed.end_line or line, line), 0)
+
+
+def _nearest(document: Document, claimed: Place, quote: Quote, hides_struck: bool, job: Job) -> Place | None:
+    """Find one spelling's nearest occurrence: round the claimed place first, and then in the whole document.
+
+    >>> print(_nearest(library.open("src/cart.py"), Place("", line=9), Quote("cents"), False, Job()))
+    src/cart.py:2
+    """
     page, line = claimed.page or 1, claimed.line or 1
     last = max(claimed.end_line or line, line)
-
-    def distance(found: Place) -> tuple[int, int]:
-        """Count the pages, and then the lines, between an occurrence and the claimed place."""
-        pages, first = abs((found.page or 1) - page), found.line or 1
-        return pages, first if pages else max(line - first, first - last, 0)
-
-    hides_struck = can_strike(document) and not in_struck_words and not keeps_marks(quote.words)
+    distance = partial(_distance, claimed=claimed)
     searches = [document.blocks()]
     if page <= document.page_count and (claimed.page or claimed.line):
         near = Part(page, max(line - NEARBY_LINES, 1), page, last + NEARBY_LINES if claimed.line else None)
         searches.insert(0, blocks_of(document, near))
     for blocks in searches:
-        best = None
+        best: list[Place] = []
         for window in _windows(blocks, quote.reach):
             job.check()
             if hides_struck:
                 window = [block._replace(text=without_struck(block.text)) for block in window]
-            best = min([*filter(None, [best]), *_places(document, window, quote)], key=distance, default=None)
+            best = nsmallest(1, [*best, *_places(document, window, quote)], key=distance)
             reached = Place("", window[-1].page or 1, window[-1].first_line)
-            if best and (reached.page, reached.line) > (page, last) and distance(reached) > distance(best):
+            # Past the claimed place, occurrences only get farther from it.
+            if best and (reached.page, reached.line) > (page, last) and distance(reached) > distance(best[0]):
                 break
         if best:
-            return best
+            return best[0]
     return None
 
 
@@ -101,10 +138,12 @@ def _places(document: Document, window: list[Window], quote: Quote) -> Iterator[
     for view in _views(document, window):
         if not may_hold(view, quote.needs):
             continue
+        if quote.has_ellipsis:
+            view = with_row_ends(view, document.path)
         if quote.needs:
             text = fold(view)
             spans: Iterable[tuple[int, int]] = sorted(quote.spans(text))
-        else:
+        else:  # The quote is all symbols, which folding might take away.
             text = view.replace(JOINT, " ")
             marks = r"\s+".join(map(re.escape, quote.words.split()))
             spans = (found.span() for found in re.finditer(marks, text))
@@ -136,6 +175,8 @@ def _views(document: Document, window: list[Window]) -> Iterator[str]:
         yield seen
     if (unmarked := _LINE_MARKS.sub("\n", seen)) != seen:
         yield unmarked
+    if (without_notes := FOOTNOTE.sub("", NARROW_THOUSANDS.sub(",", seen))) != seen:
+        yield without_notes
 
 
 def _without_margins(pages: list[Window]) -> Iterator[str]:
@@ -145,11 +186,14 @@ def _without_margins(pages: list[Window]) -> Iterator[str]:
     ['', 'The rent is', '', '', 'due.', '']
     """
     split = [page.text.split("\n") for page in pages]
-    margins = [{_NUMBER.sub("0", line).strip() for line in lines[:2] + lines[-2:]} for lines in split]
+    margins = [
+        {_NUMBER.sub("0", line).strip() for line in lines[:MARGIN_LINES] + lines[-MARGIN_LINES:]} for lines in split
+    ]
     for index, lines in enumerate(split):
-        repeated = set().union(*margins[max(index - 2, 0) : index], *margins[index + 1 : index + 3])
+        before, after = margins[max(index - NEARBY_PAGES, 0) : index], margins[index + 1 : index + 1 + NEARBY_PAGES]
+        repeated = set().union(*before, *after)
         for order in (range(len(lines)), range(len(lines) - 1, -1, -1)):
-            for at in order[:2]:
+            for at in order[:MARGIN_LINES]:
                 if _NUMBER.sub("0", lines[at]).strip() not in repeated and lines[at].strip():
                     break
                 lines[at] = ""

@@ -7,10 +7,13 @@ from functools import lru_cache
 
 import regex
 
-from docchat.citations.normal_form import JOINT, LETTER, WORD, fold
+from docchat.citations.normal_form import JOINT, LETTER, ROW_END, WORD, fold
 from docchat.utils.text import UNSPACED
 
 LONGEST_SKIP = 400
+MOST_SPACES_A_LETTER = 3
+"""How much longer than its words a stretch of a document may be, for its white space and markup."""
+WORDS_TO_SIFT_BY = 8
 
 _TOKEN = regex.compile(rf"(?P<word>(?:{LETTER}|{JOINT})+)|(?P<number>\d+(?:[.,]\d+)*)|\S")
 _SPACED_HYPHEN = regex.compile(rf"(?<={LETTER})- (?={LETTER})")
@@ -33,6 +36,8 @@ _NEGATION = re.compile(
     r"not?|never|none|nor|neither|cannot|without|non(?:-.*)?|\w+n't|nicht|kein\w{0,2}|nie|niemals|ohne"
     r"|ne|pas|jamais|sans|nunca|não|niet|geen|не|нет|[不未无無非没沒勿别別안않못]"
 )
+# These hold a negation's word, but deny nothing.
+_IDIOM = re.compile(r"not\s+limited\s+to|without\s+limit\w+|whether\s+or\s+not|not\s+only|\bno\.\s*\d")
 
 
 class Quote:
@@ -48,12 +53,18 @@ class Quote:
     def __init__(self, words: str, in_cells: bool = False, is_typeset: bool = False) -> None:
         """Prepare the words. `in_cells` lets a comma part two numbers; `is_typeset` doubts every hyphen."""
         self.words, self._in_cells = words, in_cells
-        whole = _trim((_ANY_HYPHEN if is_typeset else _SPACED_HYPHEN).sub(JOINT, fold(words)))
+        doubtful_hyphen = _ANY_HYPHEN if is_typeset else _SPACED_HYPHEN
+        whole = _trim(doubtful_hyphen.sub(JOINT, fold(words)))
         pieces = [piece for part in _ELLIPSIS.split(whole) if (piece := _trim(part))]
         # Dots may be the document's own, so they are tried as they stand and then as skips.
-        self._readings = [[whole], pieces] if pieces != [whole] else [pieces]
-        self.needs = sorted(regex.findall(rf"{LETTER}+|\d+|[{UNSPACED}]", whole), key=len)[-8:]
-        self.reach = 3 * len(words) + LONGEST_SKIP * len(pieces)
+        self._readings = [[whole]]
+        if pieces != [whole]:
+            self._readings.append(pieces)
+        self.has_ellipsis = len(pieces) > 1
+        self.needs = sorted(regex.findall(rf"{LETTER}+|\d+|[{UNSPACED}]", whole), key=len)[-WORDS_TO_SIFT_BY:]
+        """The longest words, without which a text is not worth searching."""
+        self.reach = MOST_SPACES_A_LETTER * len(words) + LONGEST_SKIP * len(pieces)
+        """The most characters that an occurrence is likely to cover."""
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Yield where each occurrence starts and ends."""
@@ -64,7 +75,10 @@ class Quote:
             rest: list[tuple[int, int]] | None = None
             for piece in reversed(pieces):
                 found = _whole_matches(_pattern(piece, self._in_cells, JOINT in text), text)
-                if not (rest := list(found if rest is None else _leading_to(rest, found, text))):
+                if rest is not None:
+                    found = _leading_to(rest, found, text)
+                rest = list(found)
+                if not rest:
                     break
             yield from rest or []
 
@@ -76,8 +90,10 @@ def _leading_to(rest: list[tuple[int, int]], pieces: Iterable[tuple[int, int]], 
     [[(0, 7)], []]
     """
     for start, end in pieces:
-        for index in range(bisect_left(rest, (end,)), bisect_left(rest, (end + 4 * LONGEST_SKIP,))):
-            if _may_skip(text[end : rest[index][0]]):
+        farthest = end + (1 + MOST_SPACES_A_LETTER) * LONGEST_SKIP
+        for index in range(bisect_left(rest, (end,)), bisect_left(rest, (farthest,))):
+            resumes = rest[index][0]
+            if _may_skip(text[end:resumes], text[resumes]):
                 yield start, rest[index][1]
                 break
 
@@ -101,16 +117,22 @@ def _pattern(piece: str, in_cells: bool, has_joints: bool) -> re.Pattern[str]:
     parts: list[str] = []
     previous = None
     for token in _TOKEN.finditer(piece):
-        if parts:
-            parts.append(r"\s++" if token.lastgroup and token.lastgroup == previous else r"\s*+")
+        if token.lastgroup and token.lastgroup == previous:
+            parts.append(r"\s++")
+        elif parts:
+            parts.append(r"\s*+")
         previous = token.lastgroup
         if token["word"]:
-            letters = (r"(?:\s*+-\s*+)?" if letter == JOINT else letter for letter in token[0])
-            parts.append((f"{JOINT}*+" if has_joints else "").join(letters))
+            # A joint in the quote may be a hyphen or nothing; one in the text may come between any two letters.
+            letters = (letter.replace(JOINT, r"(?:\s*+-\s*+)?") for letter in token[0])
+            between_letters = f"{JOINT}*+" if has_joints else ""
+            parts.append(between_letters.join(letters))
         elif token[0] == "-":
             parts.append(f"(?:-|{JOINT}++)")
+        elif in_cells and token["number"]:
+            parts.append(re.escape(token[0]).replace(",", ", ?"))
         else:
-            parts.append(re.escape(token[0]).replace(",", ", ?" if in_cells and token["number"] else ","))
+            parts.append(re.escape(token[0]))
     return re.compile("".join(parts))
 
 
@@ -128,13 +150,26 @@ def _whole_matches(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, i
         start = first + 1
 
 
-def _may_skip(skipped: str) -> bool:
-    """Tell whether an ellipsis may stand for a text: a short one, with no negation at either edge or alone.
+def _may_skip(skipped: str, next_letter: str) -> bool:
+    r"""Tell whether an ellipsis may stand for a text: a short one with no negation, in one row or of whole rows.
 
-    >>> [_may_skip(text) for text in (" in any case ", " not, without consent, ", " does not ever ")]
+    >>> [_may_skip(text, "5") for text in (" in any case ", " if it is not late, ", f" 7{ROW_END}\ncosts ")]
     [True, False, False]
     """
-    if len(" ".join(skipped.split())) > LONGEST_SKIP:
+    if len(" ".join(skipped.split())) > LONGEST_SKIP or has_negation(skipped):
         return False
-    words = WORD.findall(skipped.replace(JOINT, ""))
-    return not any(map(_NEGATION.fullmatch, words if len(words) <= 3 else (words[0], words[-1])))
+    if ROW_END not in skipped:
+        return True
+    # Whole rows may be left out, provided that the quote goes on with a row's label.
+    rest_of_row, *_, start_of_row = skipped.split(ROW_END)
+    return not rest_of_row.strip() and not start_of_row.strip() and next_letter.isalpha()
+
+
+def has_negation(folded: str) -> bool:
+    """Tell whether folded text denies something.
+
+    >>> has_negation("if it doesn't rain"), has_negation("including but not limited to")
+    (True, False)
+    """
+    words = WORD.findall(_IDIOM.sub(" ", folded.replace(JOINT, "")))
+    return any(map(_NEGATION.fullmatch, words))

@@ -9,8 +9,12 @@ import regex  # Its \w takes in combining marks, and it compiles wide ranges far
 from docchat.utils.text import UNSPACED
 
 JOINT = "\x01"  # Stands for a line end inside a hyphenated word.
+ROW_END = "\v"  # White space that marks the end of a table's row.
 LETTER = rf"[^\W\d_{UNSPACED}]"
 WORD = regex.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:['’.,-][^\W{UNSPACED}]+)*")
+
+# Raised digits are a footnote's mark after a word or an amount, but a power in 10⁶ or m².
+FOOTNOTE = regex.compile(r"(?<=\p{L}{3}|,\d{3}|[.,;:%)”])[²³¹⁰⁴-⁹]+|(?<=[.,;])\[\d{1,3}\](?!\()|\[\^\w{1,12}\]")
 
 # Applied before NFKC, which would turn 10² into 102 and 1½ into 11/2.
 _RAISED = re.compile("[²³¹⁰⁴-⁹₀-₉]+|[¼-¾⅐-⅞①-⑳™]")
@@ -33,7 +37,7 @@ _EMPHASIS = regex.compile(rf"[*_](?<![*_].)(?!(?<={_SOLID}.)[*_]*+{_SOLID}|(?<=\
 _DASHES = re.compile(r"--+")
 _BROKEN_WORD = regex.compile(rf"-(?<={LETTER}-)[^\S\n]*+\n\s*+(?={LETTER})")
 _HYPHEN_AT_END = re.compile(r"-[^\S\n]*+\n")
-_CELL = re.compile(r'"[^"\n]*"|,')
+_COMMA_OUTSIDE_QUOTES = re.compile(r'(?P<quoted>"[^"\n]*")|,')
 
 
 def fold(text: str) -> str:
@@ -69,6 +73,6 @@ def part_cells(rows: str) -> str:
     >>> part_cells('7,250,"1,500"'), part_cells("7,25;1,5;a;b")
     ('7, 250, "1,500"', '7,25;1,5;a;b')
     """
-    if rows.count(";") * 2 > rows.count(","):
+    if rows.count(";") * 2 > rows.count(","):  # Semicolons part the cells, so commas are decimal marks.
         return rows
-    return _CELL.sub(lambda found: ", " if found[0] == "," else found[0], rows)
+    return _COMMA_OUTSIDE_QUOTES.sub(lambda found: found["quoted"] or ", ", rows)

@@ -1,5 +1,6 @@
 """Checked citations as every front end shows them: numbered marks, and a list of sources."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from docchat.citations.syntax import Mention, find
@@ -7,7 +8,10 @@ from docchat.places import Citation
 from docchat.utils.text import one_line
 
 SYMBOLS = {"verified": "✓", "unquoted": "○", "failed": "✗"}
-QUOTE_WIDTH = 80
+UNBACKED_MARK = "[?]"
+UNBACKED_HEADING = "Figures that no source backs"
+_UNBACKED, _CITED = "\ue000", "\ue001"  # Stand-ins that no text has.
+PLACE_WIDTH, QUOTE_WIDTH = 300, 80
 
 
 def number(citations: Sequence[Citation]) -> list[int]:
@@ -34,11 +38,28 @@ def source_lines(citations: Sequence[Citation]) -> list[str]:
     """
     lines = []
     for index, citation in enumerate(dict.fromkeys(citations), 1):
-        quote = citation.place.quote
-        detail = citation.reason or (quote and f'"{one_line(quote, QUOTE_WIDTH)}"')
-        line = f"{SYMBOLS[citation.status]} [{index}] {one_line(str(citation.place), 300)} {citation.status}"
-        lines.append(f"{line}: {detail}" if detail else line)
+        line = f"{SYMBOLS[citation.status]} [{index}] {one_line(str(citation.place), PLACE_WIDTH)} {citation.status}"
+        if citation.status == "failed":
+            line += f": {citation.reason}"
+        elif citation.note:
+            line += f" ({one_line(citation.note, PLACE_WIDTH)})"
+        if citation.status == "verified" and citation.place.quote:
+            line += f': "{one_line(citation.place.quote, QUOTE_WIDTH)}"'
+        lines.append(line)
     return lines
+
+
+def figure_lines(text: str, spans: Sequence[tuple[int, int]]) -> list[str]:
+    r"""Give each line of an answer that has an unbacked figure, without its citations and with the figure marked.
+
+    >>> figure_lines('Yes.\nNotice is 30 days [a.md:1 "ninety days"].', [(15, 17)])
+    ['Notice is 30[?] days.']
+    """
+    for _, end in sorted(spans, reverse=True):
+        text = f"{text[:end]}{_UNBACKED}{text[end:]}"
+    bare = re.sub(f" ?{_CITED}", "", mark(text, lambda index, mention: _CITED))
+    lines = (line.replace(_UNBACKED, UNBACKED_MARK) for line in bare.split("\n") if _UNBACKED in line)
+    return [one_line(line, len(line)) for line in lines]
 
 
 def mark(text: str, render: Callable[[int, Mention], str]) -> str:

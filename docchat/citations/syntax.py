@@ -12,7 +12,7 @@ from docchat.places import Place
 from docchat.utils.markdown import fences
 
 _LANDMARK = re.compile(r"\\`|(?P<ticks>`++)|(?P<bracket>[\[【(（])")
-_CODE_SPAN = re.compile(r"(`++)(?:[^`\n]++|(?!\1(?!`))`++)*+\1")
+CODE_SPAN = re.compile(r"(`++)(?:[^`\n]++|(?!\1(?!`))`++)*+\1")
 _LINK_TARGET = re.compile(r"\((?:<[^<>\n]*+>|[^\s()]|\([^\s()]*+\))*+(?: \"[^\"\n]*+\")?\)|: ++<?https?://")
 _QUOTATION = re.compile(
     r"""(?:(?<![A-Za-z0-9.,])"(?=\S)([^"\n]++)"|“([^“”\n]++)”|„([^„“\n]++)“|«([^«»\n]++)»|「([^「」\n]++)」)
@@ -20,6 +20,8 @@ _QUOTATION = re.compile(
     re.VERBOSE,
 )
 _LONGEST_QUOTATION = 2_000
+FEWEST_WORDS_QUOTED = 3
+"""Fewer words in quote marks are more often a term than a quotation."""
 
 
 class Mention(NamedTuple):
@@ -42,20 +44,21 @@ def find(text: str) -> list[Mention]:
     ['a.md:3-5', 'b.pdf p.2']
     """
     mentions: list[Mention] = []
-    code = _fenced(text)
+    code = fenced_ranges(text)
     at = 0
     while landmark := _LANDMARK.search(text, at):
         start, at = landmark.span()
         if end_of_code := next((block.stop for block in code if start in block), None):
             at = end_of_code
-        elif landmark["ticks"] and (span := _CODE_SPAN.match(text, start)):
+        elif landmark["ticks"] and (span := CODE_SPAN.match(text, start)):
             at = span.end()
         elif landmark["bracket"] and (places := read_bracket(text, start)):
             at = places[-1][0]
             if text[start] == "[" and _LINK_TARGET.match(text, at):
                 continue
             earliest = mentions[-1].end if mentions else 0
-            start -= start > earliest and text[start - 1] == "\\"
+            if start > earliest and text[start - 1] == "\\":  # The bracket was escaped for Markdown.
+                start -= 1
             quotation = _quotation_before(text, earliest, start)
             for end, place in places:
                 mentions.append(Mention(start, end, replace(place, quote=place.quote or quotation)))
@@ -63,10 +66,10 @@ def find(text: str) -> list[Mention]:
     return mentions
 
 
-def _fenced(text: str) -> list[range]:
+def fenced_ranges(text: str) -> list[range]:
     r"""Give the offsets that each fenced code block covers.
 
-    >>> _fenced("See\n```\n[a.md:1]\n```\nabove")
+    >>> fenced_ranges("See\n```\n[a.md:1]\n```\nabove")
     [range(4, 21)]
     """
     blocks = fences(text)
@@ -83,8 +86,10 @@ def _quotation_before(text: str, earliest: int, end: int) -> str | None:
     ['on 4 March', None]
     """
     found = _QUOTATION.search(text, max(earliest, end - _LONGEST_QUOTATION), end)
-    words = "".join(found.groups("")) if found else ""
-    return words if len(WORD.findall(words)) >= 3 else None
+    if not found:
+        return None
+    words = "".join(found.groups(""))
+    return words if len(WORD.findall(words)) >= FEWEST_WORDS_QUOTED else None
 
 
 def write(place: Place) -> str:

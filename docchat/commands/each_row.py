@@ -86,7 +86,7 @@ def _checked_row(folder: Folder, entry: Entry, said: str, job: Job) -> Row:
     if re.fullmatch(rf"\W*{NOT_FOUND}\W*", said, re.IGNORECASE):
         gaps = ", ".join(folder.library.read(entry, job).gaps)
         return Row(entry.path, f"{NOT_FOUND} ({gaps})" if gaps else NOT_FOUND, is_found=False)
-    citations = tuple(check_all(folder.library, said, job))
+    citations = tuple(check_all(folder.library, said, job, read=[entry.path]))
     # Each citation becomes a NUL, so that the spaces and the full stop round it can go with it.
     answer = re.sub(r"\s*\0[\s.]*", " ", mark(said, lambda index, mention: "\0")).strip(" >\n")
     if not answer and citations:

@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 
+from docchat.conversations.exchanges import without_drafts
 from docchat.errors import DocchatError
 from docchat.events import (
     Asked,
@@ -85,7 +86,7 @@ class Printer:
         """Show a resumed conversation to a person; a program reading the output has no use for it."""
         if self.as_json or not sys.stdout.isatty():
             return
-        for event in history:
+        for event in without_drafts(history):
             if isinstance(event, Asked):
                 self._write(f"chat> {event.text}\n")
             else:
@@ -114,6 +115,12 @@ class Printer:
             from docchat.citations import source_lines
 
             self._write("\n".join(["", "Sources:", *source_lines(reply.citations), ""]))
+        if reply.unsupported:
+            from docchat.citations import UNBACKED_HEADING, figure_lines
+
+            # The answer has already been printed as it came, so the marks go on a copy of its lines.
+            marked = figure_lines(reply.text, reply.unsupported_spans)
+            self._write("\n".join(["", f"{UNBACKED_HEADING}:", *(f"? {line}" for line in marked), ""]))
         if reply.web:
             self._write("\n".join(["", "Web (not checked):", *(f"- {title} {url}" for title, url in reply.web), ""]))
 

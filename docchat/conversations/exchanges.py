@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from docchat.events import Asked, Event, Replied, TurnEnded
+from docchat.events import Asked, Event, Replied, Text, TurnEnded
 from docchat.utils.slash import is_command
 
 
@@ -43,3 +43,25 @@ def exchanges(transcript: Iterable[Event]) -> list[Exchange]:
             case Replied() if open_turns:
                 found[-1].reply = event
     return found
+
+
+def without_drafts(transcript: Iterable[Event]) -> list[Event]:
+    """Leave out each draft that a correction replaced. One that was never corrected stays.
+
+    >>> said = [Text("5"), Replied("5", stage="draft"), Text("6"), Replied("6", stage="correction")]
+    >>> [event.text for event in without_drafts(said)], len(without_drafts(said[:2]))
+    (['6', '6'], 2)
+    """
+    events = list(transcript)
+    replaced: set[int] = set()
+    draft: list[int] = []
+    last_text = 0
+    for index, event in enumerate(events):
+        match event:
+            case Text():
+                last_text = index
+            case Replied(stage="draft"):
+                draft = [last_text, index]
+            case Replied(stage="correction"):
+                replaced.update(draft)
+    return [event for index, event in enumerate(events) if index not in replaced]

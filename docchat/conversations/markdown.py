@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from docchat.conversations.exchanges import without_drafts
 from docchat.events import Asked, Event, Notice, Output, Replied, Text, ToolStarted, TurnEnded
 from docchat.utils.markdown import fences
 from docchat.utils.text import clean
@@ -35,7 +36,7 @@ def as_markdown(transcript: Iterable[Event], redact: Callable[[str], str] = str)
     **Maria**
     """
     parts = ["# docchat conversation"]
-    for is_speech, events in groupby(transcript, lambda event: isinstance(event, Asked | Text)):
+    for is_speech, events in groupby(without_drafts(transcript), lambda event: isinstance(event, Asked | Text)):
         if not is_speech:
             if lines := [line for event in events for line in _lines_of(event)]:
                 parts.append(fenced(clean(redact("\n".join(lines)))))
@@ -55,7 +56,7 @@ def _lines_of(event: Event) -> list[str]:
     >>> _lines_of(events(groq('Maria [notes.md:3 "Maria owns"]'), "Who?")[-2])
     ['✓ [1] notes.md:3 verified: "Maria owns"']
     """
-    from docchat.citations import source_lines
+    from docchat.citations import UNBACKED_HEADING, source_lines
 
     match event:
         case Output(text=text) | Notice(text=text) | TurnEnded(error=str(text)):
@@ -63,7 +64,10 @@ def _lines_of(event: Event) -> list[str]:
         case ToolStarted(by="model"):
             return [event.debug_line]
         case Replied():
-            return [*source_lines(event.citations), *(f"{title} {url}" for title, url in event.web)]
+            lines = source_lines(event.citations)
+            if event.unsupported:
+                lines.append(f"? {UNBACKED_HEADING}: {'; '.join(event.unsupported)}")
+            return [*lines, *(f"{title} {url}" for title, url in event.web)]
     return []
 
 

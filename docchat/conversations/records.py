@@ -12,7 +12,7 @@ from docchat.places import Citation, Place
 _KINDS: dict[str, tuple[type[Event], tuple[str, ...]]] = {
     "asked": (Asked, ("text",)),
     "text": (Text, ("text",)),
-    "replied": (Replied, ("text", "citations", "web", "match", "unsupported")),
+    "replied": (Replied, ("text", "citations", "web", "match", "unsupported", "unsupported_spans", "stage")),
     "output": (Output, ("text", "style", "places", "source", "cells", "outcome", "citations")),
     "tool_started": (ToolStarted, ("id", "name", "arguments", "by", "command", "is_quote_mode")),
     "tool_finished": (ToolFinished, ("id", "sent", "error", "seconds")),
@@ -39,7 +39,10 @@ def plain(value: Place | Citation) -> dict[str, Any]:
     >>> plain(Place("a.pdf", 3))
     {'path': 'a.pdf', 'page': 3, 'line': None, 'end_line': None, 'quote': None}
     """
-    return {field.name: getattr(value, field.name) for field in fields(value)}
+    saved = {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, Citation) and not value.query:
+        del saved["query"], saved["result"]  # Without them, the first release can still read the citation.
+    return saved
 
 
 def from_record(record: dict[str, Any]) -> Event:
@@ -62,4 +65,6 @@ def from_record(record: dict[str, Any]) -> Event:
         )
     if "web" in values:
         values["web"] = tuple((title, url) for title, url in values["web"])
+    if "unsupported_spans" in values:
+        values["unsupported_spans"] = tuple((start, end) for start, end in values["unsupported_spans"])
     return kind(**values)

@@ -4,6 +4,7 @@ import ast
 import json
 import math
 import operator
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
@@ -13,6 +14,7 @@ from docchat.errors import DocchatError
 from docchat.tools.base import Argument, Result, tool
 
 LONGEST_EXPRESSION = 5_000
+MOST_EXPRESSIONS = 50
 MOST_BITS = 10_000
 MOST_PLACES = 300
 SURE_PLACES = 6
@@ -47,7 +49,7 @@ _CONSTANTS = {"pi": math.pi, "e": math.e}
 
 @tool(mcp=True)
 def calculate(expression: Annotated[str, Argument("text")]) -> Result:
-    """Evaluate arithmetic, e.g. round(1200 * 1.05**3, 2).
+    """Evaluate arithmetic, several at once: round(1200 * 1.05**3, 2); 7 / 9
 
     >>> print(calculate("2 + 2"), calculate("0.1 + 0.2"))
     {"result": 4} {"result": 0.3}
@@ -55,11 +57,58 @@ def calculate(expression: Annotated[str, Argument("text")]) -> Result:
     {"result": 0.89}
     >>> print(calculate("1/0"))
     {"error": "Division by zero."}
+    >>> print(calculate("2 + 2; 1/0; 3 * 3"))
+    {"results": [4, {"error": "Division by zero."}, 9]}
+    >>> print(calculate("1;" * 99))
+    {"error": "Give at most 50 expressions at once."}
+    """
+    expressions = _separate(expression)
+    if len(expressions) > MOST_EXPRESSIONS:
+        return _failure(f"Give at most {MOST_EXPRESSIONS} expressions at once.")
+    results = [_outcome(each) for each in expressions]
+    if len(results) > 1:
+        error = results[0].error if all(result.error for result in results) else None
+        return Result(f'{{"results": [{", ".join(result.text for result in results)}]}}', error=error)
+    return results[0] if results[0].error else Result(f'{{"result": {results[0].text}}}')
+
+
+def _separate(text: str) -> list[str]:
+    r"""Split a text into expressions: at semicolons, and at line ends that are outside brackets.
+
+    >>> _separate("1 + 1; (2 +\n 2)\n3;"), _separate(" ")
+    (['1 + 1', ' (2 +\n 2)', '3'], [' '])
+    """
+    expressions, start, depth = [], 0, 0
+    for mark in re.finditer(r"[(\[\]);]|(?<!\\)\n", text):
+        if mark[0] in "([":
+            depth += 1
+        elif mark[0] in ")]":
+            depth -= 1
+        elif depth <= 0:
+            expressions.append(text[start : mark.start()])
+            start = mark.end()
+    return [each for each in (*expressions, text[start:]) if each.strip()] or [text]
+
+
+def _outcome(expression: str) -> Result:
+    """Give one expression's value or error, as JSON.
+
+    >>> _outcome("1 < 2").text
+    'true'
     """
     try:
-        return Result(f'{{"result": {_written(evaluate(expression))}}}')
+        return Result(_written(evaluate(expression)))
     except DocchatError as error:
-        return Result(json.dumps({"error": str(error)}, ensure_ascii=False), error=str(error))
+        return _failure(str(error))
+
+
+def _failure(message: str) -> Result:
+    """Give an error both as JSON and as the result's error.
+
+    >>> print(_failure("Division by zero."))
+    {"error": "Division by zero."}
+    """
+    return Result(json.dumps({"error": message}, ensure_ascii=False), error=message)
 
 
 def evaluate(expression: str) -> Fraction | bool:

@@ -27,6 +27,12 @@ class Latest:
             self.sources = list(dict.fromkeys(replied.citations))
             self.target = next((each for each in self.sources if each.status != "failed"), self.sources[0])
 
+    def forget_sources(self) -> None:
+        """Drop the sources of an answer that has been replaced."""
+        if self.target in self.sources:
+            self.target = None
+        self.sources = []
+
     def note_output(self, printout: Printout) -> None:
         """Take a command's output."""
         output = printout.output

@@ -42,8 +42,8 @@ def verdict_on(citation: Citation, replied: Replied, palette: Palette) -> Badge:
     if citation.status == "verified" and replied.match == "unsure":
         return Badge("≈", "closest passage", palette.muted)
     words: str = citation.status
-    if citation.reason:
-        words += f": {one_line(citation.reason)}"
+    if remark := citation.note or citation.reason:
+        words += f": {one_line(remark)}"
     style = {"verified": palette.success, "unquoted": palette.warning, "failed": palette.error}[citation.status]
     return Badge(SYMBOLS[citation.status], words, style)
 

@@ -44,6 +44,8 @@ class ReplyView:
         self.splitter = Splitter()
         self.blocks: list[Block] = []
         self.replied: Replied | None = None
+        self.is_replaced = False
+        """It was a draft, and takes no room now that its correction has come."""
         self._code: dict[Citation, str] = {}
 
     def feed(self, text: str, is_last: bool = False) -> list[Block]:
@@ -67,7 +69,7 @@ class ReplyView:
 
     def _add_sources(self, replied: Replied) -> list[Block]:
         """Add and give the block that lists the sources, if there are any."""
-        added: list[Block] = [SourceList(self)] if replied.citations or replied.web else []
+        added: list[Block] = [SourceList(self)] if replied.citations or replied.web or replied.unsupported else []
         self.blocks += added
         return added
 
@@ -95,11 +97,13 @@ class ReplyView:
         return list(zip(citations.find(self.replied.text), found, citations.number(found)))
 
     def draw_piece(self, index: int, drawn: Drawn, width: int, palette: Palette) -> Drawn:
-        """Add a piece's Markdown to some lines, with a mark in place of each citation."""
+        """Add a piece's Markdown to some lines, with a mark in place of each citation and after an unbacked figure."""
+        if self.is_replaced:
+            return drawn
         piece = self.splitter.pieces[index]
         source, found = self._mentions(index)
-        parts, at = [piece.prefix], 0
         inserts: list[Text] = []
+        stretches: list[tuple[int, int, str]] = []
         bands: dict[str, list[Text]] = {}
         for mention, citation, number in found:
             insert = self._mark(citation, number, drawn, palette)
@@ -108,9 +112,17 @@ class ReplyView:
                 bands[slot(len(inserts))] = self.draw_code(citation, width - len("▎ "), palette)
             elif stands_alone(source, mention):
                 insert = Text.assemble(clean(mention.place.quote or ""), " ", insert)
-            parts += [source[at : mention.start], slot(len(inserts))]
+            stretches.append((mention.start, mention.end, slot(len(inserts))))
             inserts.append(insert)
-            at = mention.end
+        for start, end in self.replied.unsupported_spans if self.replied else ():
+            if 0 <= start - piece.start < len(source):
+                start, end = start - piece.start, end - piece.start
+                stretches.append((start, end, slot(len(inserts))))
+                inserts.append(Text(clean(source[start:end]) + citations.UNBACKED_MARK, palette.error))
+        parts, at = [piece.prefix], 0
+        for start, end, placeholder in sorted(stretches):
+            parts += [source[at:start], placeholder]
+            at = end
         lines = Drawer(palette, inserts, piece.number, bands=bands).draw("".join(parts) + source[at:], width)
         if lines and not piece.is_tight:
             drawn.add([Text()])
@@ -207,10 +219,15 @@ class SourceList(Block):
 
     def draw(self, width: int, palette: Palette) -> Drawn:
         """Draw a line or two for each source."""
+        if self.reply.is_replaced:
+            return Drawn()
         drawn, replied = Drawn([Text()]), self.reply.replied or Replied("")
         shown_whole = {citation for mention, citation, _ in self.reply.checked if stands_alone(replied.text, mention)}
         for number, citation in enumerate(dict.fromkeys(replied.citations), 1):
             drawn.add(self._source(citation, number, citation not in shown_whole, width, palette), citation)
+        if replied.unsupported:
+            figures = f"{citations.UNBACKED_HEADING}: {clean('; '.join(replied.unsupported))}"
+            drawn.add(wrap(Text(figures, palette.error), width, Text("? ", palette.error)))
         if replied.web and replied.citations:
             drawn.add([Text()])
         if replied.web:

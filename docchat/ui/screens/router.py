@@ -54,6 +54,8 @@ class Router:
     def open(self, target: Target) -> None:
         """Open a place or citation in the viewer, text in the pager, and what is to be changed in the editor."""
         match target:
+            case Citation() if target.query:
+                self.open(Printout(target.query, Output(f"{target.query}\n\n{target.result}")))
             case Place() | Citation() if self._panes.is_active:
                 self.viewer.open(target, self._panes.chat_log.latest.sources)
                 self._panes.open_source(self.viewer)
@@ -91,7 +93,7 @@ class Router:
         """Move the viewer from an earlier answer's source to the new one's, unless the user is reading in it."""
         latest = self._panes.chat_log.latest
         is_free = isinstance(self.viewer.target, Citation) and not self._panes.is_in_source
-        if is_free and isinstance(latest.target, Citation):
+        if is_free and isinstance(latest.target, Citation) and not latest.target.query:
             self.viewer.open(latest.target, latest.sources, is_asked_for=False)
 
     async def _page(self, printout: Printout) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from textual.binding import Binding
 from textual.widget import Widget
 
+from docchat.conversations.exchanges import without_drafts
 from docchat.events import Asked, Event, Notice, Output, Replied, Text, Thought, ToolStarted, TurnEnded
 from docchat.folder import Folder
 from docchat.places import Citation, Place
@@ -51,6 +52,7 @@ class ChatLog(BlockView):
         self._folder = folder
         self.latest = Latest()
         self._reply: "ReplyView | None" = None
+        self._draft: "ReplyView | None" = None
         self._unread: list[str] = []
         self._under_way: list[str] = []
         """What each unfinished turn was asked; a command can overlap a question that is waiting."""
@@ -64,7 +66,7 @@ class ChatLog(BlockView):
         """Forget the conversation."""
         super().clear()
         self.latest, self._unread = Latest(), []
-        self._reply = self._fold = None
+        self._reply = self._draft = self._fold = None
 
     def show(self, event: Event) -> None:
         """Draw one event."""
@@ -98,6 +100,7 @@ class ChatLog(BlockView):
 
     def replay(self, history: Sequence[Event]) -> None:
         """Show a saved conversation; only its end is drawn, until the user scrolls."""
+        history = without_drafts(history)
         for event, following in zip(history, (*history[1:], None)):
             if isinstance(event, Text):
                 replied = following if isinstance(following, Replied) else Replied(event.text)
@@ -189,9 +192,15 @@ class ChatLog(BlockView):
             return
         replied = replied or Replied(reply.splitter.text)
         # Only the last piece can change, unless there are marks to number or half a citation was held back.
-        has_marks = "[" in replied.text or bool(replied.citations)
+        has_marks = "[" in replied.text or bool(replied.citations or replied.unsupported)
         self.changed(*(reply.blocks if has_marks else reply.blocks[-1:]))
         self.add(*reply.finish(replied))
+        if replied.stage == "draft":
+            self._draft = reply
+        elif replied.stage == "correction" and self._draft:
+            self._draft.is_replaced = True
+            self.changed(*self._draft.blocks)
+            self.latest.forget_sources()
         self._after_reply(reply, replied)
         if replied.match and self.is_following:
             self._hold_at(self.blocks.index(reply.blocks[0]))

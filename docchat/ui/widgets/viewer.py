@@ -231,8 +231,9 @@ class Viewer(Vertical):
     def action_source(self, step: int) -> None:
         """Show the answer's next or previous source."""
         if isinstance(self.target, Citation) and self._sources:
-            following = (self._sources.index(self.target) + step) % len(self._sources)
-            self.open(self._sources[following], self._sources)
+            # A computed result is at no place in a file.
+            shown = [each for each in self._sources if not each.query or each == self.target]
+            self.open(shown[(shown.index(self.target) + step) % len(shown)], self._sources)
 
     def action_next_view(self) -> None:
         """Show the same part of the page in the next view."""

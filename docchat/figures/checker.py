@@ -1,0 +1,179 @@
+"""The check of an answer's figures against what it cites, what was computed, and what the user said."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+
+from docchat.citations import Computation, find
+from docchat.documents import Library
+from docchat.errors import DocchatError
+from docchat.figures.cited import cited_evidence
+from docchat.figures.claims import LOOK_BACK, Claim, claims
+from docchat.figures.evidence import Evidence, figures_in
+from docchat.figures.numbers import YEAR, Number
+from docchat.figures.units import stated_scales
+from docchat.places import Citation
+from docchat.utils.job import Job
+
+EVERY_SCALE = frozenset([10**3, 10**6, 10**9])
+_ONLY_A_NUMBER = re.compile(r"/calculate[\s(+-]*[\d.]+[\s)]*")
+_CHANGE_OF_SCALE = re.compile(r"/\s*(?:1_?000|1e|10\s*(?:\*\*|\^))", re.IGNORECASE)
+_LIST_ITEM = re.compile(r"^ ?(?:[-*•]|\d+[.)]) ", re.MULTILINE)
+_TABLE_ROW = re.compile(r"^\|(?![\s|:-]*$)", re.MULTILINE)
+_NAME_BEFORE = re.compile(r"(?<![.!?:\n] )(?<=[ (])[A-Z][\w&]* $")
+
+
+@dataclass(frozen=True)
+class Background:
+    """What a conversation holds, apart from an answer's citations, that may back a figure.
+
+    >>> unbacked(library, "Yes, 40.", [], Background(questions=["Is it 40?"]), Job())
+    []
+    """
+
+    questions: Sequence[str] = ()
+    results: Sequence[Computation] = ()
+    remarks: Sequence[str] = ()
+    """What cannot be cited, such as today's date, a count of files or a web page. It backs only an uncited sentence."""
+    files: Sequence[str] = ()
+    """The files that were read, the latest first."""
+
+
+def unbacked(
+    library: Library, answer: str, citations: Sequence[Citation], background: Background, job: Job
+) -> list[tuple[int, int]]:
+    """Give the start and end of each figure in an answer that nothing backs. `citations` are its own, checked.
+
+    >>> from docchat.citations import check_all
+    >>> answer = 'Notice is 30 days, not 90 [Acme MSA.txt:3 "written notice"].'
+    >>> spans = unbacked(library, answer, check_all(library, answer), Background(), Job())
+    >>> [answer[start:end] for start, end in spans]
+    ['30']
+    """
+    check = FigureCheck(library, answer, citations, background, job)
+    return [(claim.figure.start, claim.figure.start + len(claim.written)) for claim in check.unbacked()]
+
+
+class FigureCheck:
+    """One answer's figures and sources. A sentence with citations rests on those, and one with none on any.
+
+    >>> [claim.written for claim in FigureCheck(library, "It costs $5.", [], Background(), Job()).unbacked()]
+    ['$5']
+    """
+
+    def __init__(
+        self, library: Library, answer: str, citations: Sequence[Citation], background: Background, job: Job
+    ) -> None:
+        """Find the figures; no source is read until one of them needs it."""
+        self._library, self._answer, self._citations = library, answer, citations
+        self._background, self._job = background, job
+        names = [*background.files, *(citation.place.path for citation in citations)]
+        self._claims = claims(answer, find(answer), names)
+        self._read: dict[Citation, list[Evidence]] = {}
+
+    def unbacked(self) -> list[Claim]:
+        """List the figures that nothing backs."""
+        left = [claim for claim in self._claims if claim not in self._sourced]
+        return [claim for claim in left if not self._is_backed_otherwise(claim)]
+
+    @cached_property
+    def _sourced(self) -> set[Claim]:
+        """The figures that are in what their sentence cites."""
+        return {claim for claim in self._claims if any(each.backs(claim) for each in self._evidence(claim.cited))}
+
+    def _is_backed_otherwise(self, claim: Claim) -> bool:
+        """Tell whether a figure that is not in what it cites has some other source."""
+        self._job.check()
+        others = [self._questions, *self._results]
+        if not claim.cited:
+            others.append(self._remarks)
+        if any(evidence.backs(claim) for evidence in others):
+            return True
+        return self._counts_the_answer(claim) or self._is_in_a_name(claim) or self._is_carried_over(claim)
+
+    def _evidence(self, indexes: Sequence[int] = ()) -> list[Evidence]:
+        """Read what some citations offer, or with none named, all of them. A failed one offers nothing."""
+        chosen = [self._citations[index] for index in indexes] or self._citations
+        for citation in chosen:
+            if citation not in self._read:
+                self._read[citation] = self._offered_by(citation)
+        return [evidence for citation in dict.fromkeys(chosen) for evidence in self._read[citation]]
+
+    def _offered_by(self, citation: Citation) -> list[Evidence]:
+        """Read one citation's evidence. That of a computed result is among the conversation's results."""
+        if citation.status == "failed" or citation.query:
+            return []
+        try:
+            return cited_evidence(self._library.open(citation.place.path, self._job), citation.place, self._job)
+        except (DocchatError, OSError):  # An image may be cited, but has no text.
+            return []
+
+    @cached_property
+    def _questions(self) -> Evidence:
+        """The figures that the user gave."""
+        return Evidence(figures_in("\n".join(self._background.questions)))
+
+    @cached_property
+    def _remarks(self) -> Evidence:
+        """The figures in what cannot be cited."""
+        return Evidence(figures_in("\n".join(self._background.remarks)))
+
+    @cached_property
+    def _results(self) -> list[Evidence]:
+        """The computed figures. A result has no scale of its own, so it may be in any that its inputs were in."""
+        scales: set[int | Decimal] = {scale for evidence in self._evidence() for scale in evidence.scales}
+        inputs = [*(claim.figure for claim in self._sourced), *self._questions.figures]
+        inputs += [figure for evidence in self._evidence() for figure in evidence.figures]
+        scales.update(figure.scale for figure in inputs if isinstance(figure, Number))
+        scales.update(stated_scales("\n".join(self._background.questions)))
+        found = []
+        for result in self._background.results:
+            if _ONLY_A_NUMBER.fullmatch(result.command):  # Nothing was worked out.
+                continue
+            evidence = Evidence(figures_in(result.output), frozenset(scales) | stated_scales(result.output))
+            if _CHANGE_OF_SCALE.search(result.command):
+                evidence = replace(evidence, scales=EVERY_SCALE)
+            found.append(evidence)
+        return found
+
+    def _counts_the_answer(self, claim: Claim) -> bool:
+        """Tell whether a figure is the number of the answer's own items, rows or sources, which a reader can count."""
+        figure = claim.figure
+        if not isinstance(figure, Number) or figure.kind:
+            return False
+        counts = {len({self._citations[index].place.path for index in claim.cited})} - {1}
+        if not claim.cited or self._answer[figure.end :].partition("\n")[0].rstrip("* ").endswith(":"):
+            files = {citation.place.path for citation in self._citations}
+            rows = len(_TABLE_ROW.findall(self._answer)) - 1  # The first is the header.
+            counts |= {len(_LIST_ITEM.findall(self._answer)), rows, len(files)}
+        return figure.readings[0].value in counts - {0}
+
+    def _is_in_a_name(self, claim: Claim) -> bool:
+        """Tell whether a figure ends a name, as in "S&P 500", that stands near a cited place."""
+        start = claim.figure.start
+        name = _NAME_BEFORE.search(self._answer, max(start - LOOK_BACK, 0), start)
+        if claim.figure.kind or not name:
+            return False
+        whole = re.compile(rf"{re.escape(name[0] + claim.written)}(?![.,]?\d)")
+        return any(whole.search(evidence.page) for evidence in self._evidence())
+
+    def _is_carried_over(self, claim: Claim) -> bool:
+        """Tell whether a sentence only repeats a figure or date from elsewhere in the answer, and its source agrees."""
+        kind = claim.figure.kind
+        is_dated = kind in ("date", YEAR)
+        if is_dated:
+            is_elsewhere = any(evidence.backs(claim) for evidence in self._evidence())
+        else:
+            is_elsewhere = any(other.written == claim.written and other.figure.kind == kind for other in self._sourced)
+        if not is_elsewhere:
+            return False
+        # A figure of the same kind in its source, which the sentence does not give, is what it should have said.
+        rival_kinds = ("date", YEAR) if is_dated else (kind, "")
+        neighbours = [other for other in self._claims if other.sentence == claim.sentence]
+        return not any(
+            figure.kind in rival_kinds and not any(evidence.agrees(other, figure) for other in neighbours)
+            for evidence in self._evidence(claim.cited)
+            for figure in evidence.figures
+        )
