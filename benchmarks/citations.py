@@ -120,9 +120,10 @@ def rows_of(path, pages):
     """List the rows that have a label and a row below, each as its place, its cells and those below."""
     rows = []
     for page, text in pages:
-        lines = [[cell.strip() for cell in line.split("|") if cell.strip()] for line in text.split("\n")]
+        written = text.split("\n")
+        lines = [[cell.strip() for cell in line.split("|") if cell.strip()] for line in written]
         for line, (cells, below) in enumerate(zip(lines, lines[1:]), 1):
-            if len(cells) > 1 and len(below) > 1 and re.match("[A-Za-z]{3}", cells[0]):
+            if len(cells) > 1 and len(below) > 1 and re.match(r"(?:\| )?[A-Za-z]{3}", written[line - 1]):
                 rows.append((Place(path, page, line, line), cells, below))
     return rows
 

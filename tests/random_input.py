@@ -45,7 +45,7 @@ LINES = (
 )
 ANSWER = (
     '## Terms\n\nMaria [notes.md:3 "Maria owns"], free [src/cart.py:1 "def shipping(cents): return 0"] and '
-    '[deal.pdf p.2 "ninety days"] [guide.md:5].\n\n| a | b |\n|---|--:|\n| one | 2 |\n\n```python\nshipping(1)\n```\n'
+    '[deal.pdf p.2 "ninety days"] [guide.md:5].\n\n| a | b |\n|---|--:|\n| one | 90 |\n\n```python\nshipping(1)\n```\n'
 )
 SIZES = ((1, 1), (4, 20), (20, 3), (40, 20), (69, 24), (80, 24), (119, 30), (120, 40), (120, 40), (170, 45))
 PAUSES = (0, 0, 0, 0.002, 0.01, 0.03, 0.1)

@@ -253,7 +253,7 @@ Free from **$50** [src/cart.py:2 "cents >= 5000"], see [notes.md:1].
 
 | Cart | Cost |
 |---|--:|
-| $49.99 | $4.99 |
+| $50.00 | $0.00 |
 
 ```python
 shipping(5000)  # 0

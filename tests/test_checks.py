@@ -15,6 +15,7 @@ from docchat.events import Replied, ToolFinished
 from docchat.figures import Background, unbacked
 from docchat.places import Place
 from docchat.utils.job import Job
+from tests.driving import running
 from tests.talking import events
 
 REPORT = """\
@@ -174,3 +175,21 @@ def test_a_notice_about_other_files_is_sent_once(groq, fake):
     events(groq(*calls, "Done."), "Look.")
     results = [message["content"] for message in fake.requests[-1]["messages"] if message["role"] == "tool"]
     assert [".env" in result for result in results] == [True, False, True]
+
+
+async def test_the_app_replaces_a_draft_marks_a_figure_and_opens_a_query(groq, fake):
+    """A resumed conversation looks the same."""
+    cited = '[sales.csv "14.75"]'
+    query = fake.call("table", path="sales.csv", sql="select sum(cost) as total from t")
+    chat = groq(query, f"Draft of $99 {cited}.", f"It is $14.75, or **$77** with tax {cited}.")
+    async with running(chat) as ui:
+        await ui.send("Total?")
+        await ui.until(lambda: "$77[?] with tax [1✓]" in ui.log and "Draft of" not in ui.log)
+        assert "? Figures that no source backs: $77" in ui.log and "computed by /table sales.csv" in ui.log
+        live = ui.log
+        ui.panes.chat_log.clear()
+        ui.panes.chat_log.replay(chat.session.transcript)
+        await ui.until(lambda: "$77[?]" in ui.log)
+        assert "Draft of" not in ui.log and ui.log in live
+        await ui.press("ctrl+o")
+        await ui.until("(read all 2 rows of t)")

@@ -36,7 +36,7 @@ def nearest_line(library: Library, citation: Citation, job: Job) -> Place | None
         return None
     claimed = citation.place
     wanted = _words(claimed.quote or "")
-    best, best_rank = None, (0.0, 0, 0)
+    best, best_rank = None, (0.0, False, 0, 0)
     for place in _stretches(document, job):
         words = _words(place.quote or "")
         share = len(wanted & words) / max(len(wanted), 1)
@@ -44,10 +44,21 @@ def nearest_line(library: Library, citation: Citation, job: Job) -> Place | None
             continue
         if place.page == claimed.page:
             share += CLAIMED_PAGE_BONUS
-        rank = (share, -len(words), -abs((place.line or 1) - (claimed.line or 1)))
+        # A misquoted figure is nearer to the row that has the true one than to a heading of the same words.
+        is_alike = _has_digit(place.quote) == _has_digit(claimed.quote)
+        rank = (share, is_alike, -len(words), -abs((place.line or 1) - (claimed.line or 1)))
         if rank > best_rank:
             best, best_rank = place, rank
     return best
+
+
+def _has_digit(text: str | None) -> bool:
+    """Tell whether some words include a number.
+
+    >>> _has_digit("Rent | 500"), _has_digit("Rent")
+    (True, False)
+    """
+    return any(map(str.isdigit, text or ""))
 
 
 def _words(text: str) -> set[str]:

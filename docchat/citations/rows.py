@@ -139,11 +139,13 @@ def tokens(text: str) -> list[Token]:
         if token["gap"]:
             follows_gap = True
         elif token["sign"]:
-            leads = re.match(r" ?[-(.]*\d", folded[token.end() :])
-            if found and not leads and found[-1].text[-1].isdigit():
+            rest = folded[token.end() :]
+            if found and found[-1].text[-1].isdigit() and not re.match(r" ?[-(.]*\d", rest):
                 found[-1] = found[-1]._replace(currency=token[0])
-            else:
+            elif re.match(r"[\s,;(.-]*(?:\d|$)", rest):
                 sign = token[0]
+            else:  # It names a column's unit, as in "$m".
+                found.append(Token(token[0], "", follows_gap))
         elif not token["separator"]:
             found.append(Token(token[0], "", follows_gap))
             follows_gap = False
@@ -214,9 +216,9 @@ def _cells(row: Sequence[str], header: Sequence[Sequence[str]]) -> list[Cell]:
     for column, text in enumerate(row):
         unmarked = _MARK_AFTER_CELL.sub("", FOOTNOTE.sub("", text))
         forms = [tokens(form) for form in dict.fromkeys([text, unmarked])]
-        names = [tokens(line[column]) for line in header if column < len(line)]
+        names = [tokens(line[column]) for line in header if column < len(line) and re.search(r"\w", line[column])]
         if all(forms):
-            cells.append(Cell(forms, [name for name in names if name], starts_row=not cells))
+            cells.append(Cell(forms, names, starts_row=not cells))
     return cells
 
 

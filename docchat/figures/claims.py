@@ -37,7 +37,8 @@ _NOT_FIGURES = re.compile(
 )
 _FILE_OR_ADDRESS = re.compile(r"(?<![\w./@-])[\w./@-]{1,240}\.[a-z][a-z\d]{1,4}\b(?::\d+(?:-\d+)?)?")
 _NUMBERED_POINT = re.compile(r"(?<![\w$€£])\(?(\d)\)(?= \S)")
-_IN_A_NAME = re.compile(r"(?:[A-Za-z_#]|[A-Z][A-Za-z]*-|[A-Za-z]\d*[-.]?\d+[-.])$")
+# What comes just before digits that are part of a name or of code: Q3, INV-1042, v1.2, row[0].
+_IN_A_NAME = re.compile(r"(?:[A-Za-z_#\]]|[\w\x1b]\[|[A-Z][A-Za-z]*-|[A-Za-z]\d*[-.]?\d+[-.])$")
 _ENDS_A_NAME = re.compile(r"[A-Z_](?![a-z])|[A-Za-z]+\d")
 _HEDGE = re.compile(
     r"""(?:(?P<about>\babout|\baround|\broughly|\bapprox(?:imately|\.)?|\bsome|\bcirca|\bclose\ to|[~≈约])
