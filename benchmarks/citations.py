@@ -94,7 +94,7 @@ ALTERED = {
 # These take a row's filled cells, and those of the row below it.
 TRUE_ROWS = {
     "commas between cells": lambda cells, below: ", ".join(cells),
-    "sign dropped": lambda cells, below: "$" in "".join(cells) and " ".join(cells).replace("$", ""),
+    "sign dropped": lambda cells, below: "$" in "".join(cells) and re.sub(r"\$(?=[ (]?\d)", "", " ".join(cells)),
     "sign added": lambda cells, below: "$" in "".join(below) and is_figure(cells[1]) and f"{cells[0]} ${cells[1]}",
     "label and value": lambda cells, below: f"{cells[0]}: {cells[-1]}",
     "footnote left out": lambda cells, below: (

@@ -109,7 +109,10 @@ class ToolStarted:
     by: Literal["user", "model"]
     command: str
     is_quote_mode: bool = False
-    """docchat itself made this call or step, as quote mode does. `by` is then "model", since programs know only its two values."""
+    """docchat itself made this call or step, as quote mode does.
+
+    `by` is then "model", since programs know only its two values.
+    """
 
     @property
     def actor(self) -> str:

@@ -142,7 +142,7 @@ def tokens(text: str) -> list[Token]:
             rest = folded[token.end() :]
             if found and found[-1].text[-1].isdigit() and not re.match(r" ?[-(.]*\d", rest):
                 found[-1] = found[-1]._replace(currency=token[0])
-            elif re.match(r"[\s,;(.-]*(?:\d|$)", rest):
+            elif re.match(r"[\s,;(.]*(?:[-\d]|$)", rest):
                 sign = token[0]
             else:  # It names a column's unit, as in "$m".
                 found.append(Token(token[0], "", follows_gap))
