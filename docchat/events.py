@@ -1,7 +1,7 @@
 """The closed set of events that `Chat.stream` yields and every front end draws."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ NoticeKind = Literal["info", "coverage", "assumption", "warning"]
 not done ("warning"), or none of these."""
 OutputStyle = Literal["text", "table", "row", "heading", "stream", "stderr", "findings"]
 RowOutcome = Literal["answered", "not_found", "unread"]
+ColumnKind = Literal["number", "date", "text"]
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,30 @@ class Replied:
 
 
 @dataclass(frozen=True)
+class TypedTable:
+    """A table's values, for a screen to lay out. One from a saved conversation may be partial, and has them as text.
+
+    >>> events(chat, "/table sales.csv from t")[-2].tables[0].kinds
+    ('text', 'number')
+    """
+
+    columns: tuple[str, ...]
+    kinds: tuple[ColumnKind, ...]
+    rows: Sequence[Sequence[Any]]
+    title: str = ""
+    is_partial: bool = False
+
+
+@dataclass(frozen=True)
+class CellAnswer:
+    """What came of asking one file one question, in a row that has several answers."""
+
+    outcome: RowOutcome
+    citations: tuple[Citation, ...] = ()
+    match: Match | None = None
+
+
+@dataclass(frozen=True)
 class Output:
     """Whole lines of a command's output. The other fields say how a screen can show them best.
 
@@ -92,6 +117,10 @@ class Output:
     """For a "row": what came of its file."""
     citations: tuple[Citation, ...] = ()
     """For a "row": the checked citations that its last cell lists."""
+    answers: tuple[CellAnswer, ...] = ()
+    """For a "row": one for each cell after the file's, in place of the two above. A screen adds their marks."""
+    tables: tuple[TypedTable, ...] = ()
+    """For a "table": what its text was drawn from."""
 
 
 @dataclass(frozen=True)

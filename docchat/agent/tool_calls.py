@@ -167,9 +167,8 @@ async def call_for_user(turn: Turn, call: ToolCall) -> None:
     turn.finish_with(error=result.error, data=result.data, is_error_shown=bool(result.error and result.text))
     if result.text or not result.error:
         style = tool_named(call.name).traits.style
-        turn.show(
-            Output(result.text, style, result.places, result.source, image=result.image, everything=result.everything)
-        )
+        output = Output(result.text, style, result.places, result.source, image=result.image)
+        turn.show(replace(output, everything=result.everything, tables=result.tables))
 
 
 async def call_before_question(turn: Turn, calls: Sequence[ToolCall]) -> None:

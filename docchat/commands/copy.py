@@ -36,9 +36,9 @@ def last_clipping(session: Session) -> Clipping | None:
             case Replied(text=text):
                 return Clipping("answer", text)
             case Output(style="row") as row:
-                return Clipping("table", _tabbed(_rows_ending([*events, row])))
+                return Clipping("table", tabbed(_rows_ending([*events, row])))
             case Output(style="table") if _is_query_result(events) and "table" in session.kept:
-                return Clipping("table", _tabbed(session.kept["table"]))
+                return Clipping("table", tabbed(session.kept["table"]))
             case Output(style="table", text=text):
                 return Clipping("table", text)
     return None
@@ -69,10 +69,10 @@ def _is_query_result(before: Sequence[Event]) -> bool:
     return call is not None and bool(call.arguments.get("sql"))
 
 
-def _tabbed(rows: Iterable[Sequence[Any]]) -> str:
+def tabbed(rows: Iterable[Sequence[Any]]) -> str:
     r"""Write rows as a spreadsheet pastes them, with nothing that it would run.
 
-    >>> _tabbed([["=A1", 4]])
+    >>> tabbed([["=A1", 4]])
     "'=A1\t4"
     """
     return as_csv(rows, dialect="excel-tab").replace("\r\n", "\n").removesuffix("\n")

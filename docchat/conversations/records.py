@@ -3,17 +3,33 @@
 A field may be added to a record if its event has a default for it, which older records then get.
 """
 
-from dataclasses import fields
+from collections.abc import Iterable
+from dataclasses import fields, replace
 from typing import Any
 
-from docchat.events import Asked, Event, Notice, Output, Replied, Text, ToolFinished, ToolStarted, TurnEnded
+from docchat.events import (
+    Asked,
+    CellAnswer,
+    Event,
+    Notice,
+    Output,
+    Replied,
+    Text,
+    ToolFinished,
+    ToolStarted,
+    TurnEnded,
+    TypedTable,
+)
 from docchat.places import Citation, Place
+from docchat.tables.plain_table import spell
 
+MOST_SAVED_CHARACTERS = 100_000
+"""Of a table's rows."""
 _KINDS: dict[str, tuple[type[Event], tuple[str, ...]]] = {
     "asked": (Asked, ("text",)),
     "text": (Text, ("text",)),
     "replied": (Replied, ("text", "citations", "web", "match", "unsupported", "unsupported_spans", "stage")),
-    "output": (Output, ("text", "style", "places", "source", "cells", "outcome", "citations")),
+    "output": (Output, ("text", "style", "places", "source", "cells", "outcome", "citations", "answers", "tables")),
     "tool_started": (ToolStarted, ("id", "name", "arguments", "by", "command", "is_quote_mode")),
     "tool_finished": (ToolFinished, ("id", "sent", "error", "seconds")),
     "notice": (Notice, ("text", "kind")),
@@ -33,16 +49,44 @@ def to_record(event: Event) -> dict[str, Any] | None:
     return None
 
 
-def plain(value: Place | Citation) -> dict[str, Any]:
+def plain(value: Place | Citation | CellAnswer | TypedTable) -> dict[str, Any]:
     """Turn what JSON cannot hold into what it can.
 
     >>> plain(Place("a.pdf", 3))
     {'path': 'a.pdf', 'page': 3, 'line': None, 'end_line': None, 'quote': None}
     """
+    if isinstance(value, TypedTable):
+        value = _saved_part(value)
     saved = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, Citation) and not value.query:
         del saved["query"], saved["result"]  # Without them, the first release can still read the citation.
     return saved
+
+
+def _saved_part(table: TypedTable) -> TypedTable:
+    """Give a table's first rows, with their values as text.
+
+    >>> saved = _saved_part(TypedTable(("n",), ("number",), [[10_000]] * 90_000)); saved.rows[0], saved.is_partial
+    (['10000'], True)
+    """
+    rows: list[list[str]] = []
+    size = 0
+    for row in table.rows:
+        spelled = [spell(value) for value in row]
+        size += len(" ".join(spelled)) + 1
+        if size > MOST_SAVED_CHARACTERS:
+            return replace(table, rows=rows, is_partial=True)
+        rows.append(spelled)
+    return replace(table, rows=rows)
+
+
+def _citations(saved: Iterable[Any]) -> tuple[Citation, ...]:
+    """Rebuild citations.
+
+    >>> _citations([{"place": {"path": "a.md"}, "status": "unquoted"}])[0].place.path
+    'a.md'
+    """
+    return tuple(Citation(**each | {"place": Place(**each["place"])}) for each in saved)
 
 
 def from_record(record: dict[str, Any]) -> Event:
@@ -60,8 +104,15 @@ def from_record(record: dict[str, Any]) -> Event:
     if values.get("source"):
         values["source"] = Place(**values["source"])
     if "citations" in values:
-        values["citations"] = tuple(
-            Citation(**each | {"place": Place(**each["place"])}) for each in values["citations"]
+        values["citations"] = _citations(values["citations"])
+    if "answers" in values:
+        values["answers"] = tuple(
+            CellAnswer(**each | {"citations": _citations(each["citations"])}) for each in values["answers"]
+        )
+    if "tables" in values:
+        values["tables"] = tuple(
+            TypedTable(**each | {"columns": tuple(each["columns"]), "kinds": tuple(each["kinds"])})
+            for each in values["tables"]
         )
     if "web" in values:
         values["web"] = tuple((title, url) for title, url in values["web"])

@@ -100,6 +100,14 @@ class Library:
         url, size = self._extraction().workers.run("docchat.documents.images:prepare", entry, job)
         return url, size
 
+    def printed(self, entry: Entry, page: int, lines: Sequence[int], job: Job) -> tuple[bytes, int, float | None]:
+        """Draw a PDF's page or a scan with some lines highlighted, as `draw_page` in printed.py does."""
+        from docchat.documents.extractor import has_ocr
+
+        task = "docchat.documents.printed:draw_page"
+        png, page_count, highlight = self._extraction().workers.run(task, entry, job, page, list(lines), has_ocr())
+        return png, page_count, highlight
+
     def read_all(
         self,
         entries: Iterable[Entry],

@@ -5,6 +5,7 @@ from decimal import Decimal
 from itertools import accumulate
 from typing import Any
 
+from docchat.events import TypedTable
 from docchat.tables.plain_table import draw, spell
 from docchat.tables.records import Answer, Rows, Sheet
 from docchat.tables.sql import as_typed
@@ -80,15 +81,24 @@ def describe(answer: Answer) -> str:
     region  VARCHAR        North
     cost    DECIMAL(38,2)  10.50
     """
-    drawn = []
+    return "\n\n".join(f"{table.title}\n{draw(table.columns, table.rows)}" for table in column_lists(answer))
+
+
+def column_lists(answer: Answer) -> tuple[TypedTable, ...]:
+    """List each table's columns with their types and a value.
+
+    >>> column_lists(folder.tables.ask("sales.csv"))[0].rows[0]
+    ['region', 'VARCHAR', 'North']
+    """
+    tables = []
     for sheet, sample in zip(answer.sheets, answer.results):
         rows = []
         for index, (name, sql_type) in enumerate(sheet.columns.items()):
             example = next((row[index] for row in sample.rows if row[index] is not None), None)
             rows.append([name, sql_type, one_line(spell(example), LONGEST_EXAMPLE)])
         heading = f"{spell(sheet.label)}: {count(sheet.row_count, 'row')}"
-        drawn.append(f"{heading}\n{draw(['column', 'type', 'example'], rows)}")
-    return "\n\n".join(drawn)
+        tables.append(TypedTable(("column", "type", "example"), ("text", "text", "text"), rows, heading))
+    return tuple(tables)
 
 
 def describe_briefly(answer: Answer, tokens: int) -> str:

@@ -1,13 +1,16 @@
 """Rows as an aligned plain-text table."""
 
 import json
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 
+from docchat.events import ColumnKind, TypedTable
 from docchat.utils.columns import aligned_row, natural_widths, text_width
 from docchat.utils.text import clean
 
 WIDEST_PADDING = 60
+_DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])(?:-\d\d(?:[T ][\d:.+-]+)?)?")
 
 
 def spell(value: object) -> str:
@@ -43,6 +46,24 @@ def draw(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     spelled.insert(1, ["─" * width for width in widths])
     to_right = [_is_numeric([row[index] for row in rows]) for index in range(len(columns))]
     return "\n".join("".join(aligned_row(row, widths, text_width, to_right)).rstrip() for row in spelled)
+
+
+def typed(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> TypedTable:
+    """Say what each column holds. A month such as 2025-03 counts as a date.
+
+    >>> typed(["month", "cost", "note"], [["2025-03", 4, None]]).kinds
+    ('date', 'number', 'text')
+    """
+    kinds: list[ColumnKind] = []
+    for index in range(len(columns)):
+        values = [row[index] for row in rows if row[index] is not None]
+        if _is_numeric(values):
+            kinds.append("number")
+        elif values and all(isinstance(value, str) and _DATE.fullmatch(value) for value in values):
+            kinds.append("date")
+        else:
+            kinds.append("text")
+    return TypedTable(tuple(columns), tuple(kinds), rows)
 
 
 def _is_numeric(values: list[object]) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, ParamSpec
 
 from docchat.errors import DocchatError, explain
-from docchat.events import NoticeKind, OutputStyle
+from docchat.events import NoticeKind, OutputStyle, TypedTable
 from docchat.places import Place
 from docchat.workspace import is_path_safe
 
@@ -39,6 +39,8 @@ class Result:
     """The place that each line of `text` opens, by its index from 0."""
     source: Place | None = None
     """The part of a file that `text` is, for syntax colours and the viewer."""
+    tables: tuple[TypedTable, ...] = ()
+    """What `text` was drawn from, for a screen to lay out as a grid."""
     image: str | None = None
     """An effect: this data URL joins the conversation."""
     compacts: bool = False

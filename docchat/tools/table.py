@@ -39,7 +39,7 @@ def table(
     """
     require_safe(path)
     from docchat.tables import format as wording
-    from docchat.tables.plain_table import draw
+    from docchat.tables.plain_table import draw, typed
     from docchat.tables.records import MOST_ROWS
 
     context = current()
@@ -55,7 +55,8 @@ def table(
     kept_back = max(LEAST_KEPT_BACK, estimate("\n".join(notices)) + NOTICE_MARGIN)
     room = max(context.room // 3, context.room - kept_back)
     if not sql:
-        return Result(wording.describe(answer), wording.describe_briefly(answer, room), notices=tuple(notices))
+        briefly, tables = wording.describe_briefly(answer, room), wording.column_lists(answer)
+        return Result(wording.describe(answer), briefly, notices=tuple(notices), tables=tables)
     result = answer.results[0]
     if result.is_cut:
         kept = count(len(result.rows), "row")
@@ -66,6 +67,7 @@ def table(
         wording.result_briefly(answer, room),
         notices=tuple(notices),
         data=wording.as_json(result),
+        tables=(typed(result.columns, result.rows),),
         everything=(lambda: iter([text])) if len(text) > PREVIEW_CHARACTERS else None,
     )
 

@@ -15,7 +15,7 @@ from docchat.events import Event, Replied
 from docchat.ui import themes
 from docchat.ui.dialog import AppDialog
 from docchat.ui.leftovers import Leftovers, Unfinished
-from docchat.ui.messages import EditAsked, OpenAsked, SendAsked, SourceMarked, UnsavedEdit
+from docchat.ui.messages import CopyAsked, EditAsked, OpenAsked, SendAsked, SourceMarked, UnsavedEdit
 from docchat.ui.safety import SteadyApp
 from docchat.ui.screens.modal import Modal
 from docchat.ui.screens.panes import Panes
@@ -158,7 +158,9 @@ class DocchatApp(SteadyApp):
             self.router.follow_answer()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """Leave Ctrl+F and Ctrl+Y to a viewer or editor that has the keyboard."""
+        """Leave Ctrl+F and Ctrl+Y to a viewer or editor that has the keyboard, and Ctrl+C to a grid's selection."""
+        if action == "interrupt":
+            return getattr(self.focused, "anchor_cell", None) is None
         if action == "filter":
             return len(self.screen_stack) == 1 and not self.panes.is_in_source
         return action != "copy_last" or len(self.screen_stack) == 1
@@ -170,6 +172,10 @@ class DocchatApp(SteadyApp):
     def on_open_asked(self, message: OpenAsked) -> None:
         """Open a citation, hit, output or trace row."""
         self.router.open(message.target)
+
+    def on_copy_asked(self, message: CopyAsked) -> None:
+        """Copy a grid's cells."""
+        self.run_worker(self._copy(message.text, message.what))
 
     def on_source_marked(self, message: SourceMarked) -> None:
         """Move the open source along with the log's cursor."""

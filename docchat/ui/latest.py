@@ -19,7 +19,8 @@ class Latest:
         self.target: Target | None = None
         self.sources: list[Citation] = []
         """The distinct citations of the last answer that had any, in the order of their numbers."""
-        self._rows: list[Output] = []
+        self.rows: list[Output] = []
+        """The heading and rows of the last table that came a row at a time."""
 
     def note_reply(self, replied: Replied) -> None:
         """Take an answer, whose first sound source is the one to open."""
@@ -44,6 +45,6 @@ class Latest:
     def note_row(self, printout: Printout) -> None:
         """Take the heading or the next row of a table that comes a row at a time."""
         if printout.output.style == "heading":
-            self._rows = []
-        self._rows.append(printout.output)
-        self.target = replace(printout, rows=self._rows)
+            self.rows = []
+        self.rows.append(printout.output)
+        self.target = replace(printout, rows=self.rows)

@@ -56,6 +56,14 @@ class OpenAsked(Message):
 
 
 @dataclass
+class CopyAsked(Message):
+    """The user wants this text on the clipboard. `what` names it, as in "4 cells"."""
+
+    text: str
+    what: str
+
+
+@dataclass
 class SourceMarked(Message):
     """The user stepped to this source, so a viewer that is open beside the chat should follow."""
 

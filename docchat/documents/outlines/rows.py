@@ -69,12 +69,31 @@ def delimited_table(text: str, last_line: int) -> list[TableSpan]:
     >>> delimited_table("Sales report\n\nregion;cost\nNorth;10,5\nSouth;4", 5)
     [TableSpan(page=None, line=3, end_line=5, header_rows=1)]
     """
-    lines = [_QUOTED.sub("x", line) for line in text.split("\n", LINES_TO_SAMPLE)[:LINES_TO_SAMPLE]]
-    shapes = Counter((mark, line.count(mark)) for mark in "\t;|," for line in lines if mark in line)
-    if not shapes:
+    mark, usual = usual_separator(text)
+    if not mark:
         return []
-    mark, usual = shapes.most_common(1)[0][0]
+    lines = _sampled(text)
     full = [number for number, line in enumerate(lines, 1) if line.count(mark) == usual]
     # A title that a spreadsheet saved is padded with empty cells.
     several_cells = [number for number in full if mark in lines[number - 1].strip(f"{mark} ")]
     return [TableSpan(None, (several_cells or full)[0], last_line)]
+
+
+def usual_separator(text: str) -> tuple[str, int]:
+    r"""Give the mark that parts a CSV or TSV file's cells, if any, and how many of it most lines have.
+
+    >>> usual_separator("region;cost\nNorth;10,5"), usual_separator("one column")
+    ((';', 1), ('', 0))
+    """
+    lines = _sampled(text)
+    shapes = Counter((mark, line.count(mark)) for mark in "\t;|," for line in lines if mark in line)
+    return shapes.most_common(1)[0][0] if shapes else ("", 0)
+
+
+def _sampled(text: str) -> list[str]:
+    """Give the first lines, with what is in quotes blanked.
+
+    >>> _sampled('"Doe, J",4')
+    ['x,4']
+    """
+    return [_QUOTED.sub("x", line) for line in text.split("\n", LINES_TO_SAMPLE)[:LINES_TO_SAMPLE]]

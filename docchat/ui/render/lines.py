@@ -7,8 +7,10 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from rich.console import Console
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
+from textual.strip import Strip
 
 from docchat.ui.render.selection import joint
 from docchat.ui.themes import Palette
@@ -92,6 +94,17 @@ def shade(lines: list[Text], width: int, style: Style) -> list[Text]:
         line.pad_right(max(0, width - line.cell_len))
         line.stylize_before(style)
     return lines
+
+
+def finished(line: Text, base: Style) -> Strip:
+    """Turn a line into what the screen takes.
+
+    >>> finished(Text("Fees", "bold"), Style())._segments
+    [Segment('Fees', Style(bold=True))]
+    """
+    line = line.copy()
+    line.stylize_before(line.style)
+    return Strip(Segment.apply_style(line.render(CONSOLE), base))
 
 
 def code_band(code: list[Text], width: int, palette: Palette) -> list[Text]:

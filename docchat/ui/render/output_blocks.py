@@ -1,11 +1,10 @@
-"""A command's output in the log: its first lines, an image's preview, or the rows of an /each table."""
+"""A command's output in the log: its first lines, or an image's preview."""
 
 import base64
 import io
 import re
 from dataclasses import dataclass, replace
 
-from rich.cells import cell_len
 from rich.color import Color
 from rich.style import Style
 from rich.text import Text
@@ -14,7 +13,8 @@ from docchat.events import Output
 from docchat.places import Place
 from docchat.ui.messages import Finding, Printout, Target
 from docchat.ui.render.blocks import Block, Drawn
-from docchat.ui.render.lines import colour, shade, table_row, wrap
+from docchat.ui.render.grid import fit
+from docchat.ui.render.lines import colour, wrap
 from docchat.ui.themes import Palette
 from docchat.utils.text import clean, count
 
@@ -26,10 +26,6 @@ LONGEST_HIGHLIGHT = 80
 LIST_MARK = len("10. ")
 PREVIEW_SIZE = (64, 28)
 """An image's most pixels across and down; a row of cells holds two rows of pixels."""
-ROWS_SIDE_BY_SIDE = 80
-WIDEST_FILE = 36
-SOURCE_WIDTH = 10
-RULE = "─"
 
 
 def target_of(output: Output, row: int) -> Target | None:
@@ -43,7 +39,7 @@ def target_of(output: Output, row: int) -> Target | None:
 
 
 def decorated(line: Text, row: int, printout: Printout, palette: Palette) -> Text:
-    """Colour a line by what it is: an error, a table's rule, or a hit with its place and words.
+    """Colour a line by what it is: an error, or a hit with its place and words.
 
     >>> hit = Printout("/grep fee", Output("a.md:1:fee", places={0: Place("a.md", line=1)}))
     >>> decorated(Text("a.md:1:fee"), 0, hit, Palette()).plain
@@ -65,8 +61,6 @@ def decorated(line: Text, row: int, printout: Printout, palette: Palette) -> Tex
                 line.highlight_words([word], Style(bold=True) + palette.warning, case_sensitive=False)
         elif place.quote and len(place.quote) < LONGEST_HIGHLIGHT:
             line.highlight_words([place.quote], palette.found)
-    elif output.style == "table" and line.plain.startswith(RULE):
-        line.stylize(palette.faint)
     return line
 
 
@@ -115,13 +109,10 @@ class PrintedBlock(Block):
         shown = output.text.split("\n", self.rows)
         is_whole = not is_search and len(shown) <= self.rows and max(map(len, shown)) <= SHOWN_CHARACTERS
         code = "\n".join(clean(line[:SHOWN_CHARACTERS]).expandtabs(4) for line in shown[: self.rows])
-        edge = table_edge(code, width) if output.style == "table" else None
         for row, line in enumerate(colour(code, output.source.path if output.source else "", palette)):
             line = decorated(line, row, self.printout, palette)
-            if edge and line.cell_len > edge:
-                line.truncate(edge)
-                line.append(" …", palette.muted)
-                is_whole = False
+            if line.cell_len > width and self._is_in_columns:
+                line, is_whole = fit(line, width), False
             lines = self._wrapped(line, width)
             # A passage's heading is not shown without room for its text.
             needed = len(lines) + (PASSAGE_ROWS if is_search and line.plain[:1].strip() else 0)
@@ -129,6 +120,12 @@ class PrintedBlock(Block):
                 return False
             drawn.add(lines, target_of(output, row))
         return is_whole
+
+    @property
+    def _is_in_columns(self) -> bool:
+        """Whether a line that wrapped would run under the wrong headers."""
+        output = self.printout.output
+        return output.style == "table" or bool(output.source and is_sheet(output.source.path))
 
     def _wrapped(self, line: Text, width: int) -> list[Text]:
         """Wrap a line under its own start. A long passage is shown from a little before its first match."""
@@ -155,17 +152,13 @@ class PrintedBlock(Block):
         return f"{lines} and more" if output.everything else lines
 
 
-def table_edge(table: str, width: int) -> int | None:
-    """Say where to cut a table that is too wide: between columns, so that no number loses digits.
+def is_sheet(path: str) -> bool:
+    """Tell by its name whether a file is rows of cells.
 
-    >>> table_edge("a     cost\\n────  ───────\\none   6386.00", 10)
-    4
+    >>> is_sheet("Pay.XLSX"), is_sheet("notes.md")
+    (True, False)
     """
-    lines, room = table.split("\n"), width - len(" …")
-    if max(map(cell_len, lines)) <= width:
-        return None
-    rule = next((line for line in lines if line.startswith(RULE)), "")
-    return max((run.end() for run in re.finditer(f"{RULE}+", rule) if run.end() <= room), default=max(1, room))
+    return path.lower().endswith((".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"))
 
 
 def preview(url: str, width: int) -> list[Text]:
@@ -191,60 +184,3 @@ def preview(url: str, width: int) -> list[Text]:
         Text.assemble(*(("▀", Style(color=pixel(x, y), bgcolor=pixel(x, y + 1))) for x in range(image.width)))
         for y in range(0, image.height, 2)
     ]
-
-
-@dataclass(eq=False)
-class EachRow(Block):
-    """The heading or one row of an /each table. A narrow log puts the answer under the file.
-
-    >>> EachRow(Output("", "row", cells=("a.pdf", "90 days", "✓ p.3"))).draw(40, Palette()).lines[1].plain
-    '  90 days ✓ p.3'
-    """
-
-    output: Output
-    is_shaded: bool = False
-    has_targets = True
-
-    def draw(self, width: int, palette: Palette) -> Drawn:
-        """Draw the three cells."""
-        drawn = Drawn()
-        if self.output.style == "heading":
-            drawn.add([Text()])
-            if width >= ROWS_SIDE_BY_SIDE:
-                drawn.add(_side_by_side([Text(clean(cell), "bold") for cell in self.output.cells], width))
-                drawn.add([Text(RULE * width, palette.faint)])
-            return drawn
-        file, answer, source = self._cells(palette)
-        if width >= ROWS_SIDE_BY_SIDE:
-            lines = _side_by_side([file, answer, source], width)
-        else:
-            lines = [*wrap(file, width), *wrap(Text.assemble(answer, " ", source), width, "  ")]
-        if self.is_shaded:
-            shade(lines, width, palette.shaded)
-        drawn.add(lines, self.output.places.get(0))
-        return drawn
-
-    def _cells(self, palette: Palette) -> list[Text]:
-        """Colour the file, the answer by what came of the file, and the source by its check."""
-        file, answer, source = (Text(clean(cell)) for cell in self.output.cells)
-        file.stylize(palette.primary)
-        if self.output.outcome == "unread":
-            answer.stylize(palette.warning)
-        elif self.output.outcome == "not_found":
-            answer.stylize(palette.muted)
-        statuses = {citation.status for citation in self.output.citations}
-        if "failed" in statuses:
-            source.stylize(palette.error)
-        else:
-            source.stylize(palette.success if "verified" in statuses else palette.muted)
-        return [file, answer, source]
-
-
-def _side_by_side(cells: list[Text], width: int) -> list[Text]:
-    """Lay out an /each row: three tenths for the file, a few columns for the source, and the rest for the answer.
-
-    >>> len(_side_by_side([Text("a.pdf"), Text("90 days"), Text("p.3")], 80)[0])
-    80
-    """
-    file_width, gaps = min(WIDEST_FILE, width * 3 // 10), 2 * len("  ")
-    return table_row(cells, [file_width, width - file_width - SOURCE_WIDTH - gaps, SOURCE_WIDTH])

@@ -1,17 +1,21 @@
 """What the viewer has open: one page of a document, with the words to highlight on it."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
+from PIL import Image
 from rich.text import Text
 
-from docchat.documents import Document, Library
+from docchat.documents import Document, Library, Unreadable
 from docchat.errors import DocchatError
 from docchat.places import Citation, Place
 from docchat.ui.render.lines import colour
 from docchat.ui.render.pieces import Splitter
+from docchat.ui.render.sheet import SheetRows
 from docchat.ui.themes import Palette
 from docchat.utils.job import Job
 from docchat.utils.text import clean, one_line
@@ -53,6 +57,13 @@ def find_words(parts: Iterable[str], lines: dict[int, str]) -> Marks:
     return marks
 
 
+class PagePicture(NamedTuple):
+    """A picture of a page, and the share of the way down it at which the highlight is, if it has one."""
+
+    picture: Image.Image
+    highlight: float | None
+
+
 @dataclass
 class Page:
     """A page of a document, opened at a place. A PDF may come with this page alone, and is then `is_peeked`.
@@ -73,13 +84,18 @@ class Page:
     """What the user is finding."""
     coloured: tuple[Palette, list[Text]] | None = None
     markdown: Splitter | None = None
+    sheet: SheetRows | None = None
+    printed: PagePicture | None = None
 
     @classmethod
     def open(cls, library: Library, place: Place, job: Job) -> "Page":
         """Open the page of a place, with its quote or lines marked."""
         number = place.page or 1
         if not (page := cls._peek(library, place, job)):
-            document = library.open(place.path, job)
+            try:
+                document = library.open(place.path, job)
+            except Unreadable as error:
+                return cls._without_text(library, place, error)
             page = cls(document, place, min(number, document.page_count), document.page_count)
             page.is_from_ocr = not page.is_plain_text and page.number in document.structure.ocr_pages
         page._mark()
@@ -100,6 +116,16 @@ class Page:
             return None
         document = Document(entry, "pdf", [""] * (number - 1) + [text], paged=True)
         return cls(document, place, number, count, is_peeked=True)
+
+    @classmethod
+    def _without_text(cls, library: Library, place: Place, error: Unreadable) -> "Page":
+        """Open a scan that gave no text, since it can still be looked at; raise any other failure."""
+        entry, number = library.workspace.file(place.path), place.page or 1
+        is_pdf = error.reason == "no text" and entry.path.lower().endswith(".pdf")
+        if not is_pdf and error.reason != "image":
+            raise error
+        document = Document(entry, "pdf" if is_pdf else "image", [""] * number, is_pdf, [str(error)])
+        return cls(document, place, number, number)
 
     def _mark(self) -> None:
         """Mark the place's lines and, in them, its quote. With no lines, the quote is looked for from the top."""
@@ -122,6 +148,35 @@ class Page:
         else:
             self.coloured = palette, colour(clean(text), self.document.path, palette)
         return self
+
+    def read_sheet(self, earlier: "Page | None", job: Job) -> "Page":
+        """Read a sheet as far as its mark, and return the page. An earlier page lends the same sheet's rows."""
+        if earlier and (earlier.document.entry, earlier.number) == (self.document.entry, self.number):
+            self.sheet = earlier.sheet
+        else:
+            self.sheet = SheetRows.of(self.document, self.number)
+        if self.sheet is not None:
+            self.sheet.read(job, self.first_marked)
+        return self
+
+    def read_rest(self, job: Job) -> int:
+        """Read what was not needed to show the mark, and count the lines."""
+        if self.sheet is not None:
+            self.sheet.read(job)
+        return self.document.line_count(self.number)
+
+    def draw(self, library: Library, job: Job) -> "Page":
+        """Have a worker draw the page as it is printed, with the quote's lines highlighted, and return the page."""
+        lines = [number for number, spans in self.marks.items() if spans] or list(self.marks)
+        png, page_count, highlight = library.printed(self.document.entry, self.number, lines, job)
+        self.printed = PagePicture(Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGB"), highlight)
+        self.page_count = max(self.page_count, page_count)
+        return self
+
+    @property
+    def is_printable(self) -> bool:
+        """Whether there is a picture of the page to show."""
+        return self.document.kind in ("pdf", "image")
 
     @property
     def first_marked(self) -> int:
@@ -172,6 +227,8 @@ class Page:
             found.append("This file has changed since it was cited.")
         if self.is_from_ocr:
             found.append("This page's text is from OCR, so check figures against the original.")
+        if self.printed and self.marks and self.printed.highlight is None:
+            found.append("These words have no place on the printed page; they may be a field's or a comment's.")
         return [*found, *self.document.gaps]
 
     def find(self, library: Library, after: int, step: int, job: Job) -> Place | None:

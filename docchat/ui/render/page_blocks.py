@@ -1,25 +1,21 @@
 """A page in the viewer as blocks, which read and draw their lines when they come into sight."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from rich.cells import cell_len
 from rich.text import Text
 
 from docchat.errors import DocchatError
 from docchat.ui.render.blocks import Block, Drawn
-from docchat.ui.render.lines import colour, styled_width, wrap
+from docchat.ui.render.lines import colour, wrap
 from docchat.ui.render.markdown import Drawer
 from docchat.ui.render.page import Page, find_words
 from docchat.ui.render.pieces import MarkdownPiece
 from docchat.ui.render.reflow import paragraphs
 from docchat.ui.themes import Palette
-from docchat.utils.columns import aligned_row, natural_widths
 from docchat.utils.text import clean
 
 LINES_A_BLOCK = 100
 LONGEST_LINE = 6_000
-WIDEST_CELL = 28
 WIDEST_PROSE = 100
 LEAST_DIGITS = 4
 _LANGUAGES = {"html": "html", "docx": "md", "doc": "md", "odt": "md", "epub": "md"}
@@ -82,9 +78,6 @@ class Numbered(PageBlock):
             self._highlight(number, text, skips.get(number, 0), palette)
             if number in skips:
                 text.append(f" … part of a line of {len(lines[number]):,} characters", palette.muted)
-        if page.document.kind == "sheets":
-            columns = cell_widths(lines.values())
-            texts = {number: aligned(text, columns, palette) for number, text in texts.items()}
         digits = max(LEAST_DIGITS, len(str(self.first + LINES_A_BLOCK - 1)))
         room = width - digits - len(margin(False, palette))
         for group in paragraphs(lines, room) if page.is_prose else ([number] for number in texts):
@@ -189,23 +182,3 @@ def rendered_blocks(page: Page) -> list[PageBlock]:
         counted, source = piece.start, page.markdown.source(index)
         blocks.append(Rendered(page, line, source.count("\n") + 1, piece, source))
     return blocks
-
-
-def cell_widths(rows: Iterable[str]) -> list[int]:
-    """Measure a sheet's columns, passing over titles and very long cells.
-
-    >>> cell_widths(["A long title", "Date | Cost", "2025-07-01 | 9"])
-    [10, 4]
-    """
-    cells = (row.split(" | ") for row in rows if " | " in row)
-    return natural_widths(cells, cell_len, WIDEST_CELL)
-
-
-def aligned(row: Text, widths: list[int], palette: Palette) -> Text:
-    """Pad a sheet's cells into columns.
-
-    >>> aligned(Text("Date | Cost"), [10, 4], Palette()).plain
-    'Date       │ Cost'
-    """
-    cells = list(row.split(" | ", allow_blank=True))
-    return Text.assemble(*aligned_row(cells, widths, styled_width, gap=Text(" │ ", palette.faint)))

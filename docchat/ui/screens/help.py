@@ -28,6 +28,7 @@ KEYS = {
         ("Ctrl+F", "Filter the files"),
         *((kind.KEY.upper(), f"Show or hide the {kind.NAME}") for kind in pane_kinds()),
         ("F4", "Give the source the whole screen, or put it back beside the chat"),
+        ("F6", "Show the source as it is printed, or as text"),
         ("Ctrl+P", "Menu and themes"),
         ("Ctrl+Q", "Quit"),
     ),
@@ -39,13 +40,21 @@ KEYS = {
     ),
     "Viewer": (
         ("/  n  N", "Find (or go to p.12 or :340), next match, previous match"),
-        ("← →", "Previous or next page"),
+        ("← →  , .", "Previous or next page; in a grid, only , and ."),
         ("[ ]", "Previous or next source of the answer"),
         ("o", "Outline, to jump by"),
-        ("v", "Markdown as rendered, or as text"),
+        ("v", "Markdown as rendered or a sheet as a grid, or either as text"),
+        ("p  z", "A PDF's page or a scan as it is printed; the whole page, or its width"),
+        ("O", "Open the file in your own program"),
         ("e  r", "Edit, run"),
         ("Ctrl+S  F5", "In the editor: save, save and run"),
         ("Ctrl+Z  Ctrl+Y", "In the editor: undo, redo"),
+    ),
+    "Grids": (
+        ("Arrows", "Move; with Shift, select. Home and End go along a row, g and G to the top and bottom"),
+        ("s", "Sort by this column: up, down, as at first. So does a click on its header"),
+        ("c  Ctrl+A", "Copy the cell or the selection; select all"),
+        ("Enter", "/each and /review: open the cell's source"),
     ),
 }
 
@@ -79,7 +88,7 @@ def help_blocks() -> list[Block]:
     """Give the help: the keys, then the commands.
 
     >>> [block.title for block in help_blocks()]
-    ['Chat', 'Panes', 'Viewer', 'Commands']
+    ['Chat', 'Panes', 'Viewer', 'Grids', 'Commands']
     """
     return [
         *(HelpPart(title, rows) for title, rows in KEYS.items()),

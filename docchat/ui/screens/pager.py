@@ -11,7 +11,7 @@ from docchat.events import Output
 from docchat.ui.messages import Printout
 from docchat.ui.render.blocks import Block, Drawn
 from docchat.ui.render.lines import wrap
-from docchat.ui.render.output_blocks import EachRow, decorated, target_of
+from docchat.ui.render.output_blocks import decorated, target_of
 from docchat.ui.screens.modal import Modal
 from docchat.ui.themes import Palette
 from docchat.ui.widgets.block_view import BlockView
@@ -55,8 +55,6 @@ def output_blocks(printout: Printout) -> list[Block]:
     >>> [block.height for block in output_blocks(Printout("", Output("line\\n" * 59 + "end")))]
     [50, 10]
     """
-    if printout.rows:
-        return [EachRow(row, is_shaded=index > 0 and index % 2 == 0) for index, row in enumerate(printout.rows)]
     lines = _whole_text(printout.output).split("\n")
     if printout.output.places:
         # Places go by row, so a long line is cut and not broken into more.

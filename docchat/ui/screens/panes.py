@@ -34,6 +34,7 @@ class Panes(Screen[None]):
     AUTO_FOCUS = "#prompt"
     BINDINGS = [
         Binding("f4", "toggle_full"),
+        Binding("f6", "print"),
         Binding("ctrl+end", "log_end"),
         *(Binding(kind.KEY, f"toggle_pane('{kind.NAME}')") for kind in pane_kinds()),
     ]
@@ -240,6 +241,11 @@ class Panes(Screen[None]):
         if self._source is not None and self._width >= SIDE_BY_SIDE:
             self._wants_full = not self._wants_full
             self._arrange()
+
+    async def action_print(self) -> None:
+        """Show the open source as it is printed, from the input box too."""
+        if self._source is not None and self._source.is_mounted:
+            await self._source.run_action("print")
 
     def action_toggle_pane(self, name: str) -> None:
         """Show or hide a side pane."""

@@ -14,11 +14,14 @@ from docchat.events import Output, Progress
 from docchat.places import Citation, Place
 from docchat.providers.services import PROVIDERS
 from docchat.ui.messages import Finding, Printout, SendAsked, Target, UnsavedEdit, command_for
+from docchat.ui.render.answer_rows import AnswerRows
+from docchat.ui.render.grid import ResultRows
 from docchat.ui.screens.dialogs import Ask, Choice, Picker
 from docchat.ui.screens.editor import EditEnding, Editor
 from docchat.ui.screens.help import help_blocks
 from docchat.ui.screens.pager import Pager, output_blocks
 from docchat.ui.screens.panes import Panes
+from docchat.ui.screens.table import TableScreen
 from docchat.ui.screens.viewer import ViewerScreen
 from docchat.ui.widgets.viewer import Viewer
 from docchat.ui.work import run_latest
@@ -65,6 +68,10 @@ class Router:
             case Finding(place):
                 self.open(place)
                 self.edit(place.path, place.line or 1)
+            case Printout(rows=[_, *_]):
+                self._panes.app.push_screen(TableScreen(target.title, AnswerRows(target.rows)))
+            case Printout(output=Output(tables=[table])):
+                self._panes.app.push_screen(TableScreen(target.title, ResultRows(table)))
             case Printout():
                 run_latest(self._panes, "pager", self._page, target)
             case UnsavedEdit():

@@ -5,7 +5,6 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 
-from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual.geometry import Region, Size
@@ -13,23 +12,12 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from docchat.ui.render.blocks import Block, Drawn
-from docchat.ui.render.lines import CONSOLE
+from docchat.ui.render.lines import finished
 from docchat.ui.themes import Palette, palette_of
 
 BLOCKS_KEPT = 300
 NARROWEST = 8
 """Blocks are drawn at least this wide, and cropped."""
-
-
-def _finished(line: Text, base: Style) -> Strip:
-    """Turn a line into what the screen takes.
-
-    >>> _finished(Text("Fees", "bold"), Style())._segments
-    [Segment('Fees', Style(bold=True))]
-    """
-    line = line.copy()
-    line.stylize_before(line.style)
-    return Strip(Segment.apply_style(line.render(CONSOLE), base))
 
 
 class BlockScroller(ScrollView):
@@ -217,9 +205,9 @@ class BlockScroller(ScrollView):
         if row >= len(drawn.lines):
             return Strip([])
         if (shaded := self._shaded(y, index, row)) is not None:
-            return _finished(shaded, base)
+            return finished(shaded, base)
         if row not in drawn.strips:
-            drawn.strips[row] = _finished(drawn.lines[row], base)
+            drawn.strips[row] = finished(drawn.lines[row], base)
         return drawn.strips[row]
 
     def _shaded(self, y: int, index: int, row: int) -> Text | None:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -9,14 +10,17 @@ from textual.binding import Binding
 from textual.widget import Widget
 
 from docchat.conversations.exchanges import without_drafts
+from docchat.errors import DocchatError
 from docchat.events import Asked, Event, Notice, Output, Replied, Text, Thought, ToolStarted, TurnEnded
 from docchat.folder import Folder
 from docchat.places import Citation, Place
 from docchat.ui.latest import Latest
 from docchat.ui.messages import Printout, SourceMarked, Target
 from docchat.ui.render import lines as drawing
+from docchat.ui.render.grid import ResultRows
 from docchat.ui.render.log_blocks import Fold, Question, Remark, ThoughtFold
-from docchat.ui.render.output_blocks import SHOWN_LINES, EachRow, PrintedBlock
+from docchat.ui.render.output_blocks import SHOWN_LINES, PrintedBlock, is_sheet
+from docchat.ui.render.table_blocks import TableBlock
 from docchat.ui.widgets.block_view import BlockView
 from docchat.utils.slash import is_command
 from docchat.utils.threads import in_thread
@@ -58,7 +62,7 @@ class ChatLog(BlockView):
         """What each unfinished turn was asked; a command can overlap a question that is waiting."""
         self._call: ToolStarted | None = None
         self._fold: Fold | None = None
-        self._is_held = False
+        self._is_held = self._is_replaying = False
         self._next_frame = 0.0
         self._languages: set[str] = set()
 
@@ -101,6 +105,7 @@ class ChatLog(BlockView):
     def replay(self, history: Sequence[Event]) -> None:
         """Show a saved conversation; only its end is drawn, until the user scrolls."""
         history = without_drafts(history)
+        self._is_replaying = True
         for event, following in zip(history, (*history[1:], None)):
             if isinstance(event, Text):
                 replied = following if isinstance(following, Replied) else Replied(event.text)
@@ -109,6 +114,7 @@ class ChatLog(BlockView):
                 self._after_reply(reply, replied)
             elif not isinstance(event, Replied):
                 self.show(event)
+        self._is_replaying = False
 
     def remark(self, text: str, is_error: bool = False) -> None:
         """Add a notice or an error."""
@@ -230,16 +236,47 @@ class ChatLog(BlockView):
         printout = Printout(self._under_way[-1] if self._under_way else "", output, query)
         last = self.blocks[-1] if self.blocks else None
         if output.cells:
-            follows_plain_row = isinstance(last, EachRow) and last.output.style == "row" and not last.is_shaded
-            self.add(EachRow(output, is_shaded=follows_plain_row))
-            self.latest.note_row(printout)
+            self._print_row(printout)
+        elif output.tables:
+            self._print_tables(printout)
         elif output.style in ("stream", "stderr"):
             self._print_stream(printout, last if isinstance(last, PrintedBlock) else None)
         elif output.text:
-            self.add(PrintedBlock(printout, WHOLE_ROWS if output.style == "findings" else self._fitting_rows()))
+            block = PrintedBlock(printout, WHOLE_ROWS if output.style == "findings" else self._fitting_rows())
+            self.add(block)
+            if output.source and is_sheet(output.source.path) and not (output.source.line or self._is_replaying):
+                self.run_worker(self._show_as_grid(block, output.source), group="sheets")
             self.latest.note_output(printout)
         else:
             self.remark("No matches." if call and call.name in ("grep", "search") else "Nothing to show.")
+
+    def _print_row(self, printout: Printout) -> None:
+        """Add a row of /each or /review. The heading is drawn with the first."""
+        from docchat.ui.render.answer_rows import AnswerRow
+
+        self.latest.note_row(printout)
+        heading, *rows = self.latest.rows
+        if rows:
+            self.add(AnswerRow(heading.cells, rows[-1], len(rows) - 1))
+
+    def _print_tables(self, printout: Printout) -> None:
+        """Add a query's result, or the list of columns of each of a file's tables."""
+        tables = printout.output.tables
+        for table in tables:
+            has_hint = table is tables[-1]
+            self.add(TableBlock(ResultRows(table), printout, self._fitting_rows(), table, table.title, has_hint))
+        self.latest.note_output(printout)
+
+    async def _show_as_grid(self, block: PrintedBlock, place: Place) -> None:
+        """Read the start of a sheet off the UI loop, and put it in place of its lines."""
+        from docchat.ui.render.sheet import start_of_sheet
+
+        with suppress(DocchatError, OSError):
+            rows = await in_thread(start_of_sheet, self._folder.library, place)
+            if rows and block in self.blocks:
+                grid = TableBlock(rows, place, block.rows, title=rows.title)
+                grid.height, self.blocks[self.blocks.index(block)] = block.height, grid
+                self.changed()
 
     def _fitting_rows(self) -> int:
         """Say how many rows of an output to show."""

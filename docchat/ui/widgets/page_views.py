@@ -8,6 +8,7 @@ from textual.containers import Vertical
 from docchat.ui.render.page import Page
 from docchat.ui.render.page_blocks import LINES_A_BLOCK, PageBlock, numbered_blocks, rendered_blocks
 from docchat.ui.widgets.block_view import BlockView
+from docchat.ui.widgets.grid_panel import GridPanel
 
 
 class PageView(Vertical):
@@ -91,6 +92,48 @@ class RenderedView(BlocksView):
         return rendered_blocks(page)
 
 
+class SheetView(PageView):
+    """A sheet or a CSV file as a grid."""
+
+    NAME = "grid"
+
+    def __init__(self) -> None:
+        """Start empty."""
+        super().__init__()
+        self.panel = GridPanel()
+
+    def compose(self) -> ComposeResult:
+        """Fill the view."""
+        yield self.panel
+
+    def suits(self, page: Page) -> bool:
+        """Take a page that has rows of cells."""
+        return bool(page.sheet and page.sheet.columns)
+
+    def show(self, page: Page) -> None:
+        """Show the rows, with the cursor on the first marked row, at the cell where the quote starts."""
+        if sheet := page.sheet:
+            sheet.marked = page.marks
+            index = sheet.index_of(page.first_marked)
+            start = min(page.marks.get(sheet.label(index)) or [(0, 0)])[0]
+            self.panel.show(sheet, sheet.caption, index, sheet.column_at(index, start))
+
+    def clear(self) -> None:
+        """Let go of the rows."""
+        self.panel.show(None)
+
+    def show_rest(self, page: Page, line_count: int) -> None:
+        """Take in the rows that follow."""
+        self.panel.grid.count_rows()
+
+    @property
+    def lines_in_sight(self) -> range:
+        """The line under the cursor."""
+        grid = self.panel.grid
+        line = grid.rows.label(grid.index) if grid.rows and grid.index is not None else 1
+        return range(line, line + 1)
+
+
 class TextView(BlocksView):
     """Any page as numbered lines: the text that is searched and quoted."""
 
@@ -105,5 +148,5 @@ class TextView(BlocksView):
         self.view.add(*numbered_blocks(page, len(self.view.blocks) * LINES_A_BLOCK + 1, line_count))
 
 
-VIEWS: tuple[type[PageView], ...] = (RenderedView, TextView)
+VIEWS: tuple[type[PageView], ...] = (RenderedView, SheetView, TextView)
 """A page opens in the first that suits it, and v goes round the others."""

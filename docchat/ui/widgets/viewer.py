@@ -9,17 +9,22 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.message import Message
+from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from docchat.agent.session import Session
 from docchat.errors import Cancelled, DocchatError, explain
 from docchat.places import Citation, Place
+from docchat.ui.graphics import graphics_of
 from docchat.ui.messages import EditAsked, command_for
+from docchat.ui.opener import open_outside
 from docchat.ui.render.page import Page
 from docchat.ui.screens.dialogs import pick_section
 from docchat.ui.themes import palette_of
 from docchat.ui.widgets.page_views import VIEWS, PageView
+from docchat.ui.widgets.printed_view import PrintedView
 from docchat.ui.widgets.status import KeyBar, KeyHint
+from docchat.ui.widgets.viewer_keys import page_hints
 from docchat.ui.work import run_latest
 from docchat.utils.job import Job
 from docchat.utils.text import clean, one_line
@@ -45,6 +50,8 @@ class Viewer(Vertical):
         Binding("left_square_bracket", "source(-1)"),
         Binding("o", "outline"),
         Binding("v", "next_view"),
+        Binding("p,f6", "print"),
+        Binding("O", "open_outside"),
         Binding("e", "edit"),
         Binding("r,f5", "run"),
     ]
@@ -65,6 +72,8 @@ class Viewer(Vertical):
         self._views = [kind() for kind in VIEWS]
         self.view = self._views[-1]
         self._chosen_view: PageView | None = None
+        self._printed_view: PrintedView | None = None
+        self._wants_print = False
         self._banner, self._keys = Static(classes="banner"), KeyBar(self._hints)
         self._finder = Input(placeholder="Find words, or go to p.12 or :340", compact=True)
         self._page_number = 1
@@ -131,24 +140,40 @@ class Viewer(Vertical):
 
     async def _read(self, target: Place | Citation, place: Place, is_asked_for: bool) -> None:
         """Read a page and show it at its mark."""
-        library, palette = self._session.folder.library, palette_of(self.app)
-        page = await self._off_loop(lambda job: Page.open(library, place, job).prepare(palette))
+        library, palette, earlier = self._session.folder.library, palette_of(self.app), self.page
+        page = await self._off_loop(
+            lambda job: Page.open(library, place, job).prepare(palette).read_sheet(earlier, job)
+        )
         if not page:
             if not self.page:
                 self.border_title = Text(one_line(place.path))
             return
-        if self.page:
-            page.wanted = self.page.wanted
+        if earlier and earlier.document.entry == page.document.entry:
+            page.wanted, page.page_count = earlier.wanted, max(page.page_count, earlier.page_count)
+        failure = await self._draw_picture(page) if self._wants_print and page.is_printable else ""
         self.page = page
         if is_asked_for:
             self._session.note_open_file(page.document.path)
-        self._say(" ".join(page.warnings(target)))
+        self._say(failure or " ".join(page.warnings(target)))
         self._entitle()
-        self._switch_to(self._chosen_view or self._suiting(page)[0])
+        suiting = self._suiting(page)
+        if page.printed and self._printed_view:
+            self._switch_to(self._printed_view)
+        else:
+            self._switch_to(self._chosen_view if self._chosen_view in suiting else suiting[0])
         self.view.show(page)
         self._keys.refresh(layout=True)
-        if line_count := await self._off_loop(lambda job: page.document.line_count(page.number)):
+        if line_count := await self._off_loop(page.read_rest):
             self.view.show_rest(page, line_count)
+
+    async def _draw_picture(self, page: Page) -> str:
+        """Give a page its picture, or say why it has none."""
+        self.border_subtitle = "drawing the page…"
+        try:
+            await in_thread(page.draw, self._session.folder.library, self._job)
+        except DocchatError as error:
+            return str(error)
+        return ""
 
     def _suiting(self, page: Page) -> list[PageView]:
         """List the views that can show a page."""
@@ -156,15 +181,19 @@ class Viewer(Vertical):
 
     def _switch_to(self, view: PageView) -> None:
         """Show one view in place of the others, handing on the keyboard."""
-        had_focus, self.view = self.view.has_focus_within, view
-        for each in self._views:
-            each.display = each is view
+        if view is self.view:
+            return
+        had_focus = self.view.has_focus_within
+        self.view.clear()
+        self.view.display, view.display, self.view = False, True, view
         if had_focus:
             self._focus_page()
 
     def _focus_page(self) -> None:
         """Give the keyboard to the page."""
-        self.screen.set_focus(next((part for part in self.view.query("*") if part.can_focus), None))
+        self.screen.set_focus(
+            next((part for part in self.view.walk_children(Widget, with_self=True) if part.can_focus), None)
+        )
 
     def _entitle(self) -> None:
         """Name the file and page above, and which source this is below."""
@@ -176,29 +205,19 @@ class Viewer(Vertical):
 
     def _hints(self) -> list[KeyHint]:
         """List the keys that apply now, the most useful first. Beside the chat, letters go to the input box."""
-        page, is_full, is_stepping = self.page, self.screen.has_class("full"), len(self._sources) > 1
+        page, is_full = self.page, self.screen.has_class("full")
         is_reading = is_full or self.has_focus_within
         hints = [KeyHint("Esc", "close", "back")]
-        if is_stepping:
+        if len(self._sources) > 1:
             hints.append(KeyHint("]" if is_reading else "^O", "next source", "source(1)"))
         if self.screen.has_class("wide"):
             hints.append(KeyHint("F4", "beside chat" if is_full else "full screen", "screen.toggle_full"))
+        if page and page.is_printable:
+            hints.append(KeyHint("p" if is_reading else "F6", "text" if page.printed else "as printed", "print"))
         if not is_reading:
             return [*hints, KeyHint("Tab", "more keys", "focus_page")]
-        if not page:
-            return hints
-        hints.append(KeyHint("/", "find", "find"))
-        if page.wanted:
-            hints.append(KeyHint("n", "next match", "again(1)"))
-        hints.append(KeyHint("o", "outline", "outline"))
-        if page.page_count > 1:
-            hints += [KeyHint("←", "back", "turn(-1)"), KeyHint("→", "next page", "turn(1)")]
-        if page.is_plain_text:
-            hints.append(KeyHint("e", "edit", "edit"))
-        if page.is_script:
-            hints.append(KeyHint("r", "run", "run"))
-        if (following := self._following_view(page)) is not self.view:
-            hints.append(KeyHint("v", following.NAME, "next_view"))
+        if page:
+            hints += page_hints(page, self.view, self._following_view(page))
         return hints
 
     def _following_view(self, page: Page) -> PageView:
@@ -238,9 +257,49 @@ class Viewer(Vertical):
     def action_next_view(self) -> None:
         """Show the same part of the page in the next view."""
         if page := self.page:
+            self._chosen_view, self._wants_print = self._following_view(page), False
             line = self._line_in_hand(page)
-            self._chosen_view = self._following_view(page)
             self._go(page.place if line == page.first_marked else Place(page.document.path, page.number, line))
+
+    async def action_print(self) -> None:
+        """Show the page as it is printed, or go back to its text. Where that cannot be, one line says why."""
+        if not self.page:
+            return
+        if not self.page.is_printable:
+            self._say("Only a PDF or a scan has a printed page.")
+            return
+        if not self._printed_view:
+            try:
+                self._printed_view = PrintedView(graphics_of(self.app))
+            except DocchatError as error:
+                self._say(str(error))
+                return
+            self._printed_view.display = False
+            await self.mount(self._printed_view, before=self._finder)
+        if self.page:
+            self._wants_print = not self.page.printed
+            self._go(self.page.place)
+
+    async def action_view(self, action: str) -> None:
+        """Pass a clicked key to the part of the page that takes the keyboard."""
+        self._focus_page()
+        if self.screen.focused:
+            await self.screen.focused.run_action(action)
+
+    def action_open_outside(self) -> None:
+        """Open the file in the user's own program, even one that docchat cannot read."""
+        if self.target:
+            place = self.target.place if isinstance(self.target, Citation) else self.target
+            run_latest(self, "opening", self._open_outside, place.path)
+
+    async def _open_outside(self, path: str) -> None:
+        """Start the program off the UI loop."""
+        try:
+            await in_thread(open_outside, self._session.folder.workspace, path)
+        except (DocchatError, OSError) as error:
+            self._say(explain(error))
+        else:
+            self.notify("Opened in your own program.")
 
     def action_outline(self) -> None:
         """Offer the document's sections to jump to."""

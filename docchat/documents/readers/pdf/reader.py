@@ -35,7 +35,7 @@ def read_pdf(data: bytes, reading: Reading) -> Extracted:
     >>> read_pdf(pdfs.drawn(pdfs.text("Please wait"), xfa=pdfs.xfa_data(Applicant="Nora")), Reading()).pages
     ['Please wait\n\nApplicant: Nora']
     """
-    with closing(_opened(data)) as document:
+    with closing(opened(data)) as document:
         pages = list(_pages(document, reading))
         gaps = _gaps(pages, reading)
         if pages and _is_all_xfa(document, pages) and reading.only_page in (None, 1):
@@ -62,7 +62,7 @@ def line_boxes(data: bytes, page: int, ocr: bool = False) -> list[tuple[float, f
     >>> [[round(side, 2) for side in box] for box in line_boxes(pdfs.drawn(pdfs.text("Rent", x=306, y=396)), 1)]
     [[0.5, 0.49, 0.53, 0.5]]
     """
-    with closing(_opened(data)) as document:
+    with closing(opened(data)) as document:
         with closing(document[page - 1]) as shown:
             turn = shown.get_rotation() // 90
             sheet = Box(*shown.get_bbox()).turned(turn)
@@ -70,10 +70,10 @@ def line_boxes(data: bytes, page: int, ocr: bool = False) -> list[tuple[float, f
     return [line.box.turned(turn - text.turn).shares_of(sheet) if line.box.area else None for line in text.lines]
 
 
-def _opened(data: bytes) -> Any:
+def opened(data: bytes) -> Any:
     """Open a PDF, or say why it cannot be.
 
-    >>> len(_opened(samples.pdf("one", "two")))
+    >>> len(opened(samples.pdf("one", "two")))
     2
     """
     try:

@@ -1,0 +1,56 @@
+"""Whether the terminal can show a picture, by Kitty's graphics or Sixel. It is asked only when one is first wanted."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+from textual.app import App, SuspendNotSupported
+from textual.widget import Widget
+
+from docchat.errors import DocchatError
+
+SIXEL_COLOURS = 16
+"""All that a VT340, and so xterm as it comes, can hold. A page needs no more."""
+WHERE_ELSE = "O opens the file in your own program."
+
+
+class Graphics(NamedTuple):
+    """What makes the widget that shows a picture, and the pixels across and down of one of the terminal's cells."""
+
+    widget: Callable[[], Widget]
+    cell: tuple[int, int]
+
+
+def graphics_of(app: App[Any]) -> Graphics:
+    """Give the terminal's graphics, or raise one line that says why there are none."""
+    if os.environ.get("DOCCHAT_SERVED"):
+        raise DocchatError("The printed page cannot be shown in a browser session.")
+    if os.environ.get("TMUX") or os.environ.get("STY"):
+        raise DocchatError(f"No pictures in {'tmux' if os.environ.get('TMUX') else 'screen'}. {WHERE_ELSE}")
+    if not (found := _ask_terminal(app)):
+        raise DocchatError(f"This terminal has no Kitty or Sixel graphics. {WHERE_ELSE}")
+    return found
+
+
+@cache
+def _ask_terminal(app: App[Any]) -> Graphics | None:
+    """Import textual-image, which asks the terminal as it loads. The app lets go, or it would take the reply."""
+    logging.getLogger("textual_image").setLevel(logging.ERROR)
+    try:
+        with app.suspend():
+            from textual_image import widget
+            from textual_image._terminal import get_cell_size
+
+            # A terminal that does not know Kitty's question may have printed it.
+            print("\r\x1b[K", end="", file=sys.stdout, flush=True)
+    except SuspendNotSupported:
+        return None
+    if widget.Image is widget.SixelImage:
+        options = widget.SixelOptions(SIXEL_COLOURS)
+        return Graphics(lambda: widget.SixelImage(sixel_options=options), get_cell_size())
+    if widget.AutoRenderable is widget.TGPRenderable:  # type: ignore[attr-defined]
+        return Graphics(widget.TGPImage, get_cell_size())
+    return None
