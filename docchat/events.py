@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from docchat.places import Citation, Place
 from docchat.utils.text import one_line
@@ -74,6 +74,18 @@ class Replied:
     """A "draft" failed its check and was sent back. It stands until a "correction" takes its place."""
 
 
+class Mark(NamedTuple):
+    """Some characters of a line of output, which a screen may colour for what they are.
+
+    >>> "in [-30-] days"[slice(*Mark(3, 9, "removed")[:2])]
+    '[-30-]'
+    """
+
+    start: int
+    end: int
+    kind: Literal["heading", "removed", "added"]
+
+
 @dataclass(frozen=True)
 class TypedTable:
     """A table's values, for a screen to lay out. One from a saved conversation may be partial, and has them as text.
@@ -121,6 +133,8 @@ class Output:
     """For a "row": one for each cell after the file's, in place of the two above. A screen adds their marks."""
     tables: tuple[TypedTable, ...] = ()
     """For a "table": what its text was drawn from."""
+    marks: Mapping[int, tuple[Mark, ...]] = field(default_factory=dict)
+    """The marks on each line of a redline, by its index from 0."""
 
 
 @dataclass(frozen=True)

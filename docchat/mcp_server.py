@@ -92,7 +92,7 @@ def make_server(folder: Folder) -> "Server[Any]":
     ...         print(*(each.name for each in (await client.list_tools()).tools))
     ...         print((await client.call_tool("ls", {"path": "src"})).content[0].text)
     >>> run(use())
-    ls cat outline grep search table calculate check_quote
+    ls cat outline grep search table compare calculate check_quote
     cart.py
     """
     from mcp import types

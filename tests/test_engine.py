@@ -61,7 +61,7 @@ def test_the_first_request_is_small_with_every_tool_offered(groq, fake, web):
     chat = groq("Hello.")
     chat.send_message("/web")
     chat.send_message("hello")
-    assert len(fake.requests[0]["tools"]) == 10 and fake.sizes[0] <= 5000
+    assert len(fake.requests[0]["tools"]) == 11 and fake.sizes[0] <= 5000
     assert ">>>" not in json.dumps(fake.requests[0])
 
 

@@ -11,6 +11,7 @@ from docchat.answers.listings import definitions, files_mentioning
 from docchat.answers.reply import NOTHING, paragraphs, plain
 from docchat.answers.requests import SpecialRequest
 from docchat.answers.sheets import SheetPlan, Unclear
+from docchat.answers.versions import files_to_compare
 from docchat.citations import write
 from docchat.errors import DocchatError
 from docchat.events import Match
@@ -30,6 +31,8 @@ HELP = """I answer questions about the files in this folder. With no model set u
 NEEDS_MODEL = (
     "To {verb} anything I need a model, and `/setup` connects one: Groq's is free. Until then I can only quote."
 )
+WHICH_TWO = "Which two files? Name them, the older first, as in `compare @old.docx with @new.pdf` or `/compare A B`."
+MOST_SHOWN_CHANGES = 20
 Said = tuple[str, Match]
 
 
@@ -66,6 +69,44 @@ async def special_reply(turn: Turn, request: SpecialRequest, paths: Sequence[str
             return await _files(turn, request, paths)
         case "definition":
             return await _definition(turn, request.subject, paths)
+        case "compare":
+            return await _comparison(turn, request.subject, paths)
+
+
+async def _comparison(turn: Turn, subject: str, paths: Sequence[str]) -> Said | None:
+    r"""Give the first changes between two files, each with its two places.
+
+    >>> _ = Path("fees v1.txt").write_text("The fee is $5."), Path("fees v2.txt").write_text("The fee is $6.")
+    >>> print(chat.send_message("diff v1 and v2"))
+    fees v1.txt → fees v2.txt: 1 changed
+    <BLANKLINE>
+    Changed [fees v1.txt:1] → [fees v2.txt:1]
+    ```text
+    The fee is $[-5-]{+6+}.
+    ```
+    >>> chat.send_message("What changed between these two?")
+    'Which two files? Name them...'
+    """
+    workspace = turn.session.folder.workspace
+    files = await turn.blocking(lambda job: files_to_compare(workspace, subject, paths, job))
+    if files is None:
+        return None
+    if len(files) != 2:
+        return WHICH_TWO, "none"
+    result = await call(turn, "compare", old=files[0], new=files[1])
+    turn.finish_with(data=result.data)
+    lines = result.text.split("\n")
+    # A change's heading is followed by a line for each of its sides, and then by its redline.
+    headings = [row for row, marks in result.marks.items() if marks and marks[0].kind == "heading"]
+    parts = [plain(lines[0])]
+    for row, change in zip(headings[:MOST_SHOWN_CHANGES], result.data):
+        last = row + bool(change["before"]) + bool(change["after"]) + 1
+        if last < len(lines):
+            places = " → ".join(write(result.places[side]) for side in range(row + 1, last))
+            parts.append(f"{plain(lines[row])} {places}\n{_fenced(lines[last].strip(), 'text')}")
+    if more := len(result.data) - len(parts) + 1:
+        parts.append(f"And {more:,} more, which `/compare` lists.")
+    return paragraphs(parts), "sure"
 
 
 async def _overview(turn: Turn, subject: str, paths: Sequence[str]) -> Said | None:

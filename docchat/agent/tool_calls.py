@@ -168,7 +168,7 @@ async def call_for_user(turn: Turn, call: ToolCall) -> None:
     if result.text or not result.error:
         style = tool_named(call.name).traits.style
         output = Output(result.text, style, result.places, result.source, image=result.image)
-        turn.show(replace(output, everything=result.everything, tables=result.tables))
+        turn.show(replace(output, everything=result.everything, tables=result.tables, marks=result.marks))
 
 
 async def call_before_question(turn: Turn, calls: Sequence[ToolCall]) -> None:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from docchat.search.language.english import DOCUMENT_NOUNS
 
-RequestKind = Literal["help", "overview", "files", "definition", "needs_model"]
+RequestKind = Literal["help", "overview", "files", "definition", "compare", "needs_model"]
 _POLITE = r"(?:(?:please|ok|okay|so|hey|hi|(?:can|could|would) you(?: please)?)[, ]+)*"
 _HERE = r"(?:folder|directory|project|repo|repository|code ?base|code|package|library|files|documents|docs|stuff)"
 _THIS = rf"(?:(?:this|these|the|my|our|that)(?: {_HERE})|this|it|here|all this)"
@@ -14,6 +14,8 @@ _MENTION = r"(?:mentions?|refers? to|references?|names?|talks? about|discuss(?:e
 _HAVE = r"(?:ha(?:ve|s)|contains?|includes?|covers?|deals? with|(?:is|are) about)"
 _CODE = r"(?:class|function|method|def|constant|variable|type|struct|interface|term|word)"
 _SUBJECT = r"(?P<subject>.+?)"
+_DIFFERENCES = r"(?:differences?|different|changes|diff)"
+_OF_WHAT = r"(?: (?P<subject>.+))?"
 _WHAT_IS, _WHERE_IS = r"what(?:'?s| is| are)", r"where(?:'?s| is| are)"
 _FORMS: list[tuple[RequestKind, str]] = [
     ("help", r"what (?:can|do) you do|what can i (?:ask|do)(?: you| here)?|(?:who|what) are you|help(?: me)?"),
@@ -29,6 +31,9 @@ _FORMS: list[tuple[RequestKind, str]] = [
     ("definition", rf"{_WHERE_IS} (?:the )?(?:{_CODE} )?{_SUBJECT}(?: {_CODE})? (?:defined|declared|implemented)"),
     ("definition", rf"(?:find |show (?:me )?|{_WHAT_IS} )?(?:the )?definition of (?:{_CODE} )?{_SUBJECT}"),
     ("definition", rf"(?:{_WHERE_IS}|show(?: me)?|find) (?:the )?(?:class|function|method) (?P<subject>[\w.()`]+)"),
+    ("compare", rf"(?:compare|diff|redline|(?:what|{_WHAT_IS}|what has|has anything) (?:been )?changed){_OF_WHAT}"),
+    ("compare", rf"(?:{_WHAT_IS}|show(?: me)?|list|are there)?(?: all| any)?(?: the)? ?{_DIFFERENCES}{_OF_WHAT}"),
+    ("compare", r"how (?:do|does|is|are) (?P<subject>.*\b(?:differ|different|compare)\b.*)"),
     ("needs_model", r"(?P<subject>write|draft|translate|rewrite|rephrase|compose|refactor|proofread|explain) .+"),
 ]
 _PATTERNS = [(kind, re.compile(rf"(?is){_POLITE}(?:{form})")) for kind, form in _FORMS]

@@ -13,6 +13,7 @@ MOST_WORDS_IN_A_PATH = 24
 _QUOTED = re.compile(r"""(["'])(.*?)(?<!\\)\1(?=\s|$|:\d)""", re.DOTALL)
 _RANGE = re.compile(r":\d[\d-]*$")
 _FILE_ENDING = re.compile(r"\w\.[A-Za-z]\w*(:[\d-]+)?$")
+_WHOLE_NAME = re.compile(r".*?\w\.[A-Za-z]\w*[\"']?\s+")
 _FLAG = re.compile(r"-([A-Za-z]+)\s+(?=\S)")
 
 
@@ -146,7 +147,12 @@ def path_being_typed(tool: Tool, rest: str) -> str | None:
     >>> from docchat.tools.registry import tool_named
     >>> [path_being_typed(tool_named("grep"), rest) for rest in ("foo", "foo ", "foo sr", "-i foo sr")]
     [None, '', 'sr', 'sr']
+    >>> [path_being_typed(tool_named("compare"), rest) for rest in ("Acme M", "Acme MSA.txt Acme M")]
+    ['Acme M', 'Acme M']
     """
+    forms = [argument.form for argument in tool.parameters.values()]
+    if forms == ["path", "path"] and (first := _WHOLE_NAME.match(rest)):
+        return rest[first.end() :]
     for argument in tool.parameters.values():
         if argument.form == "path":
             return rest

@@ -11,6 +11,7 @@ from docchat.events import (
     Asked,
     CellAnswer,
     Event,
+    Mark,
     Notice,
     Output,
     Replied,
@@ -29,7 +30,10 @@ _KINDS: dict[str, tuple[type[Event], tuple[str, ...]]] = {
     "asked": (Asked, ("text",)),
     "text": (Text, ("text",)),
     "replied": (Replied, ("text", "citations", "web", "match", "unsupported", "unsupported_spans", "stage")),
-    "output": (Output, ("text", "style", "places", "source", "cells", "outcome", "citations", "answers", "tables")),
+    "output": (
+        Output,
+        ("text", "style", "places", "source", "cells", "outcome", "citations", "answers", "tables", "marks"),
+    ),
     "tool_started": (ToolStarted, ("id", "name", "arguments", "by", "command", "is_quote_mode")),
     "tool_finished": (ToolFinished, ("id", "sent", "error", "seconds")),
     "notice": (Notice, ("text", "kind")),
@@ -101,6 +105,8 @@ def from_record(record: dict[str, Any]) -> Event:
     }
     if "places" in values:
         values["places"] = {int(row): Place(**place) for row, place in values["places"].items()}
+    if "marks" in values:
+        values["marks"] = {int(row): tuple(Mark(*mark) for mark in marks) for row, marks in values["marks"].items()}
     if values.get("source"):
         values["source"] = Place(**values["source"])
     if "citations" in values:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, ParamSpec
 
 from docchat.errors import DocchatError, explain
-from docchat.events import NoticeKind, OutputStyle, TypedTable
+from docchat.events import Mark, NoticeKind, OutputStyle, TypedTable
 from docchat.places import Place
 from docchat.workspace import is_path_safe
 
@@ -47,6 +47,8 @@ class Result:
     """An effect: the turn has the history summarised, and puts the summary in its place."""
     web_pages: Mapping[str, str] = field(default_factory=dict)
     """An effect: the answer lists these pages, given as titles by address."""
+    marks: Mapping[int, tuple[Mark, ...]] = field(default_factory=dict)
+    """The removed and added words on each line of `text`, by its index from 0."""
 
     def __str__(self) -> str:
         """Give the user's whole copy, else the error."""

@@ -14,7 +14,19 @@ from docchat.tools.context import ACTIVE, Context
 from docchat.utils.tokens import estimate, head
 
 # Each is the function of that name in the file of that name, which is imported at its first use.
-NAMES = ("ls", "cat", "outline", "grep", "search", "table", "calculate", "load_image", "compact", "web_search")
+NAMES = (
+    "ls",
+    "cat",
+    "outline",
+    "grep",
+    "search",
+    "table",
+    "compare",
+    "calculate",
+    "load_image",
+    "compact",
+    "web_search",
+)
 LONGEST_VALUE_QUOTED = 80
 SLACK = 1.25
 

@@ -39,7 +39,7 @@ def target_of(output: Output, row: int) -> Target | None:
 
 
 def decorated(line: Text, row: int, printout: Printout, palette: Palette) -> Text:
-    """Colour a line by what it is: an error, or a hit with its place and words.
+    """Colour a line by what it is: an error, a redline, or a hit with its place and words.
 
     >>> hit = Printout("/grep fee", Output("a.md:1:fee", places={0: Place("a.md", line=1)}))
     >>> decorated(Text("a.md:1:fee"), 0, hit, Palette()).plain
@@ -48,6 +48,10 @@ def decorated(line: Text, row: int, printout: Printout, palette: Palette) -> Tex
     output = printout.output
     if output.style == "stderr":
         line.stylize(palette.error)
+    elif row in output.marks:
+        styles = {"heading": Style(bold=True), "removed": palette.error + Style(strike=True), "added": palette.success}
+        for start, end, kind in output.marks[row]:
+            line.stylize(styles[kind], start, end)
     elif place := output.places.get(row):
         label = _label_span(line.plain, place)
         if label:
