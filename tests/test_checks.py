@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from mcp import Client
 
 from docchat.citations import Computation, check, check_all, source_lines
 from docchat.console.printer import Printer
@@ -13,6 +14,7 @@ from docchat.documents import Document
 from docchat.documents.structure import Structure
 from docchat.events import Replied, ToolFinished
 from docchat.figures import Background, unbacked
+from docchat.mcp_server import make_server
 from docchat.places import Place
 from docchat.utils.job import Job
 from tests.driving import running
@@ -193,3 +195,14 @@ async def test_the_app_replaces_a_draft_marks_a_figure_and_opens_a_query(groq, f
         assert "Draft of" not in ui.log and ui.log in live
         await ui.press("ctrl+o")
         await ui.until("(read all 2 rows of t)")
+
+
+async def test_check_quote_knows_its_clients_results(folder):
+    """A total is in no file, so it passes only once `table` has given it."""
+    quoted = {"path": "sales.csv", "quote": "total: 14.75", "claim": "It is $14.75, not $16."}
+    async with Client(make_server(folder)) as client:
+        before = await client.call_tool("check_quote", quoted)
+        await client.call_tool("table", {"path": "sales.csv", "sql": "select sum(cost) as total from t"})
+        after = (await client.call_tool("check_quote", quoted)).content[0].text
+    assert before.content[0].text.startswith("failed")
+    assert after.startswith("verified: sales.csv\nnote: computed by /table") and after.endswith("unsupported: $16")

@@ -1,19 +1,14 @@
 """The check of a reply inside a conversation: its citations, its figures, and the note that sends it back."""
 
-import time
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from docchat.agent import prompts
-from docchat.citations import Computation, check_all, nearest_line
-from docchat.citations.grammar import COMPUTING_TOOLS
+from docchat.citations import check_all, nearest_line
 from docchat.documents import Library
-from docchat.events import Asked, Event, Notice, Output, Replied, ToolFinished, ToolStarted
+from docchat.events import Replied
 from docchat.figures import Background, unbacked
 from docchat.places import Citation
-from docchat.providers.messages import ContextMessage
 from docchat.utils.job import Job
-from docchat.utils.slash import is_command
 from docchat.utils.text import one_line
 
 MOST_FAILURES_NAMED = 8
@@ -32,45 +27,6 @@ def checked(library: Library, reply: Replied, background: Background, job: Job) 
     spans = tuple(unbacked(library, reply.text, citations, background, job))
     figures = tuple(dict.fromkeys(reply.text[start:end] for start, end in spans))
     return replace(reply, citations=citations, unsupported=figures, unsupported_spans=spans)
-
-
-def background_of(transcript: Sequence[Event], messages: Sequence[ContextMessage]) -> Background:
-    """Gather what may back a figure. It comes from the transcript, which outlasts trimming and compaction.
-
-    >>> _ = chat.send_message("/calculate 6 * 7")
-    >>> background_of(chat.session.transcript, []).results
-    [Computation(tool='calculate', path='', command='/calculate 6 * 7', output='{"result": 42}')]
-    """
-    questions, results, remarks = [], [], [time.strftime("%Y-%m-%d")]
-    for event in transcript:
-        match event:
-            case Asked() if not is_command(event.text):
-                questions.append(event.text)
-            case Notice(kind="coverage") | Output(style="stream" | "stderr"):
-                remarks.append(event.text)
-    for call, output in _calls(transcript):
-        if call.name in COMPUTING_TOOLS:
-            results.append(Computation(call.name, str(call.arguments.get("path") or ""), call.command, output))
-        elif call.name == "web_search":
-            remarks.append(output)
-        elif call.name == "ls":
-            remarks.append(str(output.count("\n") + 1))
-        elif call.name == "outline":
-            remarks.append(output.partition("\n")[0])  # It counts a folder's files or a file's pages.
-    files = [path for message in reversed(messages) for path in message.get("files", ())]
-    return Background(questions, results, remarks, files)
-
-
-def _calls(transcript: Sequence[Event]) -> Iterator[tuple[ToolStarted, str]]:
-    """Yield each call that succeeded, with the model's copy of its output.
-
-    >>> [(call.command, output) for call, output in _calls(events(chat, "/ls src"))]
-    [('/ls src', 'cart.py')]
-    """
-    started = {event.id: event for event in transcript if isinstance(event, ToolStarted)}
-    for event in transcript:
-        if isinstance(event, ToolFinished) and not event.error and event.id in started:
-            yield started[event.id], event.sent
 
 
 def correction_note(library: Library, reply: Replied, job: Job) -> str:

@@ -101,7 +101,8 @@ class AgentLoop:
 
         def check(job: Job) -> Replied:
             """Do the check in a thread, where its slow import holds nothing up."""
-            from docchat.agent.check import background_of, checked
+            from docchat.agent.background import background_of
+            from docchat.agent.check import checked
 
             return checked(session.folder.library, Replied(reply.text), background_of(transcript, messages), job)
 

@@ -87,8 +87,11 @@ async def _checked_citations(turn: Turn, text: str) -> tuple[Citation, ...]:
     >>> events(chat, "Giraffes?")[-1].citations
     ()
     """
+    from docchat.agent.background import background_of
     from docchat.citations import check_all, find
 
     if not find(text):
         return ()
-    return tuple(await turn.blocking(lambda job: check_all(turn.session.folder.library, text, job)))
+    known = background_of(turn.session.transcript, turn.session.history.messages)
+    library = turn.session.folder.library
+    return tuple(await turn.blocking(lambda job: check_all(library, text, job, known.results, known.files)))

@@ -1,7 +1,8 @@
-"""Citations of what `table` or `calculate` worked out, which is in no file."""
+"""Citations of what `table` or `calculate` worked out, which is in no file, and what else a conversation holds."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -27,6 +28,23 @@ class Computation(NamedTuple):
     path: str
     command: str
     output: str
+
+
+@dataclass(frozen=True)
+class Background:
+    """What a conversation holds, apart from an answer's citations, that may back a figure.
+
+    >>> from docchat.figures import unbacked
+    >>> unbacked(library, "Yes, 40.", [], Background(questions=["Is it 40?"]), Job())
+    []
+    """
+
+    questions: Sequence[str] = ()
+    results: Sequence[Computation] = ()
+    remarks: Sequence[str] = ()
+    """What cannot be cited, such as today's date, a count of files or a web page. It backs only an uncited sentence."""
+    files: Sequence[str] = ()
+    """The files that were read, the latest first."""
 
 
 def cite_result(claimed: Place, results: Sequence[Computation]) -> Citation | None:

@@ -1,5 +1,6 @@
 """The figure check: which numbers and dates in a model's answer no source backs."""
 
-from docchat.figures.checker import Background, unbacked
+from docchat.citations.computed import Background
+from docchat.figures.checker import unbacked
 
 __all__ = ["Background", "unbacked"]

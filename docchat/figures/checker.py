@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 
-from docchat.citations import Computation, find
+from docchat.citations import find
+from docchat.citations.computed import Background
 from docchat.documents import Library
 from docchat.errors import DocchatError
 from docchat.figures.cited import cited_evidence
@@ -23,22 +24,6 @@ _CHANGE_OF_SCALE = re.compile(r"/\s*(?:1_?000|1e|10\s*(?:\*\*|\^))", re.IGNORECA
 _LIST_ITEM = re.compile(r"^ ?(?:[-*•]|\d+[.)]) ", re.MULTILINE)
 _TABLE_ROW = re.compile(r"^\|(?![\s|:-]*$)", re.MULTILINE)
 _NAME_BEFORE = re.compile(r"(?<![.!?:\n] )(?<=[ (])[A-Z][\w&]* $")
-
-
-@dataclass(frozen=True)
-class Background:
-    """What a conversation holds, apart from an answer's citations, that may back a figure.
-
-    >>> unbacked(library, "Yes, 40.", [], Background(questions=["Is it 40?"]), Job())
-    []
-    """
-
-    questions: Sequence[str] = ()
-    results: Sequence[Computation] = ()
-    remarks: Sequence[str] = ()
-    """What cannot be cited, such as today's date, a count of files or a web page. It backs only an uncited sentence."""
-    files: Sequence[str] = ()
-    """The files that were read, the latest first."""
 
 
 def unbacked(
