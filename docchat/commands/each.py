@@ -26,7 +26,7 @@ Files = dict[str, Entry | str]
 async def each(turn: Turn, rest: str) -> None:
     """Build the table. What is done when it stops is kept, and a second run does not pay for it again.
 
-    >>> say(chat, "/each **/*.txt How much notice ends the agreement?")
+    >>> say(chat, "/each **/*.txt On what notice may a party terminate?")
     file                    answer
     contracts/Acme MSA.txt  Either party may terminate on ninety days' written notice.  ✓ line 3
     >>> say(groq('Maria [notes.md:3 "Maria owns the budget"]', "Not found."), "/each * Who owns the budget?")
