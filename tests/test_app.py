@@ -271,7 +271,7 @@ shipping(5000)  # 0
 async def test_snapshots(groq, name, size, line):
     """The panes look as they did. UPDATE_SNAPSHOTS=1 records them afresh."""
     async with running(groq(ANSWER), size=size) as ui:
-        await ui.until("notes.md")
+        await ui.until("Where is shipping defined?")
         if line:
             await ui.press("f3")
             await ui.send(line)

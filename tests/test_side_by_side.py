@@ -138,7 +138,7 @@ async def test_keys_copy_and_open_the_table_after_each(chat, clipboard):
         await ui.until("Copied the last table.")
         assert clipboard == [ui.app.clipboard] and clipboard[0].startswith("file\tanswer\tsource\nnotes.md\t")
         await ui.press("ctrl+o")
-        await ui.until(lambda: "Esc closes" in ui.screen and "Maria owns the budget." in ui.screen)
+        await ui.until(lambda: "Enter source" in ui.screen and "Maria owns the budget." in ui.screen)
         await ui.press("escape")
         await ui.send("When does the office close?")
         await ui.send("/copy")
@@ -152,7 +152,7 @@ async def test_a_complete_mention_is_sent_and_a_double_click_reads_once(chat):
         await ui.until(lambda: ui.panes.prompt.suggestions.display)
         await ui.press("enter")
         await ui.until("❯ Who owns the budget in @notes.md")
-        for name, then in (("sales.csv", "North,10.50"), ("▸ src", "cart.py")):
+        for name, then in (("  sales.csv", "North   10.50"), ("▸ src", "cart.py")):
             point = ui.find(name)
             ui.post_click(*point)
             ui.post_click(*point)

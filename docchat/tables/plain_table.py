@@ -48,10 +48,10 @@ def draw(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     return "\n".join("".join(aligned_row(row, widths, text_width, to_right)).rstrip() for row in spelled)
 
 
-def typed(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> TypedTable:
+def with_kinds(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> TypedTable:
     """Say what each column holds. A month such as 2025-03 counts as a date.
 
-    >>> typed(["month", "cost", "note"], [["2025-03", 4, None]]).kinds
+    >>> with_kinds(["month", "cost", "note"], [["2025-03", 4, None]]).kinds
     ('date', 'number', 'text')
     """
     kinds: list[ColumnKind] = []

@@ -39,7 +39,7 @@ def table(
     """
     require_safe(path)
     from docchat.tables import format as wording
-    from docchat.tables.plain_table import draw, typed
+    from docchat.tables.plain_table import draw, with_kinds
     from docchat.tables.records import MOST_ROWS
 
     context = current()
@@ -67,7 +67,7 @@ def table(
         wording.result_briefly(answer, room),
         notices=tuple(notices),
         data=wording.as_json(result),
-        tables=(typed(result.columns, result.rows),),
+        tables=(with_kinds(result.columns, result.rows),),
         everything=(lambda: iter([text])) if len(text) > PREVIEW_CHARACTERS else None,
     )
 

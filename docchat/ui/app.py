@@ -98,6 +98,7 @@ class DocchatApp(SteadyApp):
                 self.voice.toggle_speaking()
             for work in await in_thread(self._leftovers.take):
                 self.panes.offer_back(work)
+            self.panes.chat_log.suggest()
             await self._keep_unfinished()
             self.set_interval(KEEP_SECONDS, self._keep_unfinished)
             await in_thread(self.session.provider.warm_up)

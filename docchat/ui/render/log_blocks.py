@@ -1,6 +1,6 @@
 """What the chat log holds, apart from replies and output: the first screen, questions, notices and errors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rich.style import Style
 from rich.text import Text
@@ -22,6 +22,13 @@ TRIES = (
 )
 
 
+@dataclass(frozen=True)
+class Suggested:
+    """A question on the first screen, which opening sends."""
+
+    question: str
+
+
 @dataclass(eq=False)
 class Welcome(Block):
     """The first screen: what this is and what to try.
@@ -32,9 +39,11 @@ class Welcome(Block):
 
     folder: str
     notices: list[str]
+    questions: list[str] = field(default_factory=list)
+    has_targets = True
 
     def draw(self, width: int, palette: Palette) -> Drawn:
-        """Draw the name, the things to try, and the notices."""
+        """Draw the name, questions that a click sends, the things to try, and the notices."""
         drawn = Drawn([Text(), Text("docchat", palette.primary + Style(bold=True))])
         opening = Text.assemble(
             "Ask about the files in ",
@@ -42,6 +51,11 @@ class Welcome(Block):
             ", or pick one from the tree to read it. Each quote in an answer is checked against its file.",
         )
         drawn.add([*wrap(opening, width), Text()])
+        for question in self.questions:
+            lines = wrap(Text(clean(question), palette.primary), width, Text("→ ", palette.muted))
+            drawn.add(lines, Suggested(question))
+        if self.questions:
+            drawn.add([Text()])
         for name, does in TRIES:
             drawn.add(wrap(Text(does, palette.muted), width, Text(f"{name:9}", palette.accent)))
         bar = Text("▎ ", palette.warning)

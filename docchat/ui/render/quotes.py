@@ -10,12 +10,13 @@ from rich.style import Style
 from docchat.citations import SYMBOLS
 from docchat.documents import Library
 from docchat.events import Replied
-from docchat.places import Citation
+from docchat.places import Citation, Place
 from docchat.ui.render.lines import lexer_for
 from docchat.ui.themes import Palette
-from docchat.utils.text import one_line
+from docchat.utils.text import clean, one_line
 
 MOST_CODE_LINES = 40
+SHORTEST_PATH = 12
 _CODE_FILE = re.compile(
     r"\.(pyi?|[cm]?jsx?|tsx?|go|rs|java|kt|scala|swift|c|h|cc|cpp|hpp|cs|rb|php|lua|pl|r|jl|dart|exs?|hs|zig"
     r"|sh|bash|ps1|sql|css|scss|vue|json|ya?ml|toml|ini|cfg|tf|proto)$|(^|/)(Makefile|Dockerfile)$",
@@ -34,7 +35,6 @@ class Badge(NamedTuple):
 def verdict_on(citation: Citation, replied: Replied, palette: Palette) -> Badge:
     """Judge a citation of a reply. A true quote that may not be the answer gets no tick.
 
-    >>> from docchat.places import Place
     >>> citation = Citation(Place("a.md", quote="Fees are due."), "verified")
     >>> [verdict_on(citation, Replied("", match=match), Palette())[:2] for match in ("sure", "unsure")]
     [('✓', 'verified'), ('≈', 'closest passage')]
@@ -48,10 +48,22 @@ def verdict_on(citation: Citation, replied: Replied, palette: Palette) -> Badge:
     return Badge(SYMBOLS[citation.status], words, style)
 
 
+def short_place(place: Place, width: int) -> str:
+    """Name a place on one line. A long path loses its middle, since names often differ at either end.
+
+    >>> short_place(Place("contracts/Master services agreement, Acme.pdf", 3), 30)
+    'contracts/Mas…nt, Acme.pdf p.3'
+    """
+    path, within = clean(place.path).replace("\n", " "), str(place).removeprefix(place.path)
+    room = max(SHORTEST_PATH, width - len(within))
+    if len(path) > room:
+        path = f"{path[: room // 2]}…{path[-(room - room // 2 - 1) :]}"
+    return path + within
+
+
 def is_code(citation: Citation) -> bool:
     """Tell whether a citation truly quotes a file of source code or settings.
 
-    >>> from docchat.places import Place
     >>> [is_code(Citation(Place(path, quote="x = 1"), "verified")) for path in ("a.py", "a.md")]
     [True, False]
     """

@@ -16,13 +16,14 @@ from docchat.ui.render.blocks import Block, Drawn, link
 from docchat.ui.render.lines import code_band, colour, wrap
 from docchat.ui.render.markdown import Drawer, slot
 from docchat.ui.render.pieces import Splitter
-from docchat.ui.render.quotes import is_code, quoted_code, verdict_on
+from docchat.ui.render.quotes import is_code, quoted_code, short_place, verdict_on
 from docchat.ui.themes import Palette
 from docchat.utils.text import clean, one_line
 
 SPAN_CHARACTERS = 600
 LONGEST_PLACE, LONGEST_QUOTE, LONGEST_ADDRESS = 300, 160, 400
 CODE_ROWS = 4
+MARK_ROOM = len("▎ [10✓] ")
 _UNFINISHED_CITATION = re.compile(r"(?<!\S)[\[【][^\]】\n]{0,300}$")
 
 
@@ -105,13 +106,20 @@ class ReplyView:
         inserts: list[Text] = []
         stretches: list[tuple[int, int, str]] = []
         bands: dict[str, list[Text]] = {}
+        quoted: Citation | None = None
         for mention, citation, number in found:
             insert = self._mark(citation, number, drawn, palette)
+            if citation and stands_alone(source, mention):
+                insert = Text.assemble(insert, " ", (short_place(citation.place, width - MARK_ROOM), palette.primary))
+                quoted = citation
             if citation and is_code(citation) and stands_alone(source, mention):
-                insert = Text.assemble((one_line(str(citation.place)), palette.muted), " ", insert)
                 bands[slot(len(inserts))] = self.draw_code(citation, width - len("▎ "), palette)
             elif stands_alone(source, mention):
-                insert = Text.assemble(clean(mention.place.quote or ""), " ", insert)
+                parts_of_quote = [insert, Text(clean(mention.place.quote or ""))]
+                # The source goes first, so that a long quote cannot push it out of sight, but a row stays by its header.
+                if source[: mention.start].strip("> \n"):
+                    parts_of_quote.reverse()
+                insert = Text("\n").join(parts_of_quote)
             stretches.append((mention.start, mention.end, slot(len(inserts))))
             inserts.append(insert)
         for start, end in self.replied.unsupported_spans if self.replied else ():
@@ -126,7 +134,7 @@ class ReplyView:
         lines = Drawer(palette, inserts, piece.number, bands=bands).draw("".join(parts) + source[at:], width)
         if lines and not piece.is_tight:
             drawn.add([Text()])
-        drawn.add(lines)
+        drawn.add(lines, quoted)
         return drawn
 
     def _mentions(self, index: int) -> tuple[str, list[tuple[citations.Mention, Citation | None, int]]]:
@@ -175,6 +183,7 @@ class ReplyPiece(Block):
     reply: ReplyView
     index: int
     height = 2
+    has_targets = True
 
     def draw(self, width: int, palette: Palette) -> Drawn:
         """Draw the piece."""
@@ -192,6 +201,7 @@ class SavedSpan(Block):
     reply: ReplyView
     start: int
     height = 20
+    has_targets = True
 
     def draw(self, width: int, palette: Palette) -> Drawn:
         """Draw the pieces, splitting the reply if this is the first of its spans in sight."""
@@ -224,7 +234,9 @@ class SourceList(Block):
         drawn, replied = Drawn([Text()]), self.reply.replied or Replied("")
         shown_whole = {citation for mention, citation, _ in self.reply.checked if stands_alone(replied.text, mention)}
         for number, citation in enumerate(dict.fromkeys(replied.citations), 1):
-            drawn.add(self._source(citation, number, citation not in shown_whole, width, palette), citation)
+            # A quote that stands alone has its source beside it, so only a remark on it is news.
+            if citation not in shown_whole or citation.status != "verified" or citation.note:
+                drawn.add(self._source(citation, number, citation not in shown_whole, width, palette), citation)
         if replied.unsupported:
             figures = f"{citations.UNBACKED_HEADING}: {clean('; '.join(replied.unsupported))}"
             drawn.add(wrap(Text(figures, palette.error), width, Text("? ", palette.error)))
@@ -235,7 +247,7 @@ class SourceList(Block):
         for title, url in replied.web:
             page = Text.assemble(one_line(title), " ", (one_line(url, LONGEST_ADDRESS), palette.muted))
             drawn.add(wrap(page, width, "• "))
-        return drawn
+        return drawn if len(drawn.lines) > 1 else Drawn()
 
     def _source(self, citation: Citation, number: int, shows_quote: bool, width: int, palette: Palette) -> list[Text]:
         """Draw a citation's place and verdict, and under them its quote."""

@@ -34,7 +34,7 @@ class Panes(Screen[None]):
     AUTO_FOCUS = "#prompt"
     BINDINGS = [
         Binding("f4", "toggle_full"),
-        Binding("f6", "print"),
+        Binding("f6", "print", priority=True),
         Binding("ctrl+end", "log_end"),
         *(Binding(kind.KEY, f"toggle_pane('{kind.NAME}')") for kind in pane_kinds()),
     ]
@@ -92,6 +92,7 @@ class Panes(Screen[None]):
         """Hand one event of a turn to every pane."""
         if isinstance(event, Switched):
             self.begin(event.history)
+            self.chat_log.suggest()
         self.chat_log.show(event)
         for pane in self.sides.values():
             pane.show(event)
@@ -99,10 +100,11 @@ class Panes(Screen[None]):
             self.status.measure()
 
     def show_indexing(self, status: str) -> None:
-        """Show how far the index has got; at its end, the unreadable files are known."""
+        """Show how far the index has got; at its end, the unreadable files and every outline are known."""
         self.status.show_indexing(status)
         if not status:
             self.files.file_tree.mark_unreadable()
+            self.chat_log.suggest()
 
     def offer_back(self, work: Unfinished) -> None:
         """Offer what an earlier run left unfinished. Nothing is sent or saved until the user says so."""

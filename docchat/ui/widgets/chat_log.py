@@ -15,13 +15,15 @@ from docchat.events import Asked, Event, Notice, Output, Replied, Text, Thought,
 from docchat.folder import Folder
 from docchat.places import Citation, Place
 from docchat.ui.latest import Latest
-from docchat.ui.messages import Printout, SourceMarked, Target
+from docchat.ui.messages import Printout, SendAsked, SourceMarked, Target
 from docchat.ui.render import lines as drawing
 from docchat.ui.render.grid import ResultRows
-from docchat.ui.render.log_blocks import Fold, Question, Remark, ThoughtFold
+from docchat.ui.render.log_blocks import Fold, Question, Remark, Suggested, ThoughtFold, Welcome
 from docchat.ui.render.output_blocks import SHOWN_LINES, PrintedBlock, is_sheet
 from docchat.ui.render.table_blocks import TableBlock
 from docchat.ui.widgets.block_view import BlockView
+from docchat.ui.work import run_latest
+from docchat.utils.job import Job
 from docchat.utils.slash import is_command
 from docchat.utils.threads import in_thread
 
@@ -116,6 +118,31 @@ class ChatLog(BlockView):
                 self.show(event)
         self._is_replaying = False
 
+    def suggest(self) -> None:
+        """Find questions for the first screen off the UI loop, unless the conversation is under way."""
+        if self.blocks and isinstance(welcome := self.blocks[0], Welcome) and not self._has_questions:
+            run_latest(self, "suggesting", self._suggest, welcome)
+
+    async def _suggest(self, welcome: Welcome) -> None:
+        """Put the questions on the first screen. One that comes too late would move what is being read."""
+
+        def find() -> list[str]:
+            """Import here, so that the UI loop does not wait for it."""
+            from docchat.answers.suggestions import suggestions
+
+            return suggestions(self._folder.library, Job())
+
+        with suppress(DocchatError, OSError):
+            questions = await in_thread(find)
+            if not self._has_questions:
+                welcome.questions = questions
+                self.changed(welcome)
+
+    @property
+    def _has_questions(self) -> bool:
+        """Whether anything has been asked."""
+        return any(isinstance(block, Question) for block in self.blocks)
+
     def remark(self, text: str, is_error: bool = False) -> None:
         """Add a notice or an error."""
         self._read()
@@ -135,10 +162,12 @@ class ChatLog(BlockView):
             self.parent.border_subtitle = more
 
     def open(self, target: object) -> None:
-        """Open or close a fold here, and pass anything else up."""
+        """Open or close a fold, send a suggested question, and pass anything else up."""
         if isinstance(target, Fold):
             target.is_open = not target.is_open
             self.changed(target)
+        elif isinstance(target, Suggested):
+            self.post_message(SendAsked(target.question))
         else:
             super().open(target)
 

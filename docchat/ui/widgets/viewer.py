@@ -211,11 +211,11 @@ class Viewer(Vertical):
         if len(self._sources) > 1:
             hints.append(KeyHint("]" if is_reading else "^O", "next source", "source(1)"))
         if self.screen.has_class("wide"):
-            hints.append(KeyHint("F4", "beside chat" if is_full else "full screen", "screen.toggle_full"))
+            hints.append(KeyHint("F4", "beside chat" if is_full else "full", "screen.toggle_full"))
         if page and page.is_printable:
-            hints.append(KeyHint("p" if is_reading else "F6", "text" if page.printed else "as printed", "print"))
+            hints.append(KeyHint("p" if is_reading else "F6", "text" if page.printed else "printed", "print"))
         if not is_reading:
-            return [*hints, KeyHint("Tab", "more keys", "focus_page")]
+            return [*hints, KeyHint("Tab", "keys", "focus_page")]
         if page:
             hints += page_hints(page, self.view, self._following_view(page))
         return hints
