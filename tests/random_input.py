@@ -1,13 +1,16 @@
 """Hurried, seeded input for the real app: keys, pastes, clicks, double clicks, drags and resizes."""
 
 import asyncio
+import datetime
 import random
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 from textual import events
 from textual.geometry import Size
 
+from docchat.ui.graphics import Graphics
 from docchat.ui.messages import SendAsked
 from docchat.utils.slash import split_command
 from tests import samples
@@ -15,11 +18,14 @@ from tests.driving import running
 
 KEYS = (
     "enter enter enter escape escape tab tab shift+tab up down left right home end pageup pagedown backspace space "
-    "f1 f2 f3 f4 f5 ctrl+o ctrl+o ctrl+o ctrl+y ctrl+f ctrl+p ctrl+c ctrl+q ctrl+s ctrl+z ctrl+j ctrl+r ctrl+end "
-    "e e q n N o v r s d k y x slash at right_square_bracket left_square_bracket"
+    "f1 f2 f3 f4 f5 f6 ctrl+o ctrl+o ctrl+o ctrl+y ctrl+f ctrl+p ctrl+c ctrl+q ctrl+s ctrl+z ctrl+j ctrl+r ctrl+end "
+    "e e q n N o v r s d k y x slash at right_square_bracket left_square_bracket "
+    "p z O c s G g comma full_stop ctrl+a shift+down shift+right shift+end"
 ).split()
 BURSTS = ("e q", "tab e", "e escape", "e e", "x ctrl+s escape", "o enter", "slash e enter n", "f1 escape", "f4 e x")
-OPENERS = ("f4 e", "tab e", "e", "tab o", "tab v", "ctrl+o ctrl+o")
+BURSTS += ("ctrl+o s s", "ctrl+a c", "p p", "p escape", "s v", "right enter")
+OPENERS = ("f4 e", "tab e", "e", "tab o", "tab v", "ctrl+o ctrl+o", "f6", "tab p right z", "tab s s c")
+VISITED = ("notes.md", "src/cart.py", "guide.md", "deal.pdf", "wide.csv", "book.xlsx")
 LINES = (
     "Who owns the budget?",
     "When is shipping free? @src/cart.py",
@@ -34,6 +40,13 @@ LINES = (
     "/grep e",
     "/search notice",
     "/table sales.csv select * from t",
+    "/table wide.csv from t",
+    "/table wide.csv select day, n1 from t limit 9",
+    "/table book.xlsx",
+    "/cat wide.csv",
+    "/open wide.csv:250",
+    "/open book.xlsx p.2",
+    "total cost by region",
     "/each *.md Who owns the budget?",
     "/cat guide.md",
     "/export notes.md",
@@ -53,9 +66,22 @@ SECONDS_TO_ANSWER = 30
 
 
 def add_files():
-    """Put a PDF and some Markdown in the current folder, beside the sample's files."""
+    """Put a PDF, some Markdown and two spreadsheets in the current folder, beside the sample's files."""
     Path("deal.pdf").write_bytes(samples.pdf("Preamble", "Give ninety days notice.", "Fees are due monthly."))
     Path("guide.md").write_text("---\ntitle: Guide\n---\n" + "# Part\n\nSome *words*.\n\n- one\n- two\n\n" * 40)
+    rows = [["day", "note", *(f"n{column}" for column in range(1, 20))]]
+    for row in range(300):
+        day = datetime.date(2025, 1, 1) + datetime.timedelta(row)
+        rows.append([str(day), f"[/漢字] {row}", *(f"{row * column * 1009}.25" for column in range(1, 20))])
+    Path("wide.csv").write_text("".join(",".join(row) + "\n" for row in rows), "utf-8")
+    Path("book.xlsx").write_bytes(samples.xlsx(Pay=[["Title"], ["who", "pay"], ["Al", 4], ["Bo", -7]], Empty=[]))
+
+
+def block_graphics(app):
+    """Stand in for a terminal's graphics, with a widget that draws a picture in coloured cells."""
+    from textual_image.widget import HalfcellImage
+
+    return Graphics(HalfcellImage, (1, 2))
 
 
 class Hurry:
@@ -91,7 +117,7 @@ class Hurry:
 
     def visit(self):
         """Open a file from the panes, and act on it a moment later. Chance alone seldom gets as far as the editor."""
-        path, keys = self.random.choice(("notes.md", "src/cart.py", "guide.md")), self.random.choice(OPENERS).split()
+        path, keys = self.random.choice(VISITED), self.random.choice(OPENERS).split()
         if self.app.screen is self.ui.panes:
             self.ui.panes.post_message(SendAsked(f"/open {path}"))
         for key in keys:
@@ -166,6 +192,12 @@ async def hurry(chat, seed, steps=None, seconds=None):
     It fails if the app ends or hangs, and on any unexpected error, though the app survived it.
     """
     chat.session.start_saving()
+    with patch.multiple("docchat.ui.widgets.viewer", graphics_of=block_graphics, open_outside=lambda *arguments: None):
+        return await _hurry(chat, seed, steps, seconds)
+
+
+async def _hurry(chat, seed, steps, seconds):
+    """Take the steps, with stand-ins for the terminal's graphics and the user's own programs."""
     async with running(chat) as ui:
         user, started = Hurry(ui, seed), time.monotonic()
         while len(user.done) != steps and not (seconds and time.monotonic() - started > seconds):

@@ -52,7 +52,7 @@ async def test_the_tree_cats_files_and_follows_the_disk(chat):
         Path("blob.bin").write_bytes(b"\0\1\2" * 99)
         os.remove("sales.csv")
         await ui.click("blob.bin")
-        await ui.until(lambda: "⊘ blob.bin" in ui.screen and "sales.csv" not in ui.screen)
+        await ui.until(lambda: "⊘ blob.bin" in ui.screen and "  sales.csv" not in ui.screen)
         await ui.press("ctrl+f", *"crt")
         await ui.until(lambda: "cart.py src" in ui.screen and "notes.md" not in ui.screen)
         await ui.press("enter")

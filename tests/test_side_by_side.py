@@ -112,8 +112,8 @@ async def test_code_is_quoted_as_code_and_an_unsure_answer_gets_no_tick(chat):
         answer(ui, Replied('> [src/cart.py:1-2 "def shipping(cents): return 0"]', (code,), match="sure"))
         await ui.until(lambda: "▎  def shipping(cents):\n▎      return 0 if" in ui.log)
         answer(ui, Replied('> [notes.md:3 "Maria owns"]', (prose,), match="unsure"))
-        await ui.until("≈ 1 notes.md:3 closest passage")
-        assert "Maria owns [1≈]" in ui.log and "✓" not in ui.log.rpartition("Why?")[2]
+        await ui.until("[1≈] notes.md:3")
+        assert "▎ Maria owns" in ui.log and "✓" not in ui.log.rpartition("Why?")[2]
 
 
 async def test_the_best_quote_and_its_file_are_brought_into_sight(chat):
@@ -124,7 +124,7 @@ async def test_the_best_quote_and_its_file_are_brought_into_sight(chat):
     async with running(chat, size=(80, 24)) as ui:
         await ui.until("a0.txt")
         answer(ui, Replied('> [notes.md:3 "Maria owns"]' + "\n\nMore." * 20, (cited,), match="sure"))
-        await ui.until(lambda: all(text in ui.screen for text in ("Maria owns [1✓]", "● notes.md", "↓ more")))
+        await ui.until(lambda: all(text in ui.screen for text in ("[1✓] notes.md:3", "● notes.md", "↓ more")))
         await ui.send("/ls .github")
         await ui.until("❯ /ls .github")
 

@@ -14,13 +14,16 @@ from docchat.answers.sheets import SheetPlan, Unclear
 from docchat.answers.versions import files_to_compare
 from docchat.citations import write
 from docchat.errors import DocchatError
-from docchat.events import Match
+from docchat.events import Match, TypedTable
+from docchat.tables.plain_table import spell
 from docchat.tools.base import Result
+from docchat.utils.columns import aligned_row, natural_widths, text_width
 from docchat.utils.text import count
 
 MOST_OUTLINE_LINES = 20
 MOST_LISTED_FILES = 500
 MOST_SHOWN_LINES = 25
+WIDEST_CELL = 60
 HELP = """I answer questions about the files in this folder. With no model set up, I only quote them.
 
 - Ask in your own words, such as "what is the notice period?". Name a company or a file, or add `@file`, to narrow it.
@@ -207,11 +210,11 @@ async def computed_reply(turn: Turn, plan: SheetPlan) -> Said:
     columns, rows = result.data["columns"], result.data["rows"]
     turn.session.keep("table", [columns, *rows])
     turn.finish_with(data=result.data)
-    about = plain(f"{plan.words}, in {plan.path}")
+    about, table = plain(f"{plan.words}, in {plan.path}"), result.tables[0]
     if len(rows) == 1 and len(columns) == 1:
-        lead = f"**{plain(_with_commas(result.text.split(chr(10))[-1].strip(), rows[0][0]))}** · {about}"
+        lead = f"**{plain(_with_commas(spell(table.rows[0][0]), rows[0][0]))}** · {about}"
     else:
-        lead = paragraphs([f"{about[0].upper()}{about[1:]}:", _fenced(result.text, "text")])
+        lead = paragraphs([f"{about[0].upper()}{about[1:]}:", _markdown_table(table)])
     return paragraphs([lead, _fenced(plan.sql, "sql")]), "sure"
 
 
@@ -239,6 +242,27 @@ def _with_commas(shown: str, value: object) -> str:
     if isinstance(value, str) or not whole.lstrip("-").isdigit() or (len(whole) <= 4 and not point) or whole == "-0":
         return shown
     return f"{int(whole):,}{point}{decimals}"
+
+
+def _markdown_table(table: TypedTable) -> str:
+    """Write a result's first rows so that they line up as plain text too, with numbers to the right.
+
+    >>> print(_markdown_table(TypedTable(("region", "cost"), ("text", "number"), [["North", -10.5]])))
+    | region |  cost |
+    | ------ | ----: |
+    | North  | -10.5 |
+    """
+    to_right = [kind == "number" for kind in table.kinds]
+    rows = [
+        [plain(value).replace("|", "\\|") if isinstance(value, str) else spell(value) for value in row]
+        for row in (table.columns, *table.rows[:MOST_SHOWN_LINES])
+    ]
+    widths = [max(len("--:"), width) for width in natural_widths(rows, text_width, WIDEST_CELL)]
+    rows.insert(1, ["-" * (width - 1) + (":" if is_right else "-") for width, is_right in zip(widths, to_right)])
+    lines = [f"| {''.join(aligned_row(row, widths, text_width, to_right, ' | '))} |" for row in rows]
+    if len(table.rows) > MOST_SHOWN_LINES:
+        lines += ["", f"… and {count(len(table.rows) - MOST_SHOWN_LINES, 'more row')}"]
+    return "\n".join(lines)
 
 
 def _fenced(text: str, language: str) -> str:

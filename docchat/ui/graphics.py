@@ -7,13 +7,12 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
+from PIL import Image
 from textual.app import App, SuspendNotSupported
 from textual.widget import Widget
 
 from docchat.errors import DocchatError
 
-SIXEL_COLOURS = 16
-"""All that a VT340, and so xterm as it comes, can hold. A page needs no more."""
 WHERE_ELSE = "O opens the file in your own program."
 
 
@@ -22,6 +21,8 @@ class Graphics(NamedTuple):
 
     widget: Callable[[], Widget]
     cell: tuple[int, int]
+    prepare: Callable[[Image.Image], Image.Image] = Image.Image.copy
+    """Does, in a thread, what can be done before a picture is shown."""
 
 
 def graphics_of(app: App[Any]) -> Graphics:
@@ -49,8 +50,9 @@ def _ask_terminal(app: App[Any]) -> Graphics | None:
     except SuspendNotSupported:
         return None
     if widget.Image is widget.SixelImage:
-        options = widget.SixelOptions(SIXEL_COLOURS)
-        return Graphics(lambda: widget.SixelImage(sixel_options=options), get_cell_size())
+        from docchat.ui.widgets.sixel import SixelPicture, encoded
+
+        return Graphics(SixelPicture, get_cell_size(), encoded)
     if widget.AutoRenderable is widget.TGPRenderable:  # type: ignore[attr-defined]
         return Graphics(widget.TGPImage, get_cell_size())
     return None

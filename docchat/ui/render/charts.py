@@ -10,7 +10,8 @@ from docchat.events import TypedTable
 from docchat.tables.plain_table import spell
 from docchat.ui.themes import Palette
 
-EIGHTHS = " ▏▎▍▌▋▊▉█"
+BAR, SLIVER = "▇", "▏"
+"""A bar is a little lower than its row, so that it stands apart from the next."""
 SHORTEST_BAR, LONGEST_BAR = 6, 32
 PLOT_ROWS, WIDEST_PLOT, NARROWEST_PLOT = 5, 64, 12
 FEWEST_POINTS, MOST_POINTS = 3, 5_000
@@ -36,7 +37,7 @@ def bars(values: Sequence[object], room: int, palette: Palette) -> list[Text]:
     """Draw a bar for each value, all from one zero; a negative one goes to its left. With no room there are none.
 
     >>> [bar.plain for bar in bars([8, 3.5, None], 8, Palette())], [bar.plain for bar in bars([-2, 6], 8, Palette())]
-    (['████████', '███▌', ''], ['██', '  ██████'])
+    (['▇▇▇▇▇▇▇▇', '▇▇▇▇', ''], ['▇▇', '  ▇▇▇▇▇▇'])
     """
     sizes = [_size(value) or 0.0 for value in values]
     low, high = min([0.0, *sizes]), max([0.0, *sizes])
@@ -45,12 +46,13 @@ def bars(values: Sequence[object], room: int, palette: Palette) -> list[Text]:
     cells = min(room, LONGEST_BAR)
     zero, drawn = round(-low / (high - low) * cells), []
     for size in sizes:
-        length = abs(size) / (high - low) * cells
+        bar = BAR * round(abs(size) / (high - low) * cells)
         if size < 0:
-            drawn.append(Text((EIGHTHS[-1] * round(length)).rjust(zero), palette.warning))
+            drawn.append(Text(bar.rjust(zero)[-zero:] if zero else "", palette.warning))
+        elif size > 0:
+            drawn.append(Text(" " * zero + (bar[: cells - zero] or SLIVER), palette.primary))
         else:
-            whole, part = divmod(round(min(length, cells - zero) * 8), 8)
-            drawn.append(Text((" " * zero + EIGHTHS[-1] * whole + EIGHTHS[part]).rstrip(), palette.primary))
+            drawn.append(Text())
     return drawn
 
 

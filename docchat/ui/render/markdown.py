@@ -9,6 +9,8 @@ from markdown_it.tree import SyntaxTreeNode
 from rich.style import Style
 from rich.text import Text
 
+from docchat.ui.render.charts import bars
+from docchat.ui.render.grid_order import amount
 from docchat.ui.render.lines import code_band, colour, styled_width, table_row, wrap
 from docchat.ui.themes import Palette
 from docchat.utils.columns import GAP, fitted_widths, natural_widths
@@ -127,13 +129,20 @@ class Drawer:
         return lines
 
     def _table(self, node: SyntaxTreeNode, width: int) -> list[Text]:
-        """Draw a table, its columns wrapped to fit; with too many for that, a row is a short list."""
+        """Draw a table, its columns wrapped to fit; with too many for that, a row is a short list.
+
+        Labels and one column of numbers to the right get bars.
+        """
         rows = [[self._inline(cell) for cell in row.children] for part in node.children for row in part.children]
         for cell in rows[0]:
             cell.stylize("bold")
         wanted = natural_widths(rows, styled_width, max(width, NARROWEST_COLUMN))
         widths = fitted_widths(wanted, width)
-        if len(rows) > 1 and any(got < min(NARROWEST_COLUMN, want) for got, want in zip(widths, wanted)):
+        is_cramped = any(got < min(NARROWEST_COLUMN, want) for got, want in zip(widths, wanted))
+        cuts_number = any(
+            len(cell) > got and amount(cell.plain) is not None for row in rows for cell, got in zip(row, widths)
+        )
+        if len(rows) > 1 and (is_cramped or cuts_number):
             return [
                 line
                 for row in rows[1:]
@@ -143,6 +152,11 @@ class Drawer:
         to_right = ["right" in str(cell.attrs.get("style")) for cell in node.children[0].children[0].children]
         rule = Text("─" * (sum(widths) + len(GAP) * (len(widths) - 1)), self.palette.faint)
         heading, *body = (table_row(row, widths, to_right) for row in rows)
+        if to_right == [False, True]:
+            sizes = [amount(row[1].plain) for row in rows[1:]]
+            room = width - rule.cell_len - len(GAP) if None not in sizes else 0
+            for lines, bar in zip(body, bars(sizes, room, self.palette)):
+                lines[0].append(GAP).append_text(bar)
         return [*heading, rule, *(line for row in body for line in row)]
 
     def _inline(self, node: SyntaxTreeNode) -> Text:

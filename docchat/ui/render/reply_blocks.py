@@ -116,7 +116,7 @@ class ReplyView:
                 bands[slot(len(inserts))] = self.draw_code(citation, width - len("▎ "), palette)
             elif stands_alone(source, mention):
                 parts_of_quote = [insert, Text(clean(mention.place.quote or ""))]
-                # The source goes first, so that a long quote cannot push it out of sight, but a row stays by its header.
+                # The source goes first, where a long quote cannot push it out of sight, unless a header is above.
                 if source[: mention.start].strip("> \n"):
                     parts_of_quote.reverse()
                 insert = Text("\n").join(parts_of_quote)

@@ -29,8 +29,8 @@ def draw_rows(
     >>> print(*(line.plain for line in lines), rest, sep="\\n")
     city  cost
     ────  ────
-    Oslo     4  ████
-    Rome     8  ████████
+    Oslo     4  ▇▇▇▇
+    Rome     8  ▇▇▇▇▇▇▇▇
     1 more row
     """
     shown = range(min(most, len(rows)))

@@ -35,7 +35,7 @@ class PrintedView(PageView, can_focus=True):
     def __init__(self, graphics: Graphics) -> None:
         """Start with no page."""
         super().__init__()
-        self._cell = graphics.cell
+        self._cell, self._prepare = graphics.cell, graphics.prepare
         self._shown: Any = graphics.widget()
         self._picture: Image.Image | None = None
         self._line = 1
@@ -115,5 +115,6 @@ class PrintedView(PageView, can_focus=True):
         top = max(0.0, (self._middle - self._seen / 2) * picture.height)
         box = (0, top, picture.width, min(picture.height, top + self._seen * picture.height))
         part = await in_thread(picture.resize, (columns * across, rows * down), Image.Resampling.LANCZOS, box)
+        part = await in_thread(self._prepare, part)
         self._shown.styles.width, self._shown.styles.height = columns, rows
         self._shown.image = part

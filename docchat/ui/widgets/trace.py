@@ -56,7 +56,7 @@ class Call(Block):
         else:
             symbol = Text("✓ ", palette.success)
         command = Text(clean(started.command.removeprefix("/")[: ROWS_A_CALL * width]).replace("\n", " "))
-        command.stylize(Style(bold=True), 0, len(started.name))
+        command.stylize(Style(bold=True), 0, len(command.plain.partition(" ")[0]))
         lines = [*_clipped(wrap(command, width, symbol), width), *wrap(self._facts(width, palette), width, "  ")]
         if finished and finished.error:
             lines += _clipped(wrap(Text(one_line(finished.error), palette.error), width, "  "), width)
