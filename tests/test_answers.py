@@ -181,8 +181,9 @@ def test_each_contract_gives_its_own_sentence_or_nothing(chat):
     shared = "The warranty period is 12 months.\nNotices go to the registered office.\n"
     clauses = ["Either side may leave on ninety days' notice.", "The notice period is 30 days.", ""]
     write({f"c/{number}.txt": shared + clause for number, clause in enumerate(clauses)})
-    answers = [row["answer"] for row in events(chat, "/each c/*.txt What is the notice period?")[-1].data]
-    assert clauses[0] in answers[0] and answers[1] == clauses[1] and answers[2].startswith(("not found", "(unsure)"))
+    rows = events(chat, "/each c/*.txt What is the notice period?")[-1].data
+    answers = [row["answer"] for row in rows]
+    assert clauses[0] in answers[0] and answers[1] == clauses[1] and rows[2]["match"] != "sure"
 
 
 def test_questions_that_are_no_search_for_a_sentence(chat):

@@ -2,18 +2,36 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from docchat.events import Match
 from docchat.providers.messages import ContextMessage
 from docchat.workspace import Entry
 
 NOT_FOUND = "not found"
 
 
+class FileReply(NamedTuple):
+    """What was said of one file to one question: a short answer with its citation, NOT_FOUND, or nothing at all.
+
+    Quote mode adds how sure it is, and the few `words` of its quote that answer.
+
+    >>> FileReply("Who owns it?", NOT_FOUND, "none").text
+    'not found'
+    """
+
+    question: str
+    text: str
+    match: Match | None = None
+    words: str = ""
+
+
 class FileAsker(ABC):
-    """Puts one question to one file at a time, for /each.
+    """Puts the same questions to one file at a time, for /each and /review.
 
     >>> async def work(turn):
-    ...     print(await turn.answerer.file_asker("Who owns the budget?").ask(workspace.file("notes.md")))
+    ...     (reply,) = await turn.answerer.file_asker(["Who owns the budget?"]).ask(workspace.file("notes.md"))
+    ...     print(reply.text)
     >>> perform(chat, work)
     > [notes.md:3 "Maria owns the budget."]
     """
@@ -26,8 +44,8 @@ class FileAsker(ABC):
         """Tell whether asking this file would cost a request to a model."""
 
     @abstractmethod
-    async def ask(self, entry: Entry) -> str:
-        """Give a short answer with its citation, or NOT_FOUND."""
+    async def ask(self, entry: Entry) -> list[FileReply]:
+        """Give a reply to each question."""
 
 
 class Answerer(ABC):
@@ -53,5 +71,5 @@ class Answerer(ABC):
         """Give a few lines that can stand in for messages."""
 
     @abstractmethod
-    def file_asker(self, question: str) -> FileAsker:
-        """Prepare to put a question to many files."""
+    def file_asker(self, questions: Sequence[str]) -> FileAsker:
+        """Prepare to put some questions to many files."""

@@ -1,4 +1,4 @@
-"""What the model has already said for /each, so that a run which goes on does not pay twice."""
+"""What the model has already said of each file, so that a run which goes on does not pay twice."""
 
 from pathlib import Path
 

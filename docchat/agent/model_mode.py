@@ -53,11 +53,11 @@ class ModelAnswerer(Answerer):
         """Have the second chat write a summary."""
         return await compaction.summarise(self._turn, messages, self._second_chat)
 
-    def file_asker(self, question: str) -> FileAsker:
+    def file_asker(self, questions: Sequence[str]) -> FileAsker:
         """Prepare to ask the model about one file at a time."""
         from docchat.agent.file_requests import ModelFileAsker
 
-        return ModelFileAsker(self._turn, question)
+        return ModelFileAsker(self._turn, questions)
 
 
 async def reply_as_told(turn: Turn, instructions: str) -> None:

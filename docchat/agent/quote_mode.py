@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from docchat.agent import quote_requests
-from docchat.agent.answerer import NOT_FOUND, Answerer, FileAsker
+from docchat.agent.answerer import NOT_FOUND, Answerer, FileAsker, FileReply
 from docchat.agent.question import close_answer
 from docchat.agent.quote_requests import Said
 from docchat.agent.trace import step, traced
@@ -111,9 +111,9 @@ class QuoteAnswerer(Answerer):
         listed = "; ".join(one_line(text, LONGEST_LISTED) for text in asked[-MOST_LISTED:])
         return f"Asked so far (a summary needs a model): {listed}"
 
-    def file_asker(self, question: str) -> FileAsker:
+    def file_asker(self, questions: Sequence[str]) -> FileAsker:
         """Prepare to quote from one file at a time."""
-        return QuoteFileAsker(self._turn, question)
+        return QuoteFileAsker(self._turn, questions)
 
 
 class QuoteFileAsker(FileAsker):
@@ -125,30 +125,30 @@ class QuoteFileAsker(FileAsker):
 
     advice = "Quote mode goes by words, so the files may say it in others. Try theirs, or add a key."
 
-    def __init__(self, turn: Turn, question: str) -> None:
-        """Serve one question."""
+    def __init__(self, turn: Turn, questions: Sequence[str]) -> None:
+        """Serve these questions."""
         self._turn = turn
-        self._question = question
+        self._questions = questions
 
     def needs_request(self, entry: Entry) -> bool:
         """Say no, since there is no model."""
         return False
 
-    async def ask(self, entry: Entry) -> str:
+    async def ask(self, entry: Entry) -> list[FileReply]:
         """Quote the file in a thread."""
-        return await self._turn.blocking(lambda job: self._quote(entry, job))
+        return await self._turn.blocking(lambda job: [self._quote(entry, each, job) for each in self._questions])
 
-    def _quote(self, entry: Entry, job: Job) -> str:
+    def _quote(self, entry: Entry, question: str, job: Job) -> FileReply:
         """Take one file through the four steps, and cite its best quote."""
         folder = self._turn.session.folder
         folder.library.read(entry, job)  # It raises the reason why a file cannot be read, where a search only notes it.
-        answer = Inquiry(folder, self._question, [entry.path]).answer(job)
-        if answer.chance < LEAST_CHANCE_FOR_A_ROW:
-            return NOT_FOUND
-        place = answer.quotations[0].place
-        if answer.match == "unsure":
-            return f"(unsure) {one_line(place.quote or '')} {write(place)}"
-        return f"> {write(place)}"
+        answer = Inquiry(folder, question[:LONGEST_QUESTION], [entry.path]).answer(job)
+        if not answer.quotations or answer.chance < LEAST_CHANCE_FOR_A_ROW:
+            return FileReply(question, NOT_FOUND, "none")
+        best = answer.quotations[0]
+        # A figure from a table means little without its row, its year and its scale.
+        words = f"{best.words} ({best.remark})" if best.remark else best.words
+        return FileReply(question, f"> {write(best.place)}", answer.match, words)
 
 
 def earlier_questions(turn: Turn) -> list[str]:

@@ -1,30 +1,22 @@
 """/each: one question put to every matching file, with a row for each."""
 
-import os
-from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
-from docchat.agent.answerer import FileAsker
 from docchat.agent.turn import Turn
 from docchat.commands.arguments import take_path
 from docchat.commands.base import Command, whole_rest
-from docchat.commands.each_row import CSV_HEADING, HEADING, Row, read_row
-from docchat.errors import DocchatError, explain
-from docchat.events import Output, Progress
-from docchat.providers.errors import ProviderError
-from docchat.utils.text import count
-from docchat.utils.tokens import head
-from docchat.workspace import Entry, select
+from docchat.commands.each_row import FileRow
+from docchat.commands.each_table import FileTable, ask_every_file
+from docchat.errors import DocchatError
+from docchat.events import Output
+from docchat.utils.text import one_line
 
-MANY_FILES = 50
 WIDEST_PATH = 50
-FAILURES_IN_A_ROW = 2
-
-Files = dict[str, Entry | str]
-"""By path, each file that can be read, or the reason why it cannot."""
 
 
 async def each(turn: Turn, rest: str) -> None:
-    """Build the table. What is done when it stops is kept, and a second run does not pay for it again.
+    """Read the line, and build the table.
 
     >>> say(chat, "/each **/*.txt On what notice may a party terminate?")
     file                    answer
@@ -38,145 +30,48 @@ async def each(turn: Turn, rest: str) -> None:
     pattern, question = take_path(rest, turn.session.folder.workspace)
     if not question:
         raise DocchatError("Usage: /each GLOB question, as in /each *.pdf What is the notice period?")
-    files = await _matching_files(turn, pattern)
-    await turn.session.provider.prepare()
-    asker = turn.answerer.file_asker(question)
-    if len(files) > MANY_FILES:
-        turn.notice(_cost(files, asker))
-    table = EachTable(turn, list(files))
-    try:
-        await _ask_all(turn, files, asker, table)
-    finally:
-        table.keep()
-    not_found = sum(row.outcome == "not_found" for row in table.rows)
-    if asker.advice and not_found > len(table.rows) / 2:
-        turn.notice(asker.advice)
+    await ask_every_file(turn, pattern, [question], EachTable)
 
 
-async def _matching_files(turn: Turn, pattern: str) -> Files:
-    """List the files that a pattern names, and say what else was left out.
+class EachTable(FileTable):
+    """A line for each file: its name, its answer and the source.
 
-    >>> say(chat, "/each *.pdf Who signed?")
-    Error: ...*.pdf...
-    """
-    listing = await turn.blocking(lambda job: select(turn.session.folder.workspace, pattern, job))
-    files: Files = {**{entry.path: entry for entry in listing.files}, **dict(listing.skipped)}
-    notices = list(listing.coverage())
-    if not files:
-        sentences = [f"{notice[0].upper()}{notice[1:]}." for notice in reversed(notices)]
-        raise DocchatError(" ".join(sentences) or f"No file matches {pattern}.")
-    if listing.skipped:
-        del notices[0]  # It names the files that were not read, and each of those has a row.
-    for notice in notices:
-        turn.notice(notice, "coverage")
-    return files
-
-
-def _cost(files: Files, asker: FileAsker) -> str:
-    """Say how many requests a long run will make.
-
-    >>> for number in range(60):
-    ...     Path(f"src/{number}.txt").touch()
-    >>> events(chat, "/each src/*.txt Who?")[-1].notices[0]
-    '60 files: this takes 0 model requests. It can be stopped and resumed.'
-    """
-    requests = sum(asker.needs_request(entry) for entry in files.values() if isinstance(entry, Entry))
-    proviso = ", less one for each unreadable file" if requests else ""
-    return (
-        f"{count(len(files), 'file')}: this takes {count(requests, 'model request')}{proviso}. "
-        "It can be stopped and resumed."
-    )
-
-
-async def _ask_all(turn: Turn, files: Files, asker: FileAsker, table: "EachTable") -> None:
-    """Give every file its row. After a failure that would meet them all, no more requests are made.
-
-    >>> say(groq(fake.error(401, "Invalid API Key")), "/each *.* Who owns the budget?")
-    file ...
-    notes.md   not read: Groq refused the key...
-    sales.csv  not read: Groq refused the key...
-    Error: Groq refused the key... The same command goes on from here.
-    """
-    stop: ProviderError | None = None
-    for done, (path, entry) in enumerate(sorted(files.items())):
-        turn.emit(Progress("asking each file", done, len(files)))
-        if isinstance(entry, str):
-            row = Row(path, error=entry)
-        elif stop and asker.needs_request(entry):
-            row = Row(path, error=explain(stop))
-        else:
-            try:
-                row = await read_row(turn, entry, await asker.ask(entry))
-            except DocchatError as error:
-                if isinstance(error, ProviderError) and _is_hopeless(error, table.rows):
-                    stop = error
-                row = Row(path, error=explain(error))
-        table.add(row)
-    if stop:
-        raise DocchatError(f"{stop} The same command goes on from here.")
-
-
-def _is_hopeless(error: ProviderError, rows: Sequence[Row]) -> bool:
-    """Tell whether a failure would meet every file: by its nature, or because the last few met it too.
-
-    >>> _is_hopeless(ProviderError("Groq failed.", "retry"), [Row("a", error="Groq failed.")] * 2)
-    True
-    """
-    repeats = sum(row.error == str(error) for row in rows[-FAILURES_IN_A_ROW:])
-    return error.remedy == "stop" or repeats == FAILURES_IN_A_ROW
-
-
-class EachTable:
-    """The rows so far. Each is shown as it comes, and at the end they are kept.
-
-    >>> [event.cells for event in events(chat, "/each notes.md Who owns the budget?") if hasattr(event, "cells")]
-    [('file', 'answer', 'source'), ('notes.md', 'Maria owns the budget.', '✓ line 3')]
-    >>> chat.session.kept["table"][1]
-    ['notes.md', 'Maria owns the budget.', 'notes.md:3', 'Maria owns the budget.', 'verified', None]
+    >>> list(events(chat, "/each notes.md Who owns the budget?")[-1].data[0])
+    ['path', 'answer', 'citations', 'match', 'error']
     """
 
-    def __init__(self, turn: Turn, paths: list[str]) -> None:
-        """Show the heading of a table for these files."""
-        self.rows: list[Row] = []
-        self._turn = turn
-        self._total = len(paths)
-        self._width = min(WIDEST_PATH, max(len(text) for text in [HEADING[0], *paths]))
-        self._shared = os.path.commonprefix(paths).rfind("/") + 1
-        """How many characters name the folder that all the files are in, which a screen leaves out."""
-        self._lines = [f"{HEADING[0]:{self._width}}  {HEADING[1]}"]
-        turn.emit(Output(self._lines[0], "heading", cells=HEADING))
+    @cached_property
+    def _width(self) -> int:
+        """The width of the files' column."""
+        return min(WIDEST_PATH, max(map(len, ["file", *self.paths])))
 
-    def add(self, row: Row) -> None:
-        """Show a row."""
-        path, answer, source = row.cells
-        line = f"{path:{self._width}}  {answer}  {source}".rstrip()
-        places = {0: row.citations[0].place} if row.citations else {}
-        cells = (path[self._shared :], answer, source)
-        self.rows.append(row)
-        self._lines.append(line)
-        self._turn.emit(Output(line, "row", places, cells=cells, outcome=row.outcome, citations=row.citations))
+    def heading(self) -> Output:
+        """Name the columns."""
+        return Output(f"{'file':{self._width}}  answer", "heading", cells=("file", "answer", "source"))
 
-    def keep(self) -> None:
-        """Make the rows the turn's data, the table to export, and part of the context."""
-        self._turn.finish_with(
-            text="\n".join(self._lines),
-            citations=tuple(citation for row in self.rows for citation in row.citations),
-            data=[row.as_json() for row in self.rows],
+    def drawn(self, row: FileRow) -> Output:
+        """Put a row on one line."""
+        (cell,) = row.cells
+        return Output(
+            f"{one_line(row.path):{self._width}}  {cell.shown}  {cell.source}".rstrip(),
+            "row",
+            places={0: cell.citations[0].place} if cell.citations else {},
+            cells=(self.short_name(row), cell.shown, cell.source),
+            outcome=cell.outcome,
+            citations=cell.citations,
+            answers=(cell.for_screen(),),
         )
-        self._turn.session.keep("table", [CSV_HEADING, *(row.as_csv() for row in self.rows)])
-        self._remember()
 
-    def _remember(self) -> None:
-        """Put as many whole rows in the context as fit the room of two calls."""
-        turn = self._turn
-        every_row = "".join(" | ".join(row.cells) + "\n" for row in self.rows)
-        *lines, _cut_off = head(every_row, 2 * turn.session.provider.budget().room).split("\n")
-        caution = "; do not count from these" if len(lines) < self._total else ""
-        output = "\n".join([*lines, f"({len(lines)} of {self._total} files are shown{caution})"])
-        files = [row.path for row in self.rows[: len(lines)]]
-        turn.remember(lambda history: history.add_output(turn.text, output, files))
-        if len(lines) < len(self.rows):
-            turn.notice(f"The model's context holds the first {len(lines)} rows; /export name.csv saves them all.")
+    def as_json(self) -> list[dict[str, Any]]:
+        """Give an object for each file."""
+        return [{"path": row.path, **row.cells[0].as_json()} for row in self.rows]
+
+    def as_sheet(self) -> list[list[str | None]]:
+        """Give each answer with its place, quote and check."""
+        sheet: list[list[str | None]] = [["file", "answer", "citation", "quote", "status", "error"]]
+        for path, (cell,) in self.rows:
+            sheet.append([path, cell.answer, *cell.evidence(), cell.error])
+        return sheet
 
 
 COMMAND = Command(

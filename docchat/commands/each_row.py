@@ -1,94 +1,142 @@
-"""One row of /each: a file's answer, read from a reply and with its citations checked."""
+"""One row of /each or /review: a file's answers, read from replies and with their citations checked."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from docchat.agent.answerer import NOT_FOUND
-from docchat.agent.turn import Turn
-from docchat.events import RowOutcome
+from docchat.agent.answerer import NOT_FOUND, FileReply
+from docchat.events import CellAnswer, Match, Replied, RowOutcome
 from docchat.folder import Folder
 from docchat.places import Citation
 from docchat.utils.job import Job
 from docchat.utils.text import one_line
 from docchat.workspace import Entry
 
-HEADING = ("file", "answer", "source")
-CSV_HEADING = ["file", "answer", "citation", "quote", "status", "error"]
 LONGEST_ANSWER = 1_500
+UNSURE_SYMBOL = "≈"
+NO_REPLY = "the model passed over this question"
 
 
 @dataclass(frozen=True)
-class Row:
-    """One file's answer with its checked citations, or why it has none.
+class AnswerCell:
+    """One file's answer to one question with its checked citations, or why it has none.
 
-    >>> row = Row("scan.pdf", error="no text")
-    >>> row.cells, row.outcome
-    (('scan.pdf', 'not read: no text', ''), 'unread')
+    `words` are the few of a quoted answer that say it, if quote mode could tell which.
+
+    >>> cell = AnswerCell(error="no text")
+    >>> cell.shown, cell.outcome
+    ('not read: no text', 'unread')
     """
 
-    path: str
     answer: str | None = None
     citations: tuple[Citation, ...] = ()
+    match: Match | None = None
     error: str | None = None
     is_found: bool = True
+    words: str = ""
 
     @property
     def outcome(self) -> RowOutcome:
-        """What came of the file."""
+        """What came of asking."""
         if self.answer is None:
             return "unread"
         return "answered" if self.is_found else "not_found"
 
     @property
-    def cells(self) -> tuple[str, str, str]:
-        """The file, the answer, and each citation's mark and place in the file."""
+    def shown(self) -> str:
+        """The answer, or why there is none."""
+        return self.answer or f"not read: {self.error}"
+
+    @property
+    def source(self) -> str:
+        """Each citation's mark and place in the file. An unsure answer says so, and gets no tick."""
         from docchat.citations import SYMBOLS
 
         sources = []
         for citation in self.citations:
-            within_file = str(citation.place).removeprefix(self.path)
-            sources.append(f"{SYMBOLS[citation.status]} {re.sub('^:', 'line ', within_file).strip()}")
-        return one_line(self.path), self.answer or f"not read: {self.error}", ", ".join(sources)
+            symbol = SYMBOLS[citation.status]
+            if self.match == "unsure" and citation.status == "verified":
+                symbol = UNSURE_SYMBOL
+            within_file = str(citation.place).removeprefix(citation.place.path)
+            sources.append(f"{symbol} {re.sub('^:', 'line ', within_file).strip()}".strip())
+        if self.match == "unsure":
+            return f"{', '.join(sources)} (unsure)".strip()
+        return ", ".join(sources)
+
+    def for_screen(self) -> CellAnswer:
+        """Give what a screen needs to mark the answer and open its source."""
+        return CellAnswer(self.outcome, self.citations, self.match)
 
     def as_json(self) -> dict[str, Any]:
-        """Give the row as --json has it."""
+        """Give the cell as --json has it."""
         citations = [citation.as_json() for citation in self.citations]
-        return {"path": self.path, "answer": self.answer, "citations": citations, "error": self.error}
+        return {"answer": self.answer, "citations": citations, "match": self.match, "error": self.error}
 
-    def as_csv(self) -> list[str | None]:
-        """Give the cells under CSV_HEADING."""
-        places = "; ".join(str(citation.place) for citation in self.citations)
-        quotes = "; ".join(citation.place.quote or "" for citation in self.citations)
-        statuses = "; ".join(citation.status for citation in self.citations)
-        return [self.path, self.answer, places, quotes, statuses, self.error]
+    def evidence(self) -> list[str]:
+        """Give the places, the quotes and the checks' results, as three cells of an export."""
+        statuses: list[str] = [citation.status for citation in self.citations]
+        if self.match == "unsure":
+            statuses = ["unsure", *(status for status in statuses if status != "verified")]
+        return [
+            "; ".join(str(citation.place) for citation in self.citations),
+            "; ".join(" ".join((citation.place.quote or "").split()) for citation in self.citations),
+            "; ".join(statuses),
+        ]
 
 
-async def read_row(turn: Turn, entry: Entry, said: str) -> Row:
-    """Make a file's row from what was said of it, in a thread.
+class FileRow(NamedTuple):
+    """A file, with a cell for each question.
 
-    >>> async def work(turn):
-    ...     print((await read_row(turn, workspace.file("notes.md"), "Not found.")).outcome)
-    >>> perform(chat, work)
-    not_found
+    >>> FileRow.unread("scan.pdf", "no text", questions=2).cells[1].shown
+    'not read: no text'
     """
-    return await turn.blocking(lambda job: _checked_row(turn.session.folder, entry, said, job))
+
+    path: str
+    cells: Sequence[AnswerCell]
+
+    @classmethod
+    def unread(cls, path: str, reason: str, questions: int) -> "FileRow":
+        """Make the row of a file that could not be asked."""
+        return cls(path, [AnswerCell(error=reason)] * questions)
 
 
-def _checked_row(folder: Folder, entry: Entry, said: str, job: Job) -> Row:
+def read_row(folder: Folder, entry: Entry, replies: Sequence[FileReply], job: Job) -> FileRow:
+    """Make a file's row from what was said of it.
+
+    >>> replies = [FileReply("Who?", 'Maria [notes.md:3 "Maria owns"]'), FileReply("Why?", "Not found.")]
+    >>> [cell.shown for cell in read_row(folder, workspace.file("notes.md"), replies, Job()).cells]
+    ['Maria', 'not found']
+    """
+    return FileRow(entry.path, [_checked_cell(folder, entry, reply, job) for reply in replies])
+
+
+def _checked_cell(folder: Folder, entry: Entry, reply: FileReply, job: Job) -> AnswerCell:
     """Split a reply into its answer and its checked citations. With no answer, name the file's unread parts.
 
-    >>> _checked_row(folder, workspace.file("notes.md"), 'Ana [notes.md:3 "Ana owns"].', Job()).cells
-    ('notes.md', 'Ana', '✗ line 3')
-    """
-    from docchat.citations import check_all, mark
+    A model's answer is unsure if no quote bears it out, or if it has a figure that its source lacks.
 
-    if re.fullmatch(rf"\W*{NOT_FOUND}\W*", said, re.IGNORECASE):
+    >>> for said in ('Ana [notes.md:3 "Ana owns"].', '5 March [notes.md:3 "The launch is on"]'):
+    ...     cell = _checked_cell(folder, workspace.file("notes.md"), FileReply("What?", said), Job())
+    ...     print(cell.answer, cell.source)
+    Ana ✗ line 3 (unsure)
+    5 March ≈ line 3 (unsure)
+    """
+    from docchat.agent.check import checked
+    from docchat.citations import mark
+    from docchat.figures import Background
+
+    if not reply.text:
+        return AnswerCell(error=NO_REPLY)
+    if re.fullmatch(rf"\W*{NOT_FOUND}\W*", reply.text, re.IGNORECASE):
         gaps = ", ".join(folder.library.read(entry, job).gaps)
-        return Row(entry.path, f"{NOT_FOUND} ({gaps})" if gaps else NOT_FOUND, is_found=False)
-    citations = tuple(check_all(folder.library, said, job, read=[entry.path]))
+        return AnswerCell(f"{NOT_FOUND} ({gaps})" if gaps else NOT_FOUND, match=reply.match, is_found=False)
+    result = checked(folder.library, Replied(reply.text), Background([reply.question], files=[entry.path]), job)
+    match = reply.match
+    if result.unsupported or not any(citation.status == "verified" for citation in result.citations):
+        match = "unsure"
     # Each citation becomes a NUL, so that the spaces and the full stop round it can go with it.
-    answer = re.sub(r"\s*\0[\s.]*", " ", mark(said, lambda index, mention: "\0")).strip(" >\n")
-    if not answer and citations:
-        answer = citations[0].place.quote or ""
-    return Row(entry.path, one_line(answer or said, LONGEST_ANSWER), citations)
+    answer = re.sub(r"\s*\0[\s.]*", " ", mark(reply.text, lambda index, mention: "\0")).strip(" >\n")
+    if not answer and result.citations:
+        answer = result.citations[0].place.quote or ""
+    return AnswerCell(one_line(answer or reply.text, LONGEST_ANSWER), result.citations, match, words=reply.words)

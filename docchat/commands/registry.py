@@ -15,6 +15,7 @@ from docchat.utils.slash import is_command, split_command
 # In the order that /help shows. Each is the COMMAND in the file of its name, which is imported at its first use.
 NAMES = (
     "each",
+    "review",
     "open",
     "run",
     "diagnose",
