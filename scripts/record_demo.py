@@ -60,7 +60,7 @@ def main():
             terminal.click("Ask a question")
             recording.hold(2, "Acme MSA.pdf")
             recording.ask("What is the notice period in the Acme agreement?")
-            recording.hold(3.5, "verified")
+            recording.hold(3.5, "[1✓]")
             terminal.send("ctrl+o")
             recording.hold(2.5, "page 3 of 3")
             terminal.send("q")

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -13,6 +14,8 @@ from textual.widget import Widget
 
 from docchat.errors import DocchatError
 
+OLDEST_KITTY = (0, 28)
+SECONDS_TO_REPLY = 0.5
 WHERE_ELSE = "O opens the file in your own program."
 
 
@@ -32,7 +35,7 @@ def graphics_of(app: App[Any]) -> Graphics:
     if os.environ.get("TMUX") or os.environ.get("STY"):
         raise DocchatError(f"No pictures in {'tmux' if os.environ.get('TMUX') else 'screen'}. {WHERE_ELSE}")
     if not (found := _ask_terminal(app)):
-        raise DocchatError(f"This terminal has no Kitty or Sixel graphics. {WHERE_ELSE}")
+        raise DocchatError(f"This terminal has no Sixel or recent Kitty graphics. {WHERE_ELSE}")
     return found
 
 
@@ -45,6 +48,8 @@ def _ask_terminal(app: App[Any]) -> Graphics | None:
             from textual_image import widget
             from textual_image._terminal import get_cell_size
 
+            is_kitty = widget.AutoRenderable is widget.TGPRenderable  # type: ignore[attr-defined]
+            is_kitty = is_kitty and not _is_old_kitty()
             # A terminal that does not know Kitty's question may have printed it.
             print("\r\x1b[K", end="", file=sys.stdout, flush=True)
     except SuspendNotSupported:
@@ -53,6 +58,19 @@ def _ask_terminal(app: App[Any]) -> Graphics | None:
         from docchat.ui.widgets.sixel import SixelPicture, encoded
 
         return Graphics(SixelPicture, get_cell_size(), encoded)
-    if widget.AutoRenderable is widget.TGPRenderable:  # type: ignore[attr-defined]
+    if is_kitty:
         return Graphics(widget.TGPImage, get_cell_size())
     return None
+
+
+def _is_old_kitty() -> bool:
+    """Ask the terminal its version. An old Kitty accepts a picture, and then shows boxes where it should be."""
+    from textual_image._terminal import TerminalError, capture_terminal_response
+
+    try:
+        with capture_terminal_response("\x1bP>|", "\x1b\\", SECONDS_TO_REPLY) as reply:
+            print("\x1b[>q", end="", flush=True)
+    except (TerminalError, TimeoutError):
+        return False
+    version = re.search(r"kitty\((\d+)\.(\d+)", reply.sequence)
+    return version is not None and (int(version[1]), int(version[2])) < OLDEST_KITTY

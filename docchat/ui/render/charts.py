@@ -8,6 +8,7 @@ from rich.text import Text
 
 from docchat.events import TypedTable
 from docchat.tables.plain_table import spell
+from docchat.ui.render.grid import MIDNIGHT
 from docchat.ui.themes import Palette
 
 BAR, SLIVER = "▇", "▏"
@@ -85,7 +86,7 @@ def plot(table: TypedTable, width: int, palette: Palette) -> list[Text]:
     if len(points) < FEWEST_POINTS or len({point[0] for point in points}) < len(points):
         return []
     lowest, highest = min(points, key=lambda point: point[1]), max(points, key=lambda point: point[1])
-    first, last = points[0][2].removesuffix("T00:00:00"), points[-1][2].removesuffix("T00:00:00")
+    first, last = points[0][2].removesuffix(MIDNIGHT), points[-1][2].removesuffix(MIDNIGHT)
     margin = max(len(lowest[3]), len(highest[3]))
     columns = min(WIDEST_PLOT, width - margin - len(" ┤"))
     if columns < max(NARROWEST_PLOT, len(first + last) + 1) or not 0 < highest[1] - lowest[1] < math.inf:

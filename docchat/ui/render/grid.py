@@ -13,11 +13,15 @@ from docchat.places import Citation, Place
 from docchat.tables.plain_table import spell
 from docchat.ui.render.grid_order import amount
 from docchat.ui.themes import Palette
-from docchat.utils.columns import GAP
+from docchat.utils.columns import GAP, fitted_widths
 
-WIDEST_TEXT = 40
+WIDEST_TEXT = 200
+USUAL_TEXT = 24
+"""Long words get this many cells in a table that is too wide for the screen, and more in one that is not."""
+LONGEST_NAME = 36
 NARROWEST_TEXT = 12
 """A column of words that would get fewer cells than this waits for the next screen."""
+MIDNIGHT = "T00:00:00"
 _CUT_NUMBER = re.compile(r"\d[\d.,]*$")
 
 
@@ -44,6 +48,8 @@ class Slot(NamedTuple):
     column: int
     x: int
     width: int
+    is_squeezed: bool
+    """It would be wider if the grid were scrolled further."""
 
 
 class GridRows:
@@ -86,23 +92,24 @@ class GridRows:
 
     def widths(self, indexes: Sequence[int], palette: Palette) -> list[int]:
         """Measure the columns on some rows. A column of numbers is as wide as its longest."""
-        widths = [min(WIDEST_TEXT, cell_len(name)) for name in self.columns]
+        widths = [min(LONGEST_NAME, cell_len(name)) for name in self.columns]
         for index in indexes:
             for column, cell in enumerate(self.drawn(index, palette)[: len(widths)]):
-                is_figure = self.is_number[column] and amount(cell.plain) is not None
-                wanted = cell.cell_len if is_figure else min(WIDEST_TEXT, cell.cell_len)
-                widths[column] = max(widths[column], wanted, 1)
+                is_remark = self.is_number[column] and cell.cell_len > USUAL_TEXT and amount(cell.plain) is None
+                widths[column] = max(widths[column], min(cell.cell_len, USUAL_TEXT if is_remark else WIDEST_TEXT), 1)
         return widths
 
     def slots(self, widths: Sequence[int], first: int, room: int) -> list[Slot]:
         """Place the columns from `first` that fit. Words may be squeezed; numbers come whole or not at all."""
         slots: list[Slot] = []
-        x = 0
+        x, shares = 0, fitted_widths(widths, room)
         for column in range(first, len(widths)):
-            least = widths[column] if self.is_number[column] else min(widths[column], NARROWEST_TEXT)
+            wanted = least = widths[column]
+            if not self.is_number[column]:
+                wanted, least = max(shares[column], min(wanted, USUAL_TEXT)), min(wanted, NARROWEST_TEXT)
             if slots and least > room - x:
                 break
-            slots.append(Slot(column, x, max(1, min(widths[column], room - x))))
+            slots.append(Slot(column, x, max(1, min(wanted, room - x)), wanted > room - x))
             x += slots[-1].width + len(GAP)
         return slots
 
@@ -133,7 +140,7 @@ class ResultRows(GridRows):
 
     def __init__(self, table: TypedTable) -> None:
         """Take the table's columns and their kinds."""
-        self._rows = table.rows
+        self._rows, self._kinds = table.rows, table.kinds
         self.columns, self.is_partial = table.columns, table.is_partial
         self.is_number = [kind == "number" for kind in table.kinds]
 
@@ -148,3 +155,8 @@ class ResultRows(GridRows):
     def values(self, index: int) -> Sequence[object]:
         """Give a row's values with their types."""
         return self._rows[index]
+
+    def drawn(self, index: int, palette: Palette) -> list[Text]:
+        """Draw a row. A time of midnight, which is how SQL gives the start of a month, is left off its date."""
+        cells = zip(self.cells(index), self._kinds)
+        return [Text(cell.removesuffix(MIDNIGHT) if kind == "date" else cell) for cell, kind in cells]

@@ -30,6 +30,7 @@ MOST_LINES_ABOVE = 8
 MOST_LINES_A_ROW = 100
 MOST_COLUMNS = 1_000
 NUMBERS_SHARE = 0.7
+_STORED_AND_SHOWN = re.compile(r"^-?[\d.]+ \((?=.*\d)(.*[%$£¥€₹].*)\)$")
 
 
 class SheetRows(GridRows):
@@ -173,8 +174,10 @@ class SheetRows(GridRows):
         return any(line in self.marked for line in range(first, first + self._rows[index].count("\n") + 1))
 
     def drawn(self, index: int, palette: Palette) -> list[Text]:
-        """Draw a row, in bold if it heads one of several tables."""
+        """Draw a row, in bold if it heads one of several tables. Money and percentages look as the sheet shows them."""
         cells = super().drawn(index, palette)
+        if self._separator == CELL_BREAK:
+            cells = [Text(_STORED_AND_SHOWN.sub(r"\1", cell.plain)) for cell in cells]
         if self._labels[index] in self._header_lines:
             for cell in cells:
                 cell.stylize("bold")

@@ -133,7 +133,7 @@ class CellGrid(ScrollView, can_focus=True):
         self.scroll_to(y=top, animate=False, immediate=True, force=True)
         self._first_column = min(self._first_column, self.column)
         while (slots := self._slots()) and self._first_column < self.column:
-            if any(slot.column == self.column and slot.width >= self._widths[slot.column] for slot in slots):
+            if any(slot.column == self.column and not slot.is_squeezed for slot in slots):
                 break
             self._first_column += 1
         self.refresh()
@@ -232,6 +232,16 @@ class CellGrid(ScrollView, can_focus=True):
     def _on_mouse_scroll_right(self, event: events.MouseScrollRight) -> None:
         """Scroll sideways."""
         self._pan(1)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        """Scroll sideways if Shift is held."""
+        if event.shift:
+            self._pan(-1)
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        """Scroll sideways if Shift is held."""
+        if event.shift:
+            self._pan(1)
 
     def on_click(self, event: events.Click) -> None:
         """Sort by a header, page sideways by its ends, or go to a cell; a second click on a cell opens its source."""

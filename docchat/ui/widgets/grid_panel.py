@@ -56,5 +56,6 @@ class GridPanel(Vertical):
         source = rows.source(index, grid.column)
         if isinstance(source, Citation) and source.place.quote:
             detail.append(f"\n{one_line(str(source.place))}", palette.primary)
-            detail.append(f" “{one_line(source.place.quote, LONGEST_DETAIL)}”", palette.muted)
+            if source.place.quote != rows.cells(index)[grid.column]:
+                detail.append(f" “{one_line(source.place.quote, LONGEST_DETAIL)}”", palette.muted)
         self._detail.update(detail)

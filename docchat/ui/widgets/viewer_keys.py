@@ -30,5 +30,5 @@ def page_hints(page: Page, view: PageView, following: PageView) -> list[KeyHint]
     elif following is not view:
         hints.append(KeyHint("v", following.NAME, "next_view"))
     if may_open(page.document.path):
-        hints.append(KeyHint("O", "own program", "open_outside"))
+        hints.append(KeyHint("O", "open", "open_outside"))
     return hints
