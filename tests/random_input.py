@@ -63,6 +63,7 @@ ANSWER = (
 SIZES = ((1, 1), (4, 20), (20, 3), (40, 20), (69, 24), (80, 24), (119, 30), (120, 40), (120, 40), (170, 45))
 PAUSES = (0, 0, 0, 0.002, 0.01, 0.03, 0.1)
 SECONDS_TO_ANSWER = 30
+OPENER = "docchat.ui.widgets.viewer.open_outside"
 
 
 def add_files():
@@ -192,7 +193,7 @@ async def hurry(chat, seed, steps=None, seconds=None):
     It fails if the app ends or hangs, and on any unexpected error, though the app survived it.
     """
     chat.session.start_saving()
-    with patch.multiple("docchat.ui.widgets.viewer", graphics_of=block_graphics, open_outside=lambda *arguments: None):
+    with patch("docchat.ui.widgets.page_frame.graphics_of", block_graphics), patch(OPENER):
         return await _hurry(chat, seed, steps, seconds)
 
 

@@ -33,7 +33,7 @@ def opened(folder, tmp_path_factory, monkeypatch):
 
 async def test_f6_shows_the_page_with_its_highlight_and_pages_turn(chat, monkeypatch):
     """A scan that gave no text can be looked at too."""
-    monkeypatch.setattr("docchat.ui.widgets.viewer.graphics_of", block_graphics)
+    monkeypatch.setattr("docchat.ui.widgets.page_frame.graphics_of", block_graphics)
     monkeypatch.setenv("DOCCHAT_OCR", "0")
     add_files()
     Path("scan.pdf").write_bytes(samples.pdf(samples.SCAN, samples.SCAN))

@@ -179,6 +179,7 @@ def _topics(prose: Sequence[Document]) -> list[str]:
         for section in each.structure.sections
         if _TOPIC.fullmatch(topic := _NUMBERING.sub("", section.title).strip(" .:").lower())
         and not _EMPTY_WORDS.search(topic)
+        and section.title != each.structure.title
     )
     texts = [_opening(each).lower() for each in prose]
     commonest = [topic for topic, _ in headings.most_common(MOST_OPENED)]

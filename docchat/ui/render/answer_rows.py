@@ -18,7 +18,7 @@ from docchat.utils.text import clean, one_line
 
 ROWS_SIDE_BY_SIDE = 80
 WIDEST_FILE = 36
-SOURCE_WIDTH = 11
+SOURCE_WIDTH = len("✓ line 228-229")
 NARROWEST_ANSWER = 20
 LONGEST_QUESTION = 60
 

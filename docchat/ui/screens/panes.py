@@ -162,7 +162,7 @@ class Panes(Screen[None]):
         """Put the source away."""
         self.close_source()
 
-    def on_viewer_ready(self) -> None:
+    def on_page_frame_ready(self) -> None:
         """Give the keyboard to a source that fills the screen, now that it can take it."""
         self._arrange()
 
