@@ -4,20 +4,17 @@ checks/install_browser.sh && python -m checks.browser [FOLDER_FOR_SCREENSHOTS]
 """
 
 import asyncio
-import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from urllib.parse import parse_qs, urlsplit
 
 import aiohttp
-import pyte
 from playwright.sync_api import sync_playwright
 
+from checks.browser_visit import Line, Visit
 from checks.common import ANSWER, OFFICE, QUESTION, expect, private_home, running
 
 DEVICES = {
@@ -30,108 +27,78 @@ DEVICES = {
     },
 }
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-
-
-class Visit:
-    """A page, and a copy of its terminal rebuilt from the WebSocket, since the page draws on a canvas."""
-
-    def __init__(self, page, address):
-        """Open the address, noting every request, error and key."""
-        self.page, self.screen = page, pyte.Screen(1, 1)
-        self.requests, self.errors, self.sent = [], [], ""
-        page.on("request", lambda request: self.requests.append(request.url))
-        page.on("pageerror", lambda error: self.errors.append(str(error)))
-        page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
-        page.on("websocket", self._follow)
-        page.goto(address)
-
-    def _follow(self, websocket):
-        """Mirror what the app draws."""
-        size, stream = parse_qs(urlsplit(websocket.url).query), pyte.ByteStream(self.screen)
-        self.screen.resize(int(size["height"][0]), int(size["width"][0]))
-        websocket.on("framereceived", lambda data: isinstance(data, bytes) and stream.feed(data))
-        websocket.on("framesent", self._note)
-
-    def _note(self, data):
-        """Keep what the page sends to the app."""
-        match json.loads(data):
-            case ["stdin", keys]:
-                self.sent += keys
-            case ["resize", size]:
-                self.screen.resize(size["height"], size["width"])
-
-    def shows(self, text):
-        """Wait for text, however it wraps, and tell whether it came."""
-        deadline = time.monotonic() + 90
-        while not all(word in "\n".join(self.screen.display) for word in text.split()):
-            if time.monotonic() > deadline:
-                print("\n".join(self.screen.display))
-                return False
-            self.page.wait_for_timeout(200)
-        self.page.wait_for_timeout(1500)
-        return True
-
-    def tap(self, text):
-        """Tap the first place where the screen shows some text."""
-        row, line = next((row, line) for row, line in enumerate(self.screen.display) if text in line)
-        box = self.page.locator(".xterm-screen").bounding_box()
-        self.page.touchscreen.tap(
-            box["x"] + (line.index(text) + 1.5) * box["width"] / self.screen.columns,
-            box["y"] + (row + 0.5) * box["height"] / self.screen.lines,
-        )
-
-    def ask(self, text):
-        """Type a line and send it."""
-        self.page.keyboard.insert_text(text)
-        self.page.wait_for_timeout(500)
-        self.page.keyboard.press("Enter")
+CLIPBOARD = ["clipboard-read", "clipboard-write"]
+IS_TO_SCALE = "canvas => Math.abs(canvas.width - canvas.clientWidth * devicePixelRatio) < 3"
+# Loopback counts as secure, so the clipboard's interface is taken away as plain HTTP takes it away elsewhere.
+AS_PLAIN_HTTP = "() => { delete Navigator.prototype.clipboard; }"
+# A headless browser has no shortcuts of its own, so this asks whether the page would have let one through.
+CTRL_R_IS_FREE = """document.activeElement.dispatchEvent(
+    new KeyboardEvent("keydown", {key: "r", keyCode: 82, ctrlKey: true, bubbles: true, cancelable: true}))"""
 
 
 def check_device(browser, name, address, shots):
-    """Ask a question at one size."""
-    with browser.new_context(**DEVICES[name]) as context:
-        visit = Visit(context.new_page(), address)
+    """Ask a question at one size, then copy, paste, leave and come back."""
+    with browser.new_context(**DEVICES[name], permissions=CLIPBOARD) as context, Line(address) as line:
+        context.add_init_script("window.realClipboard = navigator.clipboard")
+        visit = Visit(context.new_page(), line.address)
         expect(f"{name}: the app starts", visit.shows("Quote"))
         if name == "phone":
-            visit.page.evaluate("document.activeElement.blur()")
-            visit.page.touchscreen.tap(200, 660)
-        expect(
-            f"{name}: typing can begin, at {visit.screen.columns} by {visit.screen.lines}",
-            visit.page.evaluate("document.activeElement.tagName") == "TEXTAREA",
-        )
+            expect("phone: the keyboard is down at first", not visit.has_keyboard)
+            visit.tap("Ask a question")
+            expect("phone: a tap on the input box raises it", visit.comes_true(lambda: visit.has_keyboard))
         visit.ask(QUESTION)
-        answered = visit.shows(ANSWER)
+        answered = visit.shows(f"{ANSWER} ✓")
         visit.page.screenshot(path=shots / f"{name}.png")
-        expect(f"{name}: the question is answered", answered)
-        expect(
-            f"{name}: it is drawn to scale",
-            visit.page.locator("canvas").first.evaluate(
-                "canvas => Math.abs(canvas.width - canvas.clientWidth * devicePixelRatio) < 3"
-            ),
-        )
+        expect(f"{name}: the question is answered, at {visit.screen.columns} by {visit.screen.lines}", answered)
+        expect(f"{name}: it is drawn to scale", visit.page.locator("canvas").first.evaluate(IS_TO_SCALE))
         if name == "phone":
             check_touch(visit, shots)
+            check_clipboard_by_touch(visit, shots)
         else:
-            visit.ask("/export")
-            expect("saving is off", visit.shows("--allow-changes"))
+            check_keys(visit, shots)
+        expect(f"{name}: the console has no errors {visit.errors or ''}", not visit.errors)
         expect(
             f"{name}: all {len(visit.requests)} requests stay under the address",
-            all(url.startswith(address) for url in visit.requests),
+            all(url.startswith(line.address) for url in visit.requests),
         )
-        expect(f"{name}: the console has no errors {visit.errors or ''}", not visit.errors)
+        check_coming_back(visit, name, line, shots)
+        line.shutdown()
+
+
+def check_keys(visit, shots):
+    """Press the keys that mean one thing in a terminal and another in a browser."""
+    keyboard = visit.page.keyboard
+    keyboard.press("Control+y")
+    expect("Ctrl+Y fills the clipboard", visit.says("Copied the last answer") and "ninety" in visit.clipboard)
+    visit.page.screenshot(path=shots / "desktop-copied.png")
+    visit.ask("/export")
+    expect("saving is off", visit.shows("--allow-changes"))
+    visit.clipboard = "Müller\nelsewhere"
+    keyboard.press("Control+v")
+    expect("Ctrl+V pastes what another page copied", visit.shows("Müller elsewhere"))
+    keyboard.press("Shift+Enter")
+    keyboard.type("third")
+    expect("Shift+Enter starts a line", visit.shows("third") and "elsewherethird" not in visit.text)
+    for key in ("Shift+Home", "Shift+ArrowUp"):
+        keyboard.press(key)
+    visit.page.wait_for_timeout(500)
+    keyboard.press("Control+c")
+    expect("Ctrl+C copies a selection", visit.comes_true(lambda: visit.clipboard == "elsewhere\nthird"))
+    for _ in range(2):
+        keyboard.press("Control+c")
+    expect("Ctrl+C twice neither clears nor quits", visit.shows("Nothing selected third"))
+    expect("Ctrl+R is left to the browser", visit.page.evaluate(CTRL_R_IS_FREE) and "\x12" not in visit.sent)
 
 
 def check_touch(visit, shots):
-    """Swipe, use the row of keys, make room for a keyboard, and tap a tab."""
-    touch = visit.page.context.new_cdp_session(visit.page)
-    for kind, rows in (("touchStart", [200]), ("touchMove", [260]), ("touchMove", [320]), ("touchEnd", [])):
-        points = [{"x": 200, "y": y} for y in rows]
-        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-    visit.page.wait_for_timeout(1000)
-    expect("phone: a swipe scrolls", "\x1b[<64;" in visit.sent)
-    visit.page.get_by_text("Esc").tap()
-    visit.page.wait_for_timeout(1000)
-    expect("phone: the Esc button sends Esc", visit.sent.endswith("\x1b"))
+    """Swipe, use the row of keys, dictate, make room for a keyboard, and tap a tab."""
+    visit.drag_finger((200, 200), (200, 260), (200, 320))
+    expect("phone: a swipe scrolls", visit.comes_true(lambda: "\x1b[<64;" in visit.sent))
+    visit.press("Esc")
+    expect("phone: the Esc button sends Esc", visit.comes_true(lambda: visit.sent.endswith("\x1b")))
+    visit.press("Enter")
+    visit.page.keyboard.insert_text("dictated ")
+    expect("phone: dictation after the Enter button arrives", visit.shows("dictated"))
     rows = visit.screen.lines
     visit.page.set_viewport_size({"width": 390, "height": 420})
     expect("phone: the app fits above a keyboard", visit.shows("Files") and visit.screen.lines < rows * 0.6)
@@ -139,9 +106,79 @@ def check_touch(visit, shots):
     visit.page.set_viewport_size(DEVICES["phone"]["viewport"])
     visit.shows(ANSWER)
     visit.tap("Files")
-    listed = visit.shows(min(path.name for path in OFFICE.iterdir() if path.is_dir()))
+    listed = visit.comes_true(lambda: "contracts" in visit.text and "ninety" not in visit.text)
     visit.page.screenshot(path=shots / "phone-files.png")
-    expect("phone: a tap on a tab shows the files alone", listed and "ninety" not in str(visit.screen.display))
+    expect("phone: a tap on a tab shows the files, and no keyboard", listed and not visit.has_keyboard)
+    visit.tap("Chat")
+    visit.shows(ANSWER)
+
+
+def check_clipboard_by_touch(visit, shots):
+    """Copy and paste with the buttons: as over HTTPS, as over plain HTTP, and where the browser refuses."""
+    visit.press("Copy")
+    expect("phone: Copy takes the last answer", visit.says("Copied the last answer") and "ninety" in visit.clipboard)
+    visit.drag_finger(visit.point_at("How much", 0), visit.point_at("How much", 14), held_ms=900)
+    visit.page.wait_for_timeout(500)
+    visit.page.screenshot(path=shots / "phone-selected.png")
+    visit.press("Copy")
+    expect("phone: a hold and a drag select", visit.says("Copied the selection") and "How much" in visit.clipboard)
+    visit.clipboard = "pasted "
+    visit.press("Paste")
+    expect("phone: Paste pastes", visit.shows("pasted"))
+
+    visit.page.evaluate(AS_PLAIN_HTTP)
+    visit.press("Copy")
+    expect("phone: Copy works as over plain HTTP", visit.says("Copied the last answer") and "ninety" in visit.clipboard)
+    visit.press("Paste")
+    expect("phone: Paste says that it cannot, and offers a box", visit.says("did not let docchat read"))
+    visit.page.get_by_label("Text to paste").fill("boxed ")
+    visit.page.get_by_role("button", name="Insert").tap()
+    expect("phone: the box's text arrives", visit.shows("boxed"))
+
+    visit.comes_true(visit.page.get_by_role("status").is_hidden)
+    visit.page.evaluate("() => { document.execCommand = () => false; }")
+    visit.press("Copy")
+    is_told = visit.says("did not let docchat copy") and visit.page.get_by_text("Copied").is_hidden()
+    visit.page.screenshot(path=shots / "phone-refused.png")
+    is_offered = "ninety" in visit.page.get_by_label("Text to copy").input_value()
+    expect("phone: a refused copy says so, and shows the text", is_told and is_offered and "Copied" not in visit.text)
+    visit.page.get_by_role("button", name="Close").tap()
+
+
+def check_coming_back(visit, name, line, shots):
+    """Reload, go Back, lose the connection and close the tab, with a draft in the input box."""
+    page, all_there = visit.page, f"{ANSWER} unsent"
+    page.keyboard.insert_text(" unsent ")
+    visit.shows("unsent")
+    saved = conversations()
+    visit.screen.reset()
+    page.reload()
+    expect(f"{name}: a reload keeps the conversation and the draft", visit.shows(all_there))
+    page.screenshot(path=shots / f"{name}-reloaded.png")
+    page.goto("about:blank")
+    visit.screen.reset()
+    page.go_back()
+    expect(f"{name}: so does Back", visit.shows(all_there))
+    line.is_cut = True
+    expect(f"{name}: a cut connection is told", visit.says("Reconnecting"))
+    page.screenshot(path=shots / f"{name}-cut.png")
+    page.keyboard.insert_text("meanwhile")
+    line.is_cut = False
+    expect(f"{name}: it comes back, with what was typed meanwhile", visit.shows(f"{all_there} meanwhile"))
+    context = page.context
+    page.close()
+    visit = Visit(context.new_page(), line.address)
+    expect(f"{name}: a new tab takes up the closed one's session", visit.shows(f"{all_there} meanwhile"))
+    visit.page.keyboard.press("Enter")
+    visit.shows("Ask a question,")
+    expect(f"{name}: the conversation was not forked", saved and conversations() == saved)
+    visit.page.keyboard.press("Control+q")
+    expect(f"{name}: quitting ends the session", visit.says("The session has ended"))
+
+
+def conversations():
+    """List the saved conversations."""
+    return sorted(Path(os.environ["XDG_DATA_HOME"]).rglob("*.jsonl"))
 
 
 async def check_refusals(address):
@@ -152,7 +189,7 @@ async def check_refusals(address):
         for why, base, headers in attempts:
             replies = [
                 await client.get(base + route, headers=headers)
-                for route in ("", "static/js/textual.js", "download/key")
+                for route in ("", "static/js/textual.js", "scripts/page.js", "download/key")
             ]
             expect(f"{why}: page, script, download are refused", {each.status for each in replies} == {403})
             try:
@@ -167,6 +204,7 @@ def main():
     shots = Path(sys.argv[1] if sys.argv[1:] else tempfile.mkdtemp(prefix="docchat-screenshots-")).resolve()
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or sys.exit("chromium is not on PATH.")
     command = [sys.executable, "-m", "docchat", "-C", OFFICE, "--provider", "quote", "--serve", "--port", "0"]
+    shots.mkdir(parents=True, exist_ok=True)
     with private_home(), running(command, stdout=subprocess.PIPE, text=True) as server:
         address = server.stdout.readline().strip()
         expect("the server prints a loopback address", address.startswith("http://127.0.0.1:"))

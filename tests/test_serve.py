@@ -5,14 +5,15 @@ import json
 import signal
 import subprocess
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import aiohttp
+import psutil
 import pytest
 from yarl import URL
 
 from docchat.errors import DocchatError
-from docchat.serve import serve, server, visit
+from docchat.serve import serve, server, visit, visits
 from docchat.serve.address import bind
 
 ECHO_APP = """
@@ -37,7 +38,8 @@ data = json.dumps({"arguments": sys.argv[1:], "flags": flags, "pids": [os.getpid
 os.write(1, b"__GANGLION__\\nD" + len(data).to_bytes(4, "big") + data)
 time.sleep(60)
 """
-ROUTES = ("", "ws", "static/js/textual.js", "static/css/xterm.css", "download/key")
+ROUTES = ("", "ws", "static/js/textual.js", "static/css/xterm.css", "scripts/page.js", "download/key")
+needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals or process groups")
 
 
 @asynccontextmanager
@@ -60,14 +62,45 @@ async def statuses(*paths, **headers):
         return [reply.status for reply in replies]
 
 
+def is_running(pid):
+    """Tell whether a process is there, and more than an entry that waits to be collected."""
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 async def all_ended(pids):
     """Wait for processes to end, and tell whether they did."""
     for _ in range(200):
-        listed = subprocess.run(["ps", "-o", "stat=", "-p", ",".join(map(str, pids))], capture_output=True)
-        if all(state.startswith(b"Z") for state in listed.stdout.split()):
+        if not any(map(is_running, pids)):
             return True
         await asyncio.sleep(0.05)
     return False
+
+
+async def drawn(page, *texts):
+    """Read until the app has drawn these texts, and give all that came."""
+    received = b""
+    while not all(text.encode() in received for text in texts):
+        message = await page.receive()
+        assert message.type in (aiohttp.WSMsgType.BINARY, aiohttp.WSMsgType.TEXT)
+        received += message.data if isinstance(message.data, bytes) else message.data.encode()
+    return received
+
+
+async def told(page, kind):
+    """Read until a message of some kind comes, and give what it holds."""
+    async for message in page:
+        if message.type == aiohttp.WSMsgType.TEXT and message.json()[0] == kind:
+            return message.json()[1]
+    raise AssertionError(f"The connection closed with no {kind}")
+
+
+async def closing_code(page):
+    """Read until the server closes a connection, and give its reason."""
+    async for _ in page:
+        pass
+    return page.close_code
 
 
 @pytest.mark.parametrize("prefix", ["/", "/0123456789abcdef0123456789abcdef/", "/TOKEN0/", "/%C3%A9/"])
@@ -115,13 +148,70 @@ async def test_a_textual_app_is_typed_into_and_downloaded_from():
             while b"at 45" not in (await websocket.receive()).data:
                 pass
             await websocket.send_json(["stdin", "Müller\r"])
-            while (message := await websocket.receive()).type != aiohttp.WSMsgType.TEXT:
-                pass
-            key = message.json()[1]
+            key = await told(websocket, "deliver_file_start")
             assert (await client.get(f"/download/{key}")).status == 403
             assert await (await client.get(f"/{token}/download/{key}")).text() == "Müller"
 
 
+async def test_a_page_comes_back_to_its_conversation_and_draft(folder):
+    """The real app is drawn whole for the next page, and leaves copying to it."""
+    async with serving([sys.executable, "-m", "docchat", "--provider=quote"]) as (client, token):
+        async with client.ws_connect(f"/{token}/ws?session=") as page:
+            name = await told(page, "session")
+            while not (await told(page, "typing_boxes"))["boxes"]:
+                pass
+            await page.send_json(["focus"])
+            await page.send_json(["stdin", "Who owns the budget?\r"])
+            await drawn(page, "1✓")
+            await page.send_json(["stdin", "unsent"])
+            await drawn(page, "unsent")
+        async with client.ws_connect(f"/{token}/ws?session={name}") as page:
+            await drawn(page, "1✓", "unsent", "\x1b[?2004h", "typing_boxes")
+            for _ in range(2):
+                await page.send_json(["copy", {"or_last": False}])
+            await page.send_json(["copy", {"or_last": True}])
+            assert "Maria owns the budget." in (await told(page, "copy"))["text"]
+            await page.send_json(["stdin", "!"])
+            assert b"Copied" not in await drawn(page, "unsent!")
+            await page.send_json(["stdin", "\x11"])
+            assert await closing_code(page) == visit.ENDED
+
+
+@needs_signals
+async def test_a_session_is_in_one_tab_at_a_time_and_ends_once_abandoned(monkeypatch):
+    """A new tab takes up its browser's last session only if no tab shows it."""
+    monkeypatch.setattr(visit, "SECONDS_TO_QUIT", 0.05)
+    async with serving([sys.executable, "-c", REPORT]) as (client, token):
+        first = await client.ws_connect(f"/{token}/ws?session=")
+        name, pids = await told(first, "session"), json.loads(await first.receive_bytes())["pids"]
+        async with client.ws_connect(f"/{token}/ws?session=&last={name}") as other:
+            assert await told(other, "session") != name
+        async with client.ws_connect(f"/{token}/ws?session={name}") as duplicate:
+            assert await closing_code(first) == visit.MOVED and await told(duplicate, "session") == name
+        async with client.ws_connect(f"/{token}/ws?session=&last={name}") as reopened:
+            assert await told(reopened, "session") == name and all(map(is_running, pids))
+            monkeypatch.setattr(visits, "SECONDS_KEPT", 0.05)
+        assert await all_ended(pids)
+        async with client.ws_connect(f"/{token}/ws?session={name}&again=1") as late:
+            assert await closing_code(late) == visit.ENDED
+
+
+@needs_signals
+async def test_only_so_many_abandoned_sessions_are_kept(monkeypatch):
+    """The oldest ends early, and the rest end with the server."""
+    monkeypatch.setattr(visit, "SECONDS_TO_QUIT", 0.05)
+    monkeypatch.setattr(visits, "MOST_KEPT", 1)
+    pids = []
+    async with serving([sys.executable, "-c", REPORT]) as (client, token):
+        for _ in range(2):
+            async with client.ws_connect(f"/{token}/ws?session=") as page:
+                await told(page, "session")
+                pids.append(json.loads(await page.receive_bytes())["pids"])
+        assert await all_ended(pids[0]) and all(map(is_running, pids[1]))
+    assert await all_ended(pids[1])
+
+
+@needs_signals
 @pytest.mark.parametrize("allow_changes", [False, True])
 async def test_a_session_gets_its_arguments_and_flags_and_ends_with_its_visitor(allow_changes, monkeypatch):
     """Names stay text, leave is not inherited, and an app that will not quit is killed with its child."""
@@ -139,6 +229,7 @@ async def test_a_session_gets_its_arguments_and_flags_and_ends_with_its_visitor(
         assert await all_ended(report["pids"])
 
 
+@needs_signals
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 async def test_a_signal_ends_the_server_and_its_sessions(number):
     """The address is the first line of stdout, and the exit is clean."""

@@ -1,20 +1,22 @@
 """textual-serve behind a token and an Origin check, with a page that loads nothing from other hosts."""
 
 import asyncio
+import json
 import secrets
 import signal
 import socket
 import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from importlib.resources import files
+from pathlib import Path
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from textual_serve.server import Server, to_int
 
 from docchat.serve.address import bind, describe, has_token, is_own_origin
-from docchat.serve.visit import SECONDS_TO_QUIT, Visit
+from docchat.serve.visit import ENDED, SECONDS_TO_QUIT, Visit, close
+from docchat.serve.visits import Visits
 
 # The terminal emulator writes style elements of its own, so only scripts can be held to a nonce.
 POLICY = (
@@ -31,7 +33,7 @@ TOKEN_BYTES = 16
 HEARTBEAT_SECONDS = 30
 USUAL_SIZE = {"width": 80, "height": 24}
 LARGEST_SIDE = 1_000
-MALFORMED_MESSAGE = (ValueError, LookupError, TypeError, AttributeError, AssertionError)
+HERE = Path(__file__).parent
 
 
 class Site(Server):
@@ -53,7 +55,7 @@ class Site(Server):
         super().__init__("docchat")
         self.token = secrets.token_hex(TOKEN_BYTES)
         self._command, self._allow_changes = command, allow_changes
-        self._visitors: set[web.WebSocketResponse] = set()
+        self._visits = Visits()
 
     @asynccontextmanager
     async def running(self, listener: socket.socket) -> AsyncIterator[None]:
@@ -66,6 +68,7 @@ class Site(Server):
                 web.get(f"/{self.token}/ws", self.handle_websocket),
                 web.get(f"/{self.token}/download/{{key}}", self.handle_download),
                 web.static(f"/{self.token}/static", self.statics_path),
+                web.static(f"/{self.token}/scripts", HERE / "scripts"),
             ]
         )
         app.on_response_prepare.append(self._add_headers)
@@ -99,7 +102,7 @@ class Site(Server):
     async def _page(self, request: web.Request) -> web.Response:
         """Send the page."""
         nonce = secrets.token_hex(TOKEN_BYTES)
-        page = files("docchat.serve").joinpath("page.html").read_text("utf-8").replace("{nonce}", nonce)
+        page = (HERE / "page.html").read_text("utf-8").replace("{nonce}", nonce)
         return web.Response(
             text=page,
             content_type="text/html",
@@ -107,25 +110,46 @@ class Site(Server):
         )
 
     async def handle_websocket(self, request: web.Request) -> web.WebSocketResponse:
-        """Run one copy of the app for as long as the visitor stays and keeps to the protocol."""
-        websocket = web.WebSocketResponse(heartbeat=HEARTBEAT_SECONDS, timeout=1)
-        await websocket.prepare(request)
-        asked = (to_int(request.query.get(name, ""), usual) for name, usual in USUAL_SIZE.items())
-        width, height = (min(max(side, 1), LARGEST_SIDE) for side in asked)
-        session = Visit(self._command, self._allow_changes, websocket, self.download_manager)
-        self._visitors.add(websocket)
+        """Join a page to its copy of the app. A client that names no session gets one that ends with it."""
+        page = web.WebSocketResponse(heartbeat=HEARTBEAT_SECONDS, timeout=1)
+        await page.prepare(request)
+        width, height = _side(request, "width"), _side(request, "height")
+        name = request.query.get("session")
+        visit = self._visits.claim(name, request.query.get("last"))
+        if visit is None and "again" in request.query:
+            await close(page, ENDED)
+            return page
+        is_new = visit is None
+        if visit is None:
+            visit = Visit(self._command, self._allow_changes, self.download_manager)
+            self._visits.add(visit)
         try:
-            await session.start(width, height)
-            with suppress(ConnectionError, *MALFORMED_MESSAGE):
-                await self._process_messages(websocket, session)
+            if is_new:
+                visit.page = page
+                await visit.start(width, height)
+            else:
+                await visit.move_to(page, width, height)
+            with suppress(ConnectionError, json.JSONDecodeError):
+                if name is not None:
+                    await page.send_json(["session", visit.name])
+                await visit.listen(page)
         finally:
-            self._visitors.discard(websocket)
-            await session.stop()
-        return websocket
+            if request.transport and request.transport.get_write_buffer_size():
+                request.transport.abort()  # Or the app would wait for ever to draw on a page that has gone.
+            if visit.page is page:
+                visit.page = None
+                self._visits.leave(visit, may_return=name is not None)
+        return page
 
     async def on_shutdown(self, app: web.Application) -> None:
-        """Close every connection, which ends its session."""
-        await asyncio.gather(*(websocket.close() for websocket in self._visitors))
+        """End every session, which closes its connection."""
+        await self._visits.end_all()
+
+
+def _side(request: web.Request, name: str) -> int:
+    """Read the width or height that a page asks for, within reason."""
+    asked = to_int(request.query.get(name, ""), USUAL_SIZE[name])
+    return min(max(asked, 1), LARGEST_SIDE)
 
 
 def serve_command(command: Sequence[str], host: str, port: int, allow_changes: bool) -> None:

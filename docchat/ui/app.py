@@ -1,7 +1,6 @@
 """The app: it binds the keys, takes the messages that panes post up, and calls down to carry them out."""
 
 import gc
-import os
 from collections.abc import Callable
 from functools import cached_property, partial
 from importlib import import_module
@@ -291,8 +290,10 @@ class DocchatApp(SteadyApp):
 
     async def _copy(self, text: str, what: str) -> None:
         """Copy by the terminal's escape sequence, which gives no reply, and by the system's clipboard."""
+        if copy_in_browser := getattr(self._driver, "copy", None):  # The system's clipboard would be the server's.
+            copy_in_browser(clean(text), what)
+            return
         self.copy_to_clipboard(clean(text))
-        # In a browser's session, the system's clipboard is the server's.
-        is_sure = bool(os.environ.get("DOCCHAT_SERVED")) or await in_thread(copy_to_system, clean(text))
+        is_sure = await in_thread(copy_to_system, clean(text))
         doubt = "" if is_sure else ", if this terminal allows it"
         self.notify(f"Copied {what}{doubt}.", timeout=TOAST_SECONDS)
