@@ -138,8 +138,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     1
     """
     for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper) and stream.errors != "replace":
-            stream.reconfigure(errors="replace")
+        _take_any_text(stream, sys.platform)
     options = parse(arguments)
     try:
         return _run(options)
@@ -156,6 +155,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
             TurnEnded(error="Cancelled." if is_stop else explain(error), cancelled=is_stop)
         )
         return 1
+
+
+def _take_any_text(stream: object, platform: str) -> None:
+    r"""Have a stream carry any character. Windows would give a pipe or file a code page that has no ✓.
+
+    >>> piped = io.TextIOWrapper(io.BytesIO(), "cp1252"); _take_any_text(piped, "win32")
+    >>> print("✓ Ελλάδα", end="", file=piped, flush=True); piped.buffer.getvalue().decode()
+    '✓ Ελλάδα'
+    """
+    if not isinstance(stream, io.TextIOWrapper) or stream.errors == "replace":
+        return
+    if platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
+        # PowerShell and Notepad may start their UTF-8 with a byte-order mark.
+        stream.reconfigure(encoding="utf-8" if stream.writable() else "utf-8-sig")
+    stream.reconfigure(errors="replace")
 
 
 def _run(options: argparse.Namespace) -> int:
