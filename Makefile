@@ -1,11 +1,12 @@
 # `make run` and `make test` set up all that they need in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # Many tests wait on a child process, so three workers beat two even on two cores.
 PYTEST := $(BIN)/pytest -q -n 3 --dist worksteal
 COVERED := $(PYTEST) --cov --cov-report=
 COVERAGE := $(BIN)/coverage report --format=total
+# The tests of an extra that has no wheel here are skipped, so coverage is then reported but not enforced.
+AT_LEAST = --fail-under=$(if $(shell cat .venv/left-out 2>/dev/null),0,$(1))
 DEVICE_CODE := docchat/ui/*,docchat/voice/devices.py
 
 # Without cached bytecode, every start of the app or of a test's child process compiles everything again.
@@ -19,12 +20,12 @@ run: .venv/run.stamp
 test: .venv/test.stamp
 	$(MAKE) --no-print-directory -j2 types flake8 format-check layers doctests
 	$(COVERED) --cov-append tests
-	$(COVERAGE) --fail-under=90.01
+	$(COVERAGE) $(call AT_LEAST,90.01)
 
 doctests: .venv/test.stamp
 	$(COVERED) --doctest-modules docchat
-	$(COVERAGE) --include='docchat/tools/*' --fail-under=100
-	$(COVERAGE) --omit='$(DEVICE_CODE)' --fail-under=90.01
+	$(COVERAGE) --include='docchat/tools/*' $(call AT_LEAST,100)
+	$(COVERAGE) --omit='$(DEVICE_CODE)' $(call AT_LEAST,90.01)
 
 integration-tests: .venv/test.stamp
 	$(PYTEST) tests
@@ -64,16 +65,5 @@ check-browser: .venv/test.stamp
 	PYTHON=$(BIN)/python sh checks/install_browser.sh
 	$(BIN)/python -m checks.browser
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "docchat needs Python 3.11 or later: make PYTHON=python3.13")'
-	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
-
-.venv/run.stamp: pyproject.toml | $(BIN)/python
-	$(INSTALL) -e '.[semantic]'
-	touch $@
-
-# uv installs this many packages several times faster, but does not read pip's settings, so pip is the fallback.
-.venv/test.stamp: pyproject.toml | $(BIN)/python
-	$(INSTALL) uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python -e '.[all,dev]' || $(INSTALL) -e '.[all,dev]'
-	touch $@ .venv/run.stamp
+.venv/%.stamp: pyproject.toml
+	$(PYTHON) scripts/develop.py $* --install-only

@@ -7,7 +7,15 @@ permissions:
 
 jobs:
   integration-tests:
-    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    defaults:
+      run:
+        shell: bash
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -17,6 +25,7 @@ jobs:
         run: |
           pip install .
           printf '%s\n' '/ls .github' '/calculate 2+2' | chat > "$RUNNER_TEMP/output"
-          printf '%s\n' 'workflows' '{"result": 4}' | diff - "$RUNNER_TEMP/output"
-      - run: sudo apt-get update && sudo apt-get install -y bubblewrap
-      - run: make integration-tests
+          printf '%s\n' 'workflows' '{"result": 4}' | diff --strip-trailing-cr - "$RUNNER_TEMP/output"
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install -y bubblewrap
+      - run: python scripts/develop.py test
