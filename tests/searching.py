@@ -45,11 +45,21 @@ def corpus_of(folder, path="."):
     return folder.index.with_corpus([path], Job(), lambda corpus: corpus)
 
 
+def evidence_for(folder, question):
+    """Take a question through quote mode's steps, and give what was read, best first."""
+    from docchat.answers.inquiry import Inquiry
+
+    inquiry = Inquiry(folder, question)
+    inquiry.find(Job())
+    return inquiry.read(Job())
+
+
 def doctest_helpers(folder):
     """Name the helpers that search's doctests use."""
     return {
         "Job": Job,
         "corpus_of": partial(corpus_of, folder),
+        "evidence_for": partial(evidence_for, folder),
         "hub": hub,
         "local_models": lambda: folder.index.models(Job()),
         "tiny_weights": tiny_weights,

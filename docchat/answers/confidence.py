@@ -1,4 +1,7 @@
-"""Which evidence is best, and whether it is good enough to be sure of. Quote mode's fitted weights are all here."""
+"""Which evidence is best, and whether it is good enough to be sure of. Quote mode's fitted weights are all here.
+
+They were fitted by regression on half of each question set, and rounded. docs/figures.md reports the other half.
+"""
 
 import math
 from collections.abc import Sequence
@@ -12,10 +15,19 @@ from docchat.search.names import pattern
 from docchat.search.topic import Topic
 
 WHOLE = 0.99
+SURE_CHANCE = 0.5
+# Below this chance, even the closest passage is not worth showing.
+LEAST_CHANCE = 0.04
+# The cross-encoder gives less than this to a passage that has nothing to do with the question.
+UNRELATED = -10
 
 
 class Weights(NamedTuple):
-    """What each of an Evidence's measures counts for. `base` is added to their sum."""
+    """What each of an Evidence's measures counts for. `base` is added to their sum.
+
+    >>> Weights(words_around=2, base=-1).of(evidence_for("Who owns the budget?")[0])
+    1.0
+    """
 
     found: float = 0
     passage_relevance: float = 0
@@ -26,95 +38,107 @@ class Weights(NamedTuple):
     words_around: float = 0
     lacks_kind: float = 0
     fit: float = 0
+    lead: float = 0
     base: float = 0
 
     def of(self, evidence: Evidence) -> float:
         """Add up the measures of one piece of evidence."""
         measures = zip(self._fields[:-1], self)
-        return self.base + sum(weight * getattr(evidence, name) for name, weight in measures if weight)
+        return self.base + sum(float(weight * getattr(evidence, name)) for name, weight in measures if weight)
 
 
-class Scales(NamedTuple):
-    """For one set of models: the weights that order the evidence, and those that give the odds that it is right."""
-
-    order: Weights
-    odds: Weights
-
-
-WITH_READER = Scales(
-    Weights(found=1.6, passage_relevance=0.17, relevance=0.2, margin=0.17, words=1.5, lacks_kind=-1, fit=7),
-    Weights(relevance=0.12, margin=0.09, words=2, words_around=1.3, fit=2, base=-1),
-)
-WITH_RERANKER = Scales(
-    Weights(found=1.6, passage_relevance=0.15, relevance=0.28, words=2, lacks_kind=-1.4, fit=8),
-    Weights(relevance=0.14, words=1.5, words_around=1.5, fit=1.4, base=-1.7),
-)
-WORDS_ALONE = Scales(
-    Weights(found=4, words=4, words_before=1.5, lacks_kind=-1, fit=6),
-    Weights(words=3, words_around=3, lacks_kind=-2.5, base=-2.8),
-)
-# Below this chance, even the closest passage is not worth showing.
-LEAST_CHANCE = 0.02
-
-
-def scales_for(found: Sequence[Evidence]) -> Scales:
-    """Choose the scales by the models that have read the evidence."""
-    if any(each.span for each in found):
-        return WITH_READER
-    if any(each.passage.relevance is not None for each in found):
-        return WITH_RERANKER
-    return WORDS_ALONE
+# The weights that order the evidence.
+ORDER_BY_MODELS = Weights(found=2, passage_relevance=0.2, relevance=0.25, margin=0.12, words=2, lacks_kind=-1, fit=7)
+ORDER_BY_WORDS = Weights(found=10, words=8, words_before=2, lacks_kind=-1.8, fit=7.5)
+# The weights that give the log-odds that a piece holds the answer, by the models that have read it.
+ODDS_BY_READER = Weights(relevance=0.145, margin=0.07, words=1.4, fit=1.9, lead=1.7, base=-1.2)
+ODDS_BY_RERANKER = Weights(relevance=0.2, words=0.5, fit=1.7, lead=2.2, base=-1.5)
+ODDS_BY_WORDS = Weights(words_around=2.5, lacks_kind=-1.5, lead=2.3, base=-3.2)
 
 
 def is_exact(lookups: Sequence[Lookup]) -> bool:
-    """Tell whether the best row has the whole question and nothing else, with no rival that gives another figure."""
-    if not lookups or lookups[0].of_label < WHOLE or lookups[0].in_table < WHOLE:
+    """Tell whether the best row has the whole question and nothing else, with no rival that gives another figure.
+
+    >>> [is_exact([evidence_for(question)[0].lookup]) for question in ("cost of North", "North cost of tea")]
+    [True, False]
+    """
+    if not lookups:
         return False
     best = lookups[0]
-    if not (best.value and best.has_measure):
+    if best.of_label < WHOLE or best.in_table < WHOLE or not (best.value and best.has_measure):
         return False
     equals = [each for each in lookups if each.fit == best.fit]
-    agreeing = sum(digits(each.value) == digits(best.value) for each in equals)
     rivals = [each for each in equals if digits(each.value) != digits(best.value) and each.is_part <= best.is_part]
-    return not rivals or agreeing > 1
+    if any(rival.row.hit.path != best.row.hit.path for rival in rivals):
+        return False  # Nothing says whose figure is meant.
+    return not rivals or sum(digits(each.value) == digits(best.value) for each in equals) > 1
 
 
-def ordered(found: Sequence[Evidence], lookups: Sequence[Lookup]) -> list[Evidence]:
-    """Put the best evidence first. A row that is exactly what was asked for comes before any sentence."""
-    weights = scales_for(found).order
+def ordered(topic: Topic, found: Sequence[Evidence], lookups: Sequence[Lookup]) -> list[Evidence]:
+    """Give each piece its score, lead and chance, and put the best first. An exact row comes before any sentence.
+
+    >>> [(each.text, each.chance > 0.5) for each in evidence_for("When is the launch?")[:2]]
+    [('The launch is on 4 March.', True), ('Maria owns the budget.', False)]
+    """
+    order, odds = ORDER_BY_MODELS, ODDS_BY_READER
+    if not any(each.span for each in found):
+        odds = ODDS_BY_RERANKER
+    if all(each.passage.relevance is None for each in found):
+        order, odds = ORDER_BY_WORDS, ODDS_BY_WORDS
+    for each in found:
+        each.score = order.of(each)
+    # Where a question names several documents, each has an answer of its own, and they are not rivals.
+    is_apart = len(topic.subjects) > 1 and not topic.preferred
     exact = lookups[0] if is_exact(lookups) else None
-    return sorted(found, key=lambda each: (not (exact and each.lookup is exact), -weights.of(each)))
+    for each in found:
+        each.lead = _lead(each, [other for other in found if not is_apart or other.path == each.path])
+        each.chance = 1 / (1 + math.exp(-odds.of(each)))
+        if exact and each.lookup is exact:
+            each.chance = 1
+    return sorted(found, key=lambda each: (each.chance < 1, -each.score))
 
 
-def chance(evidence: Evidence, scales: Scales) -> float:
-    """Estimate how likely a piece of evidence is to hold the answer."""
-    return 1 / (1 + math.exp(-scales.odds.of(evidence)))
+def _lead(evidence: Evidence, rivals: Sequence[Evidence]) -> float:
+    """Measure how far a piece stands out, from 0 to 1. Others that give the same few words count for it."""
+    top = max(each.score for each in rivals)
+    votes = [(math.exp(each.score - top), each is evidence or each.agrees_with(evidence)) for each in rivals]
+    return sum(vote for vote, agrees in votes if agrees) / sum(vote for vote, _ in votes)
 
 
 def names_lacking(topic: Topic, evidence: Evidence) -> list[str]:
-    """List the question's names and years that neither the passage nor its document's title and opening have."""
+    """List the question's names and years that neither the passage nor its document's title and opening have.
+
+    >>> names_lacking(Topic("the budget in 2019", corpus_of()), evidence_for("the budget")[0])
+    ['2019']
+    """
     hit = evidence.passage.hit
     text = f"{hit.labels} {hit.text} {topic.whole.front_of(hit.path).opening}"
     # An abbreviation such as CEO is often spelled out.
-    names = [name.word for name in topic.names if name.word not in topic.subjects]
-    lacking = [word for word in names if not pattern(word).search(text) and not topic.is_reworded(word)]
+    names = [name.word for name in topic.names if name.word not in topic.subjects and not topic.is_reworded(name.word)]
     years = [str(year_of(year)) for year in YEAR.findall(topic.text)]
-    return lacking + [year for year in years if year not in text]
+    return [word for word in names if not pattern(word).search(text)] + [year for year in years if year not in text]
 
 
 def unknown_names(topic: Topic) -> list[str]:
-    """List the question's names if the folder has none of them, or else any identifier that it lacks."""
+    """List the question's names if the folder has none of them, or else any identifier that it lacks.
+
+    >>> from docchat.search.topic import understand
+    >>> for question in ("What does Zenith charge?", "Did Acme pay Zenith?", "Did Acme pay INV-204?"):
+    ...     print(unknown_names(understand(corpus_of(), question, local_models())))
+    ['Zenith']
+    []
+    ['INV-204']
+    """
     absent = [name for name in topic.names if not name.uses and not topic.is_reworded(name.word)]
-    typed = [name.word for name in absent if name.is_typed]
     if len(absent) == len(topic.names):
-        return typed
-    return [word for word in typed if any(map(str.isdigit, word))]
+        return [name.word for name in absent if name.is_typed]
+    return [name.word for name in absent if name.is_typed and name.is_identifier]
 
 
 class Verdict(NamedTuple):
     """How well the best evidence answers, and why. A reason that `is_about_names` is worth telling the user.
 
-    >>> judge(Topic("giraffe", corpus_of()), [], []).match
+    >>> judge(Topic("giraffe", corpus_of()), []).match
     'none'
     """
 
@@ -124,19 +148,22 @@ class Verdict(NamedTuple):
     chance: float = 0
 
 
-def judge(topic: Topic, best_first: Sequence[Evidence], lookups: Sequence[Lookup]) -> Verdict:
-    """Say how well the best evidence answers."""
+def judge(topic: Topic, best_first: Sequence[Evidence]) -> Verdict:
+    """Say how well the best evidence answers.
+
+    >>> judge(Topic("the budget in 2019", corpus_of()), evidence_for("the budget"))[:2]
+    ('unsure', 'The best passage does not mention “2019”.')
+    """
     if unknown := unknown_names(topic):
         return Verdict("none", f"No file has “{' '.join(unknown)}”.", is_about_names=True)
     if not best_first:
         return Verdict("none", "No passage has the question's words.")
     best = best_first[0]
-    likely = chance(best, scales_for(best_first))
-    reason = f"The chance that the best passage holds the answer is put at {likely:.0%}."
-    if likely < LEAST_CHANCE and not is_exact(lookups):
-        return Verdict("none", reason)
+    if best.chance < LEAST_CHANCE or (not best.words_around and best.passage_relevance < UNRELATED):
+        return Verdict("none", "No passage comes close to the question.")
     if lacking := names_lacking(topic, best):
         return Verdict("unsure", f"The best passage does not mention “{' '.join(lacking)}”.", is_about_names=True)
-    if is_exact(lookups):
+    if best.chance == 1:
         return Verdict("sure", "A row's label and its column's header are what the question asks for.", chance=1)
-    return Verdict("sure" if likely >= 0.5 else "unsure", reason, chance=likely)
+    reason = f"The chance that the best passage holds the answer is put at {best.chance:.0%}."
+    return Verdict("sure" if best.chance >= SURE_CHANCE else "unsure", reason, chance=best.chance)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from docchat.answers.extent import pieces, without_struck
 from docchat.answers.rows import Lookup
-from docchat.search.language.english import answer_pattern
+from docchat.search.language.english import OPEN_QUESTION, answer_pattern
 from docchat.search.local_models import LocalModels, Span
 from docchat.search.query import Query
 from docchat.search.ranking import Ranked, introduction
@@ -14,14 +14,22 @@ from docchat.search.topic import Topic
 
 PASSAGES_READ = 5
 SENTENCES_RERANKED = 14
-ROWS_WEIGHED = 3
+# Besides, the passages of so many files' best rows are read, if they fit the question this well.
+ROWS_READ, LEAST_FIT = 2, 0.5
+# What a point of the reader's margin counts for in choosing the pieces to rerank.
+MARGIN_SHARE = 0.08
 # The models' scores for what they did not read, or found nothing in.
 NO_RELEVANCE, NO_MARGIN = -11.0, -12.0
 
 
 @dataclass
 class Evidence:
-    """A sentence or row that might be quoted, with all that is known for and against it."""
+    """A sentence or row that might be quoted, with all that is known for and against it.
+
+    >>> best = evidence_for("What does the North cost?")[0]
+    >>> best.path, best.text, best.marked, best.fit
+    ('sales.csv', 'North,10.50', '10.50', 1.0)
+    """
 
     passage: Ranked
     start: int
@@ -37,6 +45,28 @@ class Evidence:
     relevance: float = NO_RELEVANCE
     span: Span | None = None
     lookup: Lookup | None = None
+    score: float = 0
+    lead: float = 0
+    chance: float = 0
+    """These three are confidence.py's verdict on all the rest."""
+
+    @property
+    def path(self) -> str:
+        """Its file."""
+        return self.passage.hit.path
+
+    @property
+    def marked(self) -> str:
+        """The cell that is asked for, or else the words that the reader takes for the answer, if it takes any."""
+        if self.lookup:
+            return self.lookup.value
+        if self.span and self.span.margin > 0 and self.span.end <= self.end:
+            return " ".join(self.passage.hit.text[self.span.start : self.span.end].split()).strip(",;:")
+        return ""
+
+    def agrees_with(self, other: "Evidence") -> bool:
+        """Tell whether two pieces give the same few words."""
+        return bool(self.marked) and self.marked == other.marked
 
     @property
     def text(self) -> str:
@@ -65,7 +95,13 @@ class Evidence:
 
 
 def weigh_words(queries: Sequence[Query], passage: Ranked) -> Iterator[Evidence]:
-    """Split a passage up, and weigh each piece by the wording of the question that suits it best."""
+    """Split a passage up, and weigh each piece by the wording of the question that suits it best.
+
+    >>> from docchat.search import Hit
+    >>> query, hit = corpus_of().query("tea break"), Hit("a.md", None, 1, 1, "We like tea. We take a tea break.")
+    >>> [round(each.words, 2) for each in weigh_words([query], Ranked(hit, 1))]
+    [0.35, 0.85]
+    """
     hit = passage.hit
     spans, standing = pieces(hit), without_struck(hit.text)
     stems = [set(queries[0].stems(standing[start:end])) for start, end in spans]
@@ -89,20 +125,33 @@ def weigh_words(queries: Sequence[Query], passage: Ranked) -> Iterator[Evidence]
 
 
 def read(topic: Topic, ranked: Sequence[Ranked], lookups: Sequence[Lookup], models: LocalModels) -> list[Evidence]:
-    """Weigh all that the best passages and rows say, by their words and with each model that is at hand."""
+    """Weigh all that the best passages and rows say, by their words and with each model that is at hand.
+
+    >>> use_models(); best = evidence_for("who is in charge of the money")[0]
+    >>> best.text, best.marked
+    ('Maria owns the budget.', 'Maria')
+    """
     passages = list(ranked[:PASSAGES_READ])
     known = {each.hit.place: each for each in ranked}
-    for lookup in lookups[:1]:
+    best_of_each_file: dict[str, Lookup] = {}
+    for lookup in lookups:
+        best_of_each_file.setdefault(lookup.row.hit.path, lookup)
+    for lookup in list(best_of_each_file.values())[:ROWS_READ]:
         hit = lookup.row.hit
-        if lookup.fit >= 0.5 and hit.place not in [each.hit.place for each in passages]:
+        if lookup.fit >= LEAST_FIT and hit.place not in [each.hit.place for each in passages]:
             passages.append(known.get(hit.place) or passages[-1]._replace(hit=hit))
     found = [each for passage in passages for each in weigh_words(topic.queries, passage)]
     for lookup in lookups:
+        place = lookup.row.hit.place
         for each in found:
-            if each.passage.hit.place == lookup.row.hit.place and lookup.row.start <= each.start < lookup.row.end:
-                each.lookup = lookup
+            if lookup.row.start <= each.start < lookup.row.end and each.passage.hit.place == place:
+                # A full stop in a cell does not end the row.
+                each.lookup, each.end = lookup, max(each.end, lookup.row.end)
+                break
     if topic.is_english and found:
-        _mark_spans(topic, passages, found, models)
+        # The reader learnt to mark short answers in prose. Given anything else, it marks words all the same.
+        if not (OPEN_QUESTION.search(topic.text) or passages[0].hit.is_code):
+            _mark_spans(topic, passages, found, models)
         _rerank(topic, found, models)
     return found
 
@@ -122,12 +171,8 @@ def _mark_spans(topic: Topic, passages: Sequence[Ranked], found: list[Evidence],
 
 def _rerank(topic: Topic, found: list[Evidence], models: LocalModels) -> None:
     """Have the cross-encoder read the likeliest pieces on their own."""
-    likeliest = sorted(
-        found,
-        key=lambda each: (
-            -(each.passage.score + each.words + 0.08 * each.margin + (each.lookup.fit if each.lookup else 0))
-        ),
-    )[:SENTENCES_RERANKED]
+    promise = {id(each): each.passage.score + each.words + each.fit + MARGIN_SHARE * each.margin for each in found}
+    likeliest = sorted(found, key=lambda each: -promise[id(each)])[:SENTENCES_RERANKED]
     texts = [introduction(topic, each.passage.hit) + " ".join(each.text.split()) for each in likeliest]
     for each, relevance in zip(likeliest, models.rerank(topic.for_models, texts)):
         each.relevance = relevance

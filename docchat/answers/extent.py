@@ -8,6 +8,7 @@ from docchat.search.passages import CELL_BREAK, SECTION_BREAK, Hit
 LONGEST_QUOTE = 700
 # A sentence that starts "It" or "They" gets the one before, if the two are no longer than this.
 LONGEST_PAIR = 450
+LONGEST_WITH_NEIGHBOUR = 600
 MOST_CODE_LINES = 10
 CAPTIONED_LINES, LONGEST_CAPTIONED = 2, 100
 _PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![ \t]*(?:\n|$)))*")
@@ -21,7 +22,12 @@ _CLAUSE_END = re.compile(r"[,;:，；、]\s*|\s+")
 
 
 def pieces(hit: Hit) -> list[tuple[int, int]]:
-    """Give the start and end of each thing in a passage that could be quoted. A heading alone is not one."""
+    """Give the start and end of each thing in a passage that could be quoted. A heading alone is not one.
+
+    >>> text = "# Rent\\n4. Late Fees. They are 2%. Pay by card."
+    >>> [text[start:end] for start, end in pieces(Hit("a.md", None, 1, 2, text))]
+    ['4. Late Fees. They are 2%.', 'Pay by card.']
+    """
     text = hit.text
     if hit.is_code:
         return _blocks(text)
@@ -77,7 +83,11 @@ def _lines_above(text: str, start: int) -> int:
 
 
 def _blocks(code: str) -> list[tuple[int, int]]:
-    """Split code at its blank lines, and any long run of lines again."""
+    """Split code at its blank lines, and any long run of lines again.
+
+    >>> _blocks("a = 1\\nb = 2\\n\\nc = 3")
+    [(0, 11), (13, 18)]
+    """
     found = []
     for paragraph in _PARAGRAPH.finditer(code):
         lines = list(re.finditer(r"\S.*", paragraph[0]))
@@ -88,7 +98,12 @@ def _blocks(code: str) -> list[tuple[int, int]]:
 
 
 def completed(hit: Hit, start: int, end: int, focus: int) -> tuple[int, int]:
-    """Widen a piece until it stands alone, or narrow it round `focus` if it is too long for a quote."""
+    """Widen a piece until it stands alone, or narrow it round `focus` if it is too long for a quote.
+
+    >>> hit = Hit("a.md", None, 1, 4, "You get:\\n- tea\\n- cake\\n\\nThat is all.")
+    >>> hit.part(*completed(hit, 0, 8, 0)).quote
+    'You get:\\n- tea\\n- cake'
+    """
     text = hit.text
     if _length(text[start:end]) > LONGEST_QUOTE:
         return _narrowed(text, start, end, focus)
@@ -113,13 +128,37 @@ def completed(hit: Hit, start: int, end: int, focus: int) -> tuple[int, int]:
     return start, end
 
 
+def with_neighbour(hit: Hit, span: tuple[int, int], other: tuple[int, int]) -> tuple[int, int] | None:
+    r"""Join two stretches of prose if one follows the other in a paragraph, and they are short enough together.
+
+    >>> hit = Hit("a.md", None, 1, 3, "One. Two.\n\nThree.")
+    >>> with_neighbour(hit, (5, 9), (0, 4)), with_neighbour(hit, (5, 9), (11, 17))
+    ((0, 9), None)
+    """
+    (start, first_end), (second_start, end) = sorted([span, other])
+    between, text = hit.text[first_end:second_start], hit.text[start:end]
+    if first_end > second_start or between.strip() or between.count("\n") > 1:
+        return None
+    if hit.is_code or hit.header or CELL_BREAK in text or _length(text) > LONGEST_WITH_NEIGHBOUR:
+        return None
+    return start, end
+
+
 def _length(text: str) -> int:
-    """Measure a text as it is quoted, with its runs of spaces made one."""
+    """Measure a text as it is quoted, with its runs of spaces made one.
+
+    >>> _length("one   two")
+    7
+    """
     return len(" ".join(text.split()))
 
 
 def _narrowed(text: str, start: int, end: int, focus: int) -> tuple[int, int]:
-    """Keep as much of a long sentence as a quote holds, from its start if that reaches the focus."""
+    """Keep as much of a long sentence as a quote holds, from its start if that reaches the focus.
+
+    >>> _narrowed("word " * 400, 0, 2000, 10), _narrowed("word " * 400, 0, 2000, 1000)
+    ((0, 699), (655, 1354))
+    """
     if focus - start > LONGEST_QUOTE * 2 // 3:
         left = min(focus - LONGEST_QUOTE // 2, end - LONGEST_QUOTE)
         gap = _CLAUSE_END.search(text, left, focus)

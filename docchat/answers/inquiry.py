@@ -8,7 +8,7 @@ from docchat.answers.evidence import Evidence, read
 from docchat.answers.front_matter import front_matter
 from docchat.answers.question import follow
 from docchat.answers.quotes import Quotation, quotations
-from docchat.answers.rows import Lookup, look_up
+from docchat.answers.rows import look_up
 from docchat.events import Match
 from docchat.folder import Folder
 from docchat.search.corpus import Corpus
@@ -55,7 +55,6 @@ class Inquiry:
         self._index, self._question, self._paths, self._earlier = folder.index, question, paths or ["."], earlier
         self._topic: Topic | None = None
         self._ranked: list[Ranked] = []
-        self._lookups: list[Lookup] = []
         self._evidence: list[Evidence] = []
         self.notices: list[str] = []
         """What was not searched, what was assumed, and which models were gone without."""
@@ -87,8 +86,8 @@ class Inquiry:
 
         def work(topic: Topic, models: LocalModels) -> list[Evidence]:
             """Look in tables, and then in the text."""
-            self._lookups = look_up(topic, [each.hit for each in self._ranked])
-            return confidence.ordered(read(topic, self._ranked, self._lookups, models), self._lookups)
+            lookups = look_up(topic, [each.hit for each in self._ranked])
+            return confidence.ordered(topic, read(topic, self._ranked, lookups, models), lookups)
 
         self._evidence = self.with_topic(job, work) if self._ranked else []
         return self._evidence
@@ -100,7 +99,7 @@ class Inquiry:
             """Judge by the document's first lines where they are what is asked for, and else by the evidence."""
             if not confidence.unknown_names(topic) and (place := front_matter(topic)):
                 return Answer("sure", [Quotation(place)], "The document's first lines say this.", chance=1)
-            verdict = confidence.judge(topic, self._evidence, self._lookups)
+            verdict = confidence.judge(topic, self._evidence)
             lacking = verdict.reason if verdict.is_about_names else ""
             return Answer(
                 verdict.match, quotations(topic, self._evidence, verdict.match), verdict.reason, lacking, verdict.chance

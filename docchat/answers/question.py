@@ -21,7 +21,7 @@ _LATEST_YEAR = re.compile(r"(?i)\b(?:latest|most recent|this|last) year\b")
 _PREPOSITION = re.compile(r"(?i)(?:in|on|for|at|with|from|of)\b")
 _POINTS_BACK = re.compile(
     r"(?i)\b(?:he|she|him|his|her|they|them|their|its|those|these|(?<!is )(?<!are )there"
-    r"|(?<!\bis )it(?! (?:is|was|take|cost|mean)\b)|(?:this|that)(?=\W*$| (?:is|was|one|mean)\b)|i meant?)\b"
+    r"|(?<!\bis )it(?! (?:is|take)\b)|(?:this|that)(?=\W*$| (?:is|was|one|mean)\b)|i meant?)\b"
 )
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from docchat.answers.confidence import chance, names_lacking, scales_for
+from docchat.answers.confidence import SURE_CHANCE, names_lacking
 from docchat.answers.evidence import Evidence
-from docchat.answers.extent import completed
+from docchat.answers.extent import completed, with_neighbour
 from docchat.events import Match
 from docchat.places import Place
 from docchat.search.passages import CELL_BREAK
@@ -15,8 +15,8 @@ from docchat.search.topic import Topic
 MOST_QUOTES = 3
 MOST_CONSIDERED = 12
 LONGEST_SHORT_ANSWER = 120
-# A second quote joins a sure answer only if it is this likely to be right too.
-CHANCE_OF_ANOTHER = 0.8
+# The sentence next to the best joins it if their scores are this near, since either may be the answer.
+NEAR_SCORE = 2
 # A row is said to answer in one cell only if it fits the question this well.
 FIT_FOR_A_CELL = 0.75
 _YES_OR_NO = re.compile(r"(?i)\W*(?:is|are|was|were|do|does|did|can|could|may|must|will|would|should|has|have|any)\b")
@@ -38,22 +38,31 @@ class Quotation(NamedTuple):
     section: str = ""
 
 
-def quotation(topic: Topic, evidence: Evidence) -> Quotation:
-    """Quote one piece of evidence, with whatever completes it."""
-    hit, span, lookup = evidence.passage.hit, evidence.span, evidence.lookup
-    place = hit.part(*completed(hit, evidence.start, evidence.end, _focus(topic, evidence)))
+def quotation(topic: Topic, evidence: Evidence, others: Sequence[Evidence] = ()) -> Quotation:
+    """Quote one piece of evidence, with whatever completes it, and with a neighbour among `others` that rivals it.
+
+    >>> quotation(Topic("budget", corpus_of()), evidence_for("budget")[0]).place.quote
+    'Maria owns the budget.'
+    """
+    hit, lookup = evidence.passage.hit, evidence.lookup
+    start, end = completed(hit, evidence.start, evidence.end, _focus(topic, evidence))
     if lookup:
-        header = CELL_BREAK.join(lookup.row.columns).strip()
+        place, header = hit.part(start, end), CELL_BREAK.join(lookup.row.columns).strip()
         if lookup.column is None or lookup.fit < FIT_FOR_A_CELL:
             return Quotation(place, header=header, section=hit.section)
         label = ", ".join(filter(None, [lookup.row.group.rstrip(":"), lookup.label, lookup.heading, lookup.scale]))
         return Quotation(place, lookup.value, label, header, hit.section)
     if CELL_BREAK in evidence.text:
-        return Quotation(place, header=hit.header.partition("\n")[0].strip(), section=hit.section)
-    words = ""
-    if span and span.margin > 0 and span.end <= evidence.end and not _YES_OR_NO.match(topic.text):
-        words = " ".join(hit.text[span.start : span.end].split()).strip(",;:")
-    return Quotation(place, words if len(words) <= LONGEST_SHORT_ANSWER else "", section=hit.section)
+        return Quotation(hit.part(start, end), header=hit.header.partition("\n")[0].strip(), section=hit.section)
+    for other in others:
+        if other.passage is evidence.passage and evidence.score - other.score < NEAR_SCORE and other is not evidence:
+            if joined := with_neighbour(hit, (start, end), (other.start, other.end)):
+                start, end = joined
+                break
+    words = evidence.marked
+    if len(words) > LONGEST_SHORT_ANSWER or _YES_OR_NO.match(topic.text):
+        words = ""
+    return Quotation(hit.part(start, end), words, section=hit.section)
 
 
 def _focus(topic: Topic, evidence: Evidence) -> int:
@@ -66,25 +75,28 @@ def _focus(topic: Topic, evidence: Evidence) -> int:
 
 
 def quotations(topic: Topic, best_first: Sequence[Evidence], match: Match) -> list[Quotation]:
-    """Quote the best evidence, and any other that adds something. An unsure answer gets the closest passages."""
+    """Quote the best evidence, and any other that adds something. An unsure answer gets the closest passages.
+
+    >>> topic = Topic("launch or shipping", corpus_of())
+    >>> [len(quotations(topic, evidence_for(topic.text), match)) for match in ("sure", "unsure", "none")]
+    [1, 2, 0]
+    """
     if match == "none":
         return []
-    best, *others = best_first[:MOST_CONSIDERED]
-    chosen, passages = [quotation(topic, best)], {best.passage.hit.place}
-    scales = scales_for(best_first)
-    for each in others:
-        if len(chosen) == MOST_QUOTES or each.passage.hit.place in passages:
+    chosen: list[Quotation] = []
+    quoted: list[Evidence] = []
+    for each in best_first[:MOST_CONSIDERED]:
+        if len(chosen) == MOST_QUOTES or any(each.passage is earlier.passage for earlier in quoted):
             continue
-        quoted = quotation(topic, each)
-        if _repeats(quoted, chosen):
-            continue
-        if match == "sure":
-            # What another document says may be another party's answer. The same document seldom adds anything.
-            is_new_file = quoted.place.path not in [earlier.place.path for earlier in chosen]
-            if not is_new_file or chance(each, scales) < CHANCE_OF_ANOTHER or names_lacking(topic, each):
+        # The same document seldom adds to a sure answer, but another's may be another party's.
+        if chosen and match == "sure":
+            is_new_file = all(each.path != earlier.path for earlier in quoted)
+            if not is_new_file or each.chance < SURE_CHANCE or names_lacking(topic, each):
                 continue
-        chosen.append(quoted)
-        passages.add(each.passage.hit.place)
+        candidate = quotation(topic, each, best_first)
+        if not _repeats(candidate, chosen):
+            chosen.append(candidate)
+            quoted.append(each)
     return chosen
 
 

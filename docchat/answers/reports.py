@@ -51,9 +51,7 @@ def of_passages(ranked: Sequence[Ranked]) -> str:
 def of_evidence(best_first: Sequence[Evidence]) -> str:
     """List the likeliest sentences and rows, with the words that the reader marked.
 
-    >>> from docchat.answers.inquiry import Inquiry
-    >>> inquiry = Inquiry(folder, "When is the launch?"); _ = inquiry.find(Job())
-    >>> print(of_evidence(inquiry.read(Job())[:1]))
+    >>> print(of_evidence(evidence_for("When is the launch?")[:1]))
     notes.md:3
       The launch is on 4 March.
     """
@@ -61,7 +59,7 @@ def of_evidence(best_first: Sequence[Evidence]) -> str:
     for each in best_first[:SHOWN_PIECES]:
         hit = each.passage.hit
         lines = [str(hit.part(each.start, each.end)), one_line(each.text, SHOWN_CHARACTERS)]
-        if each.span and each.span.margin > 0:
-            lines.append(f"The reader marks: {one_line(hit.text[each.span.start : each.span.end])}")
+        if each.marked:
+            lines.append(f"The words that answer: {one_line(each.marked)}")
         entries.append("\n  ".join(lines))
     return "\n\n".join(entries) or "There was nothing to read."

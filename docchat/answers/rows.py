@@ -31,7 +31,12 @@ _DELIMITED = (".csv", ".tsv")
 
 
 class Row(NamedTuple):
-    """One row of a passage's table. `group` is the label of the rows that it stands among, such as "Assets"."""
+    """One row of a passage's table. `group` is the label of the rows that it stands among, such as "Assets".
+
+    >>> row = next(rows_of(Hit("a.pdf", 1, 1, 3, " | 2022\\nAssets\\nCash | 40", header=" | 2022")))
+    >>> row.group, row.cells, row.columns
+    ('Assets', ['Cash', '40'], ['', '2022'])
+    """
 
     hit: Hit
     start: int
@@ -48,6 +53,10 @@ class Lookup:
 
     `of_label` is the share of the label that the question has. `in_row` is the share of the question that the row, its
     group and its column have, and `in_table` the same with the table's heading and lead-in too.
+
+    >>> lookup = look_up(Topic("cost in the south", corpus_of()), [])[0]
+    >>> lookup.label, lookup.heading, lookup.value, lookup.fit
+    ('South', 'cost', '4.25', 1.0)
     """
 
     row: Row
@@ -84,9 +93,14 @@ class Lookup:
 
 
 def cells_of(line: str, hit: Hit) -> list[str]:
-    """Split a line into cells, as its kind of file writes them."""
+    """Split a line into cells, as its kind of file writes them.
+
+    >>> cells_of("| Cash | 40 |", Hit("a.md", None, 1, 1, ""))
+    ['Cash', '40']
+    """
     if hit.path.lower().endswith(_DELIMITED):
-        return next(csv.reader([line], delimiter=max(",;\t|", key=hit.header.count)), [])
+        cells = next(csv.reader([line], delimiter=max(",;\t|", key=hit.header.count)), [])
+        return [cell.strip() for cell in cells]
     # Markdown puts a bar at each end too. Elsewhere, a bar at the start follows an empty cell.
     if line.startswith("|") and line.rstrip().endswith("|"):
         line = line.rstrip()[1:-1]
@@ -94,7 +108,12 @@ def cells_of(line: str, hit: Hit) -> list[str]:
 
 
 def rows_of(hit: Hit) -> Iterator[Row]:
-    """Yield the rows of a passage's table that are not its header."""
+    """Yield the rows of a passage's table that are not its header.
+
+    >>> text = "In millions:\\n| | Year |\\n|---|---|\\n| | 2022 |\\n| Cash | 40 |"
+    >>> [(row.lead_in, row.columns) for row in rows_of(Hit("a.md", None, 1, 5, text, header="| | Year |"))]
+    [(' In millions:', ['', 'Year 2022'])]
+    """
     known = [line.strip() for line in hit.header.split("\n") if not _RULE.fullmatch(line)]
     header = [cells_of(line, hit) for line in known]
     lines = [(line, cells_of(line[0], hit)) for line in re.finditer(".+", hit.text) if not _RULE.fullmatch(line[0])]
@@ -123,12 +142,20 @@ def rows_of(hit: Hit) -> Iterator[Row]:
 
 
 def _has_figure(cells: list[str]) -> bool:
-    """Tell whether a row has a number after its label, other than a year."""
+    """Tell whether a row has a number after its label, other than a year.
+
+    >>> _has_figure(["Cash", "40"]), _has_figure(["Item", "2022"])
+    (True, False)
+    """
     return any(is_figure(cell) and not YEAR.match(cell) for cell in cells[1:])
 
 
 def _columns(header: list[list[str]]) -> list[str]:
-    """Join the header's rows column by column. In any but the last, a name stands over the empty cells after it."""
+    """Join the header's rows column by column. In any but the last, a name stands over the empty cells after it.
+
+    >>> _columns([["", "2022", ""], ["", "Cost", "Value"]])
+    ['', '2022 Cost', '2022 Value']
+    """
     columns = [""] * max(map(len, header), default=0)
     for number, cells in enumerate(header, 1):
         over = ""
@@ -150,7 +177,13 @@ def is_figure(cell: str) -> bool:
 
 
 class Matcher:
-    """One wording of a question, to be set against rows."""
+    """One wording of a question, to be set against rows.
+
+    >>> topic, text = Topic("cash in 2021", corpus_of()), " | 2022 | 2021\\nCash | 40 | 35"
+    >>> row = next(rows_of(Hit("a.pdf", 1, 1, 2, text, header=" | 2022 | 2021")))
+    >>> Matcher(topic.queries[0], topic).lookup(row).value
+    '35'
+    """
 
     def __init__(self, query: Query, topic: Topic) -> None:
         """Weigh the words that a row must account for."""
@@ -223,12 +256,20 @@ class Matcher:
 
 
 def _at(cells: Sequence[str], at: int) -> str:
-    """Give a cell of a row that may be shorter than the others."""
+    """Give a cell of a row that may be shorter than the others.
+
+    >>> _at(["Cash"], 0), _at(["Cash"], 3)
+    ('Cash', '')
+    """
     return cells[at] if at < len(cells) else ""
 
 
 def look_up(topic: Topic, hits: Sequence[Hit]) -> list[Lookup]:
-    """Set a question against the rows of some passages, and of all others that have its words, best first."""
+    """Set a question against the rows of some passages, and of all others that have its words, best first.
+
+    >>> [each.value for each in look_up(Topic("north cost", corpus_of()), [])], look_up(Topic("why", corpus_of()), [])
+    (['10.50'], [])
+    """
     if _NOT_A_LOOKUP.search(topic.text):
         return []
     text = YEAR.sub(lambda year: str(year_of(year[0])), topic.text)

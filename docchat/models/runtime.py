@@ -131,9 +131,23 @@ class Reader(Encoder):
             scores[: right + 1, left:] = -numpy.inf
         return found
 
+
+class Vocabulary:
+    """A model's list of words, which has "common" ones in lower case and a "name" only with a capital.
+
+    >>> from docchat.models.catalogue import READER
+    >>> use_models(); [Vocabulary(READER).kind_of(word) for word in ("rent", "tesla", "rnet")]
+    ['common', 'name', 'unknown']
+    """
+
+    def __init__(self, model: LocalModel) -> None:
+        """Load the tokenizer alone."""
+        import tokenizers
+
+        self._tokenizer = tokenizers.Tokenizer.from_file(str(model.folder / TOKENIZER)).compile()
+
     def kind_of(self, word: str) -> str:
-        """Look a word up in the vocabulary, which has "common" words in lower case and a "name" only with a capital."""
-        # A token that starts with this mark is a whole word after a space.
+        """Look a word up. A token that starts with Ġ is a whole word after a space."""
         lower, title = (self._tokenizer.token_to_id(f"Ġ{form}") for form in (word, word.title()))
         if lower is not None:
             return "common"

@@ -7,7 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from docchat.models.catalogue import EMBEDDERS, READER, RERANKER
-from docchat.models.runtime import Embedder, Reader, Reranker
+from docchat.models.runtime import Embedder, Reader, Reranker, Vocabulary
 from docchat.search import vectors
 from docchat.search.store import Store
 from docchat.utils.dirs import home_of
@@ -17,6 +17,7 @@ _cores = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
 _embedder = cache(lambda search_model: Embedder(EMBEDDERS[search_model]))
 _reranker = cache(lambda: Reranker(RERANKER))
 _reader = cache(lambda: Reader(READER))
+_vocabulary = cache(lambda: Vocabulary(READER))
 
 
 def nearness(
@@ -59,4 +60,4 @@ def kinds_of(job: Job, words: list[str]) -> dict[str, str]:
     >>> use_models(); kinds_of(Job(), ["tesla"])
     {'tesla': 'name'}
     """
-    return {word: _reader().kind_of(word) for word in words}
+    return {word: _vocabulary().kind_of(word) for word in words}

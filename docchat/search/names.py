@@ -11,10 +11,12 @@ from docchat.search.language.stop_words import STOP_WORDS
 from docchat.search.language.words import is_unspaced, words
 
 MOST_NAMES = 12
-SAMPLED_PASSAGES = 16
+SAMPLED_PASSAGES, LOOK_BACK = 16, 60
 MOST_WEIGHED, LEAST_SHARE_OF_PASSAGES = 50, 0.1
 # A word is a name if the folder writes it with a capital this often.
 CAPITAL_SHARE, FEWEST_CAPITALS = 0.9, 2
+# One in a title may have more other uses, as in "the Microsoft Cloud".
+SMALL_USES_OF_A_TITLE = 0.5
 # A name is decisive if its documents hold this share of its uses, and if only a few have it in an opening alone.
 CONCENTRATION, MOST_CHOSEN_BY_OPENINGS = 0.5, 2
 # In a document longer than this many passages, a name that chose it no longer tells one passage from another.
@@ -25,6 +27,7 @@ _PERIOD = re.compile(r"(?i)(?:fy|cy|q\d|h\d)[-/]?\d+")
 _INSIDE_A_SENTENCE = re.compile(r"\b[a-z]+,?\s(?:[\w.&]+\s){0,3}\Z")
 _IN_AN_ADDRESS = re.compile(r"^[./@]|\.\w$")
 _DEAL = re.compile(r"(?i)\b(?:agreement|amendment|contract|invoice|lease|licen[cs]e|offer|order|quote|terms)\b")
+_THE = re.compile(r"(?i)\bthe\s\Z")
 _FILE_NAME = re.compile(r".+\.[A-Za-z]\w{1,4}")
 _DESCRIPTION = re.compile(rf"(?i)\b(?:the|that|this|our|my) ((?:(?!the )[\w-]+ ){{1,6}}?)(?:{DOCUMENT_NOUNS})\b")
 
@@ -119,11 +122,15 @@ def _has_capitals(corpus: Corpus, word: str) -> bool:
     capitals = small = 0
     for hit in passages:
         for use in finder.finditer(hit.text):
-            small += use[0].islower() and not _IN_AN_ADDRESS.search(hit.text[: use.end() + 2][-len(use[0]) - 3 :])
-            # A sentence, heading or cell starts with a capital whatever its first word is.
-            capitals += not use[0].islower() and bool(_INSIDE_A_SENTENCE.search(hit.text[: use.start()][-60:]))
-    if not small and any(not use.islower() for hit in passages for use in finder.findall(hit.name)):
-        return True
+            before = hit.text[max(use.start() - LOOK_BACK, 0) : use.start()]
+            if use[0].islower():
+                small += not _IN_AN_ADDRESS.search(before[-1:] + hit.text[use.start() : use.end() + 2])
+            elif _THE.search(before):
+                small += 1  # A contract's "the Loan" is a term, not a name.
+            elif _INSIDE_A_SENTENCE.search(before):  # A sentence, heading or cell starts with a capital in any case.
+                capitals += 1
+    if any(not use.islower() for hit in passages for use in finder.findall(hit.name)):
+        return small <= capitals * SMALL_USES_OF_A_TITLE
     return capitals >= FEWEST_CAPITALS and capitals >= CAPITAL_SHARE * (capitals + small)
 
 

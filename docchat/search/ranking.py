@@ -167,7 +167,8 @@ def introduction(topic: Topic, hit: Hit) -> str:
     'lease. Rent. '
     """
     # A name that was taken out of the question would only draw the model to the passages that repeat it.
-    label = hit.caption if topic.bare == topic.text else hit.section.replace(SECTION_BREAK, ", ")
+    has_party = any(name.is_party and name.word not in topic.bare for name in topic.names)
+    label = hit.section.replace(SECTION_BREAK, ", ") if has_party else hit.caption
     return f"{label}. " if label else ""
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from docchat.search import wordings
 from docchat.search.corpus import Corpus
-from docchat.search.language.english import DOCUMENT_NOUNS
+from docchat.search.language.english import CHATTER, DOCUMENT_NOUNS
 from docchat.search.local_models import LocalModels
 from docchat.search.names import Name, chosen_by, described, names_in
 from docchat.search.query import Query
@@ -54,8 +54,9 @@ class Topic:
 
     @cached_property
     def bare(self) -> str:
-        """The query without the names that only choose its documents, unless nothing would then be asked."""
-        text = wordings.without(self.text, [name.word for name in self._subjects if name.is_party])
+        """The query without chatter or the names that only choose its documents, unless nothing is then asked."""
+        parties = [name.word for name in self._subjects if name.is_party]
+        text = wordings.without(wordings.with_pronoun(CHATTER.sub("", self.text), parties), parties)
         if text != self.text and self._has_topic(_DOCUMENT_NOUN.sub("", text)):
             return text
         return self.text
@@ -112,9 +113,9 @@ def understand(corpus: Corpus, text: str, models: LocalModels) -> Topic:
     query = corpus.query(text)
     text, typos, unusual = query.text, {}, set()
     if query.language == corpus.language:
-        absent = [term.word for term in query.terms.values() if not term.passages]
-        absent = [word for word in absent if word.isascii() and word.isalpha()]
-        kinds = models.kinds_of(absent) if query.is_english else {}
+        terms = [term for term in query.terms.values() if term.word.isascii() and term.word.isalpha()]
+        absent = [term.word for term in terms if not term.passages]
+        kinds = models.kinds_of([term.word for term in terms]) if query.is_english else {}
         shortest = SHORTEST_TYPO if kinds else SHORTEST_TYPO_UNCHECKED
         suspects = [word for word in absent if len(word) >= shortest and kinds.get(word, "unknown") == "unknown"]
         typos = wordings.mended(corpus, suspects)

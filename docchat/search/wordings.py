@@ -114,6 +114,17 @@ def glossed(text: str, found: list[Rewording]) -> str:
     return text
 
 
+def with_pronoun(text: str, names: Iterable[str]) -> str:
+    """Keep a question a sentence where its subject is a name that is to be taken out.
+
+    >>> with_pronoun("what bonus does Ada Okafor get", ["Ada", "Okafor"])
+    'what bonus does it Okafor get'
+    """
+    for name in names:
+        text = re.sub(rf"(?i)\b(does|did|can|will|would|must|should|if) {re.escape(name)}(?![\w'’])", r"\1 it", text)
+    return text
+
+
 def without(text: str, phrases: Iterable[str]) -> str:
     """Take some words out of a query, each with any possessive ending.
 

@@ -22,13 +22,24 @@ FRAME_WORDS = frozenset(
     document documents example examples exist explain file files get give happen happened happens kind kinds
     known length list long made make mean means mention mentioned mentions must name named names need number
     occur often old one other percentage period please said say says show sort take tell term thing things
-    time type types use used way work works year""".split()
+    steps time type types want ways use used way work works year""".split()
 )
 DOCUMENT_NOUNS = (
     "agreement|amendment|article|contract|deal|deck|document|filing|guide|handbook|invoice|lease|letter|licen[cs]e"
     "|manual|memo|module|paper|policy|presentation|proposal|report|study|10-?k"
 )
 YEAR = re.compile(r"(?<![\w.,])(?:(?:[Ff][Yy] ?)?(?:19|20)\d\d|[Ff][Yy] ?'?\d\d)(?!\w|[.,]\d)")
+# Words round a question that ask for an answer and say nothing of its topic.
+CHATTER = re.compile(
+    r"""(?ix) \b(?: (?:can|could|would)\ you\ (?:please\ )?(?:tell|show|explain|help)(?:\ me)?(?:\ about)?(?:\ (?:it|that|this)\b)?
+    | i(?:'d|\ would)?\ (?:want|like|need)\ to\ (?:know|understand|find\ out)(?:\ about)?
+    | how\ (?:can|do|to)(?:\ i)?\ (?:do|find)\ (?:it|that|this) | what\ is\ the\ use\ of\ it
+    | i\ meant?(?:\ to\ ask)? | please | thanks(?:\ a\ lot)? | thank\ you | btw )\b [,.!?]*"""
+)
+# A question whose answer is a method, or a yes or no, and so not a few words that could be marked.
+OPEN_QUESTION = re.compile(
+    r"(?i)\b(?:how (?:do|can|should|would) (?:i|we|you)|how to|(?:can|should|may) (?:i|we)|steps|ways)\b|^\W*i want to\b"
+)
 
 _COUNT = (
     r"\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]{3,5}teen|twenty|thirty|forty"
