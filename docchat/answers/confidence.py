@@ -53,7 +53,7 @@ ORDER_BY_WORDS = Weights(found=10, words=8, words_before=2, lacks_kind=-1.8, fit
 # The weights that give the log-odds that a piece holds the answer, by the models that have read it.
 ODDS_BY_READER = Weights(relevance=0.145, margin=0.07, words=1.4, fit=1.9, lead=1.7, base=-1.2)
 ODDS_BY_RERANKER = Weights(relevance=0.2, words=0.5, fit=1.7, lead=2.2, base=-1.5)
-ODDS_BY_WORDS = Weights(words_around=2.5, lacks_kind=-1.5, lead=2.3, base=-3.2)
+ODDS_BY_WORDS = Weights(words_around=3.5, lacks_kind=-1.5, lead=2.3, base=-4.3)
 
 
 def is_exact(lookups: Sequence[Lookup]) -> bool:

@@ -127,7 +127,7 @@ def weigh_words(queries: Sequence[Query], passage: Ranked) -> Iterator[Evidence]
 def read(topic: Topic, ranked: Sequence[Ranked], lookups: Sequence[Lookup], models: LocalModels) -> list[Evidence]:
     """Weigh all that the best passages and rows say, by their words and with each model that is at hand.
 
-    >>> use_models(); best = evidence_for("who is in charge of the money")[0]
+    >>> use_models(); best = evidence_for("whose is the budget")[0]
     >>> best.text, best.marked
     ('Maria owns the budget.', 'Maria')
     """

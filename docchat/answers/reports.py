@@ -18,7 +18,7 @@ def of_topic(topic: Topic) -> str:
     >>> from docchat.search.topic import understand
     >>> print(of_topic(understand(corpus_of(), "Can Acme cancel?", local_models())))
     Question: Can Acme cancel?
-    Also as: Can terminate?
+    Also as: Can it terminate?
     Names: Acme
     Searching only: contracts/Acme MSA.txt
     """

@@ -31,14 +31,16 @@ DOCUMENT_NOUNS = (
 YEAR = re.compile(r"(?<![\w.,])(?:(?:[Ff][Yy] ?)?(?:19|20)\d\d|[Ff][Yy] ?'?\d\d)(?!\w|[.,]\d)")
 # Words round a question that ask for an answer and say nothing of its topic.
 CHATTER = re.compile(
-    r"""(?ix) \b(?: (?:can|could|would)\ you\ (?:please\ )?(?:tell|show|explain|help)(?:\ me)?(?:\ about)?(?:\ (?:it|that|this)\b)?
+    r"""(?ix) \b(?: (?:can|could|would)\ you\ (?:please\ )?(?:tell|show|explain|help)(?:\ me)?(?:\ about)?
+        (?:\ (?:it|that|this)\b)?
     | i(?:'d|\ would)?\ (?:want|like|need)\ to\ (?:know|understand|find\ out)(?:\ about)?
     | how\ (?:can|do|to)(?:\ i)?\ (?:do|find)\ (?:it|that|this) | what\ is\ the\ use\ of\ it
     | i\ meant?(?:\ to\ ask)? | please | thanks(?:\ a\ lot)? | thank\ you | btw )\b [,.!?]*"""
 )
 # A question whose answer is a method, or a yes or no, and so not a few words that could be marked.
 OPEN_QUESTION = re.compile(
-    r"(?i)\b(?:how (?:do|can|should|would) (?:i|we|you)|how to|(?:can|should|may) (?:i|we)|steps|ways)\b|^\W*i want to\b"
+    r"(?i)\b(?:how (?:do|can|should|would) (?:i|we|you)|how to|(?:can|should|may) (?:i|we)|steps|ways)\b"
+    r"|^\W*i want to\b"
 )
 
 _COUNT = (
