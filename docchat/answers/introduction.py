@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from docchat.answers.extent import LONGEST_QUOTE, completed, pieces
 from docchat.documents import Document
+from docchat.documents.structure import Section
 from docchat.places import Place
 from docchat.search.passages import CELL_BREAK, Hit, passages
 
-MOST_PASSAGES = 60
+MOST_PASSAGES, MOST_SECTIONS = 60, 40
 WANTED_LENGTH = 300
-FEWEST_WORDS = 5
+FEWEST_WORDS = 4
 _README = re.compile(r"(?i)(?:.*/)?read ?me(?:\.\w+)?")
-_SUMMARY_HEADING = re.compile(r"(?i)\b(?:abstract|(?:executive )?summary|overview|item 1\W+business)\b")
+_SUMMARY_HEADINGS = [
+    re.compile(rf"(?i)[\W\d]*(?:{words})\W*")
+    for words in ("abstract", r"item 1\W+business", "(?:executive )?summary|overview")
+]
 _NOT_PROSE = re.compile(r"!\[|\]\(|<\w|```|^\s*(?:import|from|[$>])\s")
 
 
@@ -32,15 +37,33 @@ def opening_of(document: Document) -> Place | None:
     >>> opening_of(library.open("notes.md")).quote
     'The launch is on 4 March. Maria owns the budget.\\nThe office closes at six.'
     """
-    hits = [passage.as_hit(document.path) for _, passage in zip(range(MOST_PASSAGES), passages(document))]
-    summaries = [hit for hit in hits if _SUMMARY_HEADING.search(hit.section)]
-    if _README.fullmatch(document.path):
-        summaries = []
-    return next(filter(None, map(_first_sentences, summaries + hits)), None)
+    start = (0, 0)
+    if not _README.fullmatch(document.path):
+        start = _summary_start(document.structure.sections)
+    hits = (passage.as_hit(document.path) for passage in passages(document))
+    later = (hit for hit in hits if (hit.page or 0, hit.end_line) >= start)
+    return next(filter(None, map(_first_sentences, islice(later, MOST_PASSAGES))), None)
+
+
+def _summary_start(sections: Sequence[Section]) -> tuple[int, int]:
+    """Find the page and line of the heading under which a document says what it is about, or else give its start.
+
+    >>> _summary_start([Section("Overview", 3, 8, 4), Section("Item 1. Business", 1, 4, 2)]), _summary_start([])
+    ((4, 2), (0, 0))
+    """
+    for heading in _SUMMARY_HEADINGS:
+        for section in sections[:MOST_SECTIONS]:
+            if heading.fullmatch(section.title):
+                return section.page or 0, section.line
+    return 0, 0
 
 
 def _first_sentences(hit: Hit) -> Place | None:
-    """Quote a passage's first few whole sentences, passing over titles, badges and rows."""
+    """Quote a passage's first few whole sentences, passing over titles, badges and rows.
+
+    >>> _first_sentences(Hit("a.md", None, 1, 3, "Shop\\n\\nWe sell tea here. It is good tea.")).quote
+    'We sell tea here. It is good tea.'
+    """
     text = hit.text
     spans = [span for span in pieces(hit) if _is_prose(text[slice(*span)])]
     if not spans:
@@ -59,5 +82,5 @@ def _is_prose(piece: str) -> bool:
     >>> [_is_prose(text) for text in ("It is a small shop.", "Ada Okafor, Leeds University, UK", "[![CI](a.svg)](b).")]
     [True, False, False]
     """
-    is_long = len(piece.split()) >= FEWEST_WORDS - 1 or not piece.isascii()
+    is_long = len(piece.split()) >= FEWEST_WORDS or not piece.isascii()
     return is_long and piece.rstrip("\"”')")[-1:] in ".!?。:" and not (CELL_BREAK in piece or _NOT_PROSE.search(piece))

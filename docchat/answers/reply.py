@@ -10,6 +10,7 @@ from docchat.utils.text import one_line
 
 NOTHING = "I found nothing on that in the files that were searched."
 UNSURE = "I am not sure. These are the closest passages, and they may not answer it:"
+SEVERAL = "More than one file answers that, and `/each` asks them all."
 LONGEST_LABEL = 200
 _MARKUP = re.compile(r"[\\`*\[\]<~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)")
 _BLOCK_MARK = re.compile(r"^(?:[#>+=-]|\d+(?=[.)] ))")
@@ -72,10 +73,11 @@ def as_markdown(answer: Answer) -> str:
         return paragraphs(
             [" ".join(filter(None, [plain(answer.lacking), UNSURE])), *map(quote_block, answer.quotations)]
         )
-    parts: list[str] = []
+    is_several = len(answer.quotations) > 1
+    parts = [SEVERAL] if is_several else []
     for quotation in answer.quotations:
-        if parts:
-            parts.append(f"Also, in {plain(quotation.place.path)}:")
+        if is_several:
+            parts.append(f"In {plain(quotation.place.path)}:")
         parts += [*_lead(quotation), quote_block(quotation)]
     return paragraphs(parts)
 

@@ -11,6 +11,7 @@ from docchat.search.language.stop_words import STOP_WORDS
 from docchat.search.language.words import is_unspaced, words
 
 MOST_NAMES = 12
+FEWEST_USES_OF_A_SUBJECT = 5
 SAMPLED_PASSAGES, LOOK_BACK = 16, 60
 MOST_WEIGHED, LEAST_SHARE_OF_PASSAGES = 50, 0.1
 # A word is a name if the folder writes it with a capital this often.
@@ -28,6 +29,7 @@ _INSIDE_A_SENTENCE = re.compile(r"\b[a-z]+,?\s(?:[\w.&]+\s){0,3}\Z")
 _IN_AN_ADDRESS = re.compile(r"^[./@]|\.\w$")
 _DEAL = re.compile(r"(?i)\b(?:agreement|amendment|contract|invoice|lease|licen[cs]e|offer|order|quote|terms)\b")
 _THE = re.compile(r"(?i)\bthe\s\Z")
+_DOCUMENT_NOUN = re.compile(rf"(?i)(?:{DOCUMENT_NOUNS})s?")
 _FILE_NAME = re.compile(r".+\.[A-Za-z]\w{1,4}")
 _DESCRIPTION = re.compile(rf"(?i)\b(?:the|that|this|our|my) ((?:(?!the )[\w-]+ ){{1,6}}?)(?:{DOCUMENT_NOUNS})\b")
 
@@ -99,7 +101,7 @@ def names_in(corpus: Corpus, text: str, unusual: Collection[str] = (), capitals:
         is_identifier = bool(_IDENTIFIER.fullmatch(word)) and not _PERIOD.fullmatch(word)
         if word.lower() in seen or len(word) < 2 or is_unspaced(word) or _PERIOD.fullmatch(word):
             continue
-        if not (is_identifier or word[0].isalpha()):
+        if not (is_identifier or word[0].isalpha()) or _DOCUMENT_NOUN.fullmatch(word):
             continue
         seen.add(word.lower())
         if _FILE_NAME.fullmatch(word) and (paths := corpus.files_named(word)):
@@ -186,9 +188,13 @@ def described(corpus: Corpus, text: str) -> Name | None:
         finder = pattern(word)
         votes.update(front.path for front in corpus.fronts(phrase(word)) if finder.search(front.name))
     most = max(votes.values(), default=0)
-    if most * 2 <= len(wanted):
-        return None
     paths = frozenset(path for path, count in votes.items() if count == most)
+    if most * 2 <= len(wanted):
+        # No title has the words. They may still be what one document, and no other, keeps speaking of.
+        uses = corpus.files_with(phrase(found[1])) if wanted else {}
+        if len(uses) != 1 or sum(uses.values()) < FEWEST_USES_OF_A_SUBJECT:
+            return None
+        paths = frozenset(uses)
     return Name(
         text[found.start(1) : found.end()], False, len(paths), paths, is_title=True, is_decisive=True, is_party=True
     )

@@ -163,7 +163,7 @@ def _title_and_date(body: str, styled: list[Section], kind: str, package: Packag
     stated = package.stated("title") if package else ""
     if package and kind == "epub" and stated:
         return stated, str(next(_ISO_DATE.finditer(package.stated("date")))[0])
-    title = opening_title(_NOTE_MARK.sub("", body[:OPENING_CHARACTERS]))
+    title = opening_title(_NOTE_MARK.sub("", body[:OPENING_CHARACTERS])).lstrip("# ")
     if not title and styled and styled[0].line <= LAST_TITLE_LINE:
         title = styled[0].title
     return title or stated, opening_date(body)
