@@ -13,7 +13,7 @@ from docchat import Chat
 from docchat.folder import Folder
 from docchat.providers.services import NAMES
 from docchat.utils import clock
-from tests import samples, searching, talking
+from tests import samples, searching, systems, talking
 from tests.fake_server import KEY, FakeServer
 
 SAMPLE = {
@@ -25,6 +25,11 @@ SAMPLE = {
     ".github/workflows/test.yml": "name: test\n",
     ".env": "DATABASE_PASSWORD=hunter2-sample\n",
 }
+
+
+def pytest_collection_modifyitems(items):
+    """Skip what this system cannot run."""
+    systems.skip_what_cannot_run(items)
 
 
 @pytest.fixture(scope="session")
@@ -47,6 +52,7 @@ def private_home(tmp_path_factory, monkeypatch, dead_address):
     for name in NAMES:
         monkeypatch.setenv(f"{name.upper()}_BASE_URL", dead_address)
     monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
     monkeypatch.setenv("DOCCHAT_SEMANTIC", "0")
     monkeypatch.setenv("DOCCHAT_OCR", "0")

@@ -4,6 +4,7 @@ python scripts/develop.py run|test [--install-only]
 """
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -102,6 +103,8 @@ def main():
         sys.exit("docchat needs Python 3.11 or later. Run this with one, or name one: make PYTHON=python3.13")
     set_up(options.task)
     if not options.install_only:
+        if options.task == "test":
+            os.environ["PYTHONUTF8"] = "1"  # The tests' files are UTF-8, which is not the default on Windows.
         sys.stdout.flush()
         sys.exit(run_module(*COMMANDS[options.task]).returncode)
 

@@ -17,6 +17,7 @@ from docchat.conversations import catalogue
 from docchat.events import Asked, Replied, ToolFinished
 from docchat.utils.dirs import home, home_of
 from tests import fake_rules
+from tests.systems import needs_unix_modes
 from tests.talking import events
 
 FORMAT_1 = Path(__file__).with_name("conversation_v1.jsonl")
@@ -27,6 +28,7 @@ def resumed(*arguments):
     return open_chat(parse(arguments))
 
 
+@needs_unix_modes
 def test_continue_restores_log_trace_and_context(groq, fake):
     """The file is its owner's alone, and holds the question before the request goes."""
 

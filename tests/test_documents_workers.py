@@ -17,6 +17,7 @@ from docchat.utils.dirs import home_of
 from docchat.utils.job import Job
 from docchat.utils.worker import Worker, WorkerLost
 from tests import samples
+from tests.systems import needs_signals, needs_unix_modes
 
 
 @pytest.fixture
@@ -53,6 +54,7 @@ def texts(document):
     return [block.text for block in document.blocks()]
 
 
+@needs_unix_modes
 def test_one_extraction_serves_all_threads_and_later_sessions(library, asked):
     """And the cache is its owner's alone."""
     with ThreadPoolExecutor() as threads:
@@ -97,13 +99,14 @@ def test_failures_are_known_to_a_later_session_until_the_file_changes(library):
     assert library.unreadable() == {}
 
 
-@pytest.mark.parametrize("fault, reason", [(signal.SIGSEGV, "damaged"), (signal.SIGSTOP, "timed out")])
+@needs_signals
+@pytest.mark.parametrize("fault, reason", [("SIGSEGV", "damaged"), ("SIGSTOP", "timed out")])
 def test_a_crash_or_a_hang_costs_one_file(library, asked, monkeypatch, fault, reason):
     """Searches pass over the file for the rest of the run, and naming it tries again."""
     entry = library.workspace.file("a.pdf")
-    asked.signals.append(fault)
+    asked.signals.append(signal.Signals[fault])
     with monkeypatch.context() as patch:
-        patch.setattr(workers, "TIME_LIMIT", 0.1 if fault == signal.SIGSTOP else 120)
+        patch.setattr(workers, "TIME_LIMIT", 0.1 if fault == "SIGSTOP" else 120)
         assert [error.reason for _ in range(2) for _, error in library.read_all([entry])] == [reason] * 2
     assert len(asked) == 1 and asked[0].process.poll() is not None
     assert texts(library.open("a.pdf")) == ["one", "two"]
@@ -131,6 +134,7 @@ def outcomes(library, *names):
         return [getattr(outcome, "reason", None) or outcome.kind for _, outcome in read]
 
 
+@needs_signals
 def test_a_reader_killed_from_outside_is_tried_again(library, asked):
     """At once, and however often it happens the file is not blamed in a later run."""
     asked.signals += [signal.SIGKILL, signal.SIGTERM] * 2 + [signal.SIGKILL]
@@ -138,6 +142,7 @@ def test_a_reader_killed_from_outside_is_tried_again(library, asked):
     assert library.unreadable() == {} and outcomes(library, "a.pdf") == ["pdf"]
 
 
+@needs_signals
 def test_a_crash_is_tried_again_in_one_later_run(library, asked):
     """A file that crashes its reader in two runs is left alone."""
     Path("b.pdf").write_bytes(samples.pdf("three"))

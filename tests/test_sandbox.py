@@ -19,6 +19,7 @@ from docchat.errors import DocchatError
 from docchat.sandbox import Finished, Printed, plan, run_script, traceback_places, why_unconfined
 from docchat.sandbox.bubblewrap import find_bubblewrap
 from docchat.workspace import Workspace
+from tests.systems import needs_signals
 
 ATTEMPT = """
 import sys
@@ -81,6 +82,7 @@ def survivors(tag):
     return [process for process in psutil.process_iter(["cmdline"]) if tag in (process.info["cmdline"] or [])]
 
 
+@needs_signals
 async def test_a_script_gets_its_arguments_and_folder_but_no_input_terminal_or_key(folder, confined, monkeypatch):
     """The run is plain Python in the folder, cut off from the user's terminal and keys."""
     for name in ("GROQ_API_KEY", "ANY_TOKEN", "LC_SMUGGLED"):
@@ -179,6 +181,7 @@ async def test_an_old_bubblewrap_confines_too(folder, bubblewrap, monkeypatch):
     assert await allowed(folder, "open('/scratch/a', 'w')", "open('.env')") == ["open('/scratch/a', 'w')"]
 
 
+@needs_signals
 @pytest.mark.parametrize("ending", ["limit", "exit", "close", "cancel"])
 async def test_no_child_outlives_the_run(folder, confined, ending, tmp_path):
     """Even one that is orphaned in a session of its own ends, however the run does."""
@@ -210,6 +213,7 @@ async def _drain(events):
     return [event async for event in events]
 
 
+@needs_signals
 def test_the_script_dies_with_docchat(folder, confined, tmp_path):
     """Killing the process that started a run ends all its processes and clears the scratch folder."""
     Path("job.py").write_text(SPAWN)

@@ -25,6 +25,7 @@ from docchat.utils.job import Job
 from docchat.utils.tokens import estimate
 from tests import samples
 from tests.searching import paths, write
+from tests.systems import needs_unix_modes
 
 SEEDED = settings(
     derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
@@ -108,6 +109,7 @@ def test_an_ignored_folder_is_searched_only_by_name(folder):
     assert paths(folder, "walrus") == paths(folder, "walrus", "*.txt") == ["z.txt"]
 
 
+@needs_unix_modes
 def test_secrets_and_outside_links_stay_out(folder, tmp_path):
     """Neither reaches a result or the files of the index, which only their owner can read."""
     (tmp_path / "outside.txt").write_text("hunter2")

@@ -15,6 +15,7 @@ from yarl import URL
 from docchat.errors import DocchatError
 from docchat.serve import serve, server, visit, visits
 from docchat.serve.address import bind
+from tests.systems import needs_signals
 
 ECHO_APP = """
 import io, os
@@ -39,7 +40,6 @@ os.write(1, b"__GANGLION__\\nD" + len(data).to_bytes(4, "big") + data)
 time.sleep(60)
 """
 ROUTES = ("", "ws", "static/js/textual.js", "static/css/xterm.css", "scripts/page.js", "download/key")
-needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals or process groups")
 
 
 @asynccontextmanager

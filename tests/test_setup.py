@@ -12,6 +12,7 @@ from docchat.utils.dirs import home
 from tests import fake_profiles
 from tests.driving import running
 from tests.fake_server import KEY
+from tests.systems import needs_unix_modes
 from tests.talking import ScriptedDialog, events
 from tests.terminal import CHAT, Terminal
 
@@ -45,6 +46,7 @@ def stored(private_home):
     return b"".join(path.read_bytes() for path in private_home.rglob("*") if path.is_file() and path.name != ".env")
 
 
+@needs_unix_modes
 def test_groq_from_nothing_carries_on_and_is_remembered(chat, new_chat, fake, private_home):
     """A wrong key is asked for again. The proof holds nothing of the user's, and the key is in one private file."""
     chat.session.start_saving()

@@ -20,6 +20,7 @@ from docchat.utils.job import Job
 from docchat.utils.task import Task
 from docchat.utils.tokens import estimate
 from tests import samples
+from tests.systems import needs_unix_modes
 
 ENDLESS = "select count(*) from range(10000000000000) where hash(range) = 8"
 
@@ -102,6 +103,7 @@ def test_a_slow_cancelled_or_crashed_query_costs_only_itself(folder, monkeypatch
     assert folder.tables.ask("sales.csv").sheets[0].row_count == 2
 
 
+@needs_unix_modes
 def test_two_apps_share_a_private_cache_and_give_memory_back(folder, monkeypatch):
     """Both convert the same file at once; each process ends when it has been idle."""
     both = [folder.tables, Tables(folder.library)]

@@ -11,6 +11,7 @@ from docchat.documents.draft import Draft
 from docchat.errors import DocchatError
 from tests import samples
 from tests.driving import running
+from tests.systems import needs_unix_modes
 
 
 async def test_a_citation_opens_at_its_page_with_the_quote_highlighted(groq):
@@ -121,6 +122,7 @@ async def test_the_editor_asks_before_it_loses_anything(chat):
         assert Path("notes.md").read_text().startswith("y# Notes\n")
 
 
+@needs_unix_modes
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_a_save_keeps_encoding_line_ends_and_permissions(folder, encoding, end):
