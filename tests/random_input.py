@@ -48,6 +48,7 @@ LINES = (
     "/open book.xlsx p.2",
     "total cost by region",
     "/each *.md Who owns the budget?",
+    "/review *.md Who owns the budget? | When is the launch?",
     "/cat guide.md",
     "/export notes.md",
     "/copy",

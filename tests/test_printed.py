@@ -63,7 +63,7 @@ async def test_in_tmux_one_line_says_why_and_a_key_opens_the_file(chat, opened, 
     async with running(chat, size=(80, 24), file="deal.pdf") as ui:
         await ui.until("Preamble")
         await ui.press("p")
-        await ui.until("No pictures in tmux. O opens the file in your own program.")
+        await ui.until("No pictures in tmux. The viewer's O key opens the file.")
         assert "Preamble" in ui.screen and not opened.exists()
         await ui.press("O")
         await ui.until("Opened in your own program.")

@@ -16,7 +16,7 @@ from docchat.errors import DocchatError
 
 OLDEST_KITTY = (0, 28)
 SECONDS_TO_REPLY = 0.5
-WHERE_ELSE = "O opens the file in your own program."
+WHERE_ELSE = "The viewer's O key opens the file."
 
 
 class Graphics(NamedTuple):

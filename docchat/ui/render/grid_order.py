@@ -3,6 +3,7 @@
 import heapq
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,7 +14,7 @@ MONTHS = 12
 ROWS_A_RUN = 10_000
 """A sort holds Python's lock until it ends, so a long one is done in runs and merged."""
 _FIGURE = re.compile(r"(?P<before>[-−+( ]*(?:[A-Z]{0,3}[$£¥€₹]|[A-Z]{3} )?[-−( ]*)(?P<digits>\.?\d[\d.,'’ \xa0]*)")
-_AFTER_FIGURE = re.compile(r"(?:[eE][-+]?\d+)?(?P<unit>[ %$£¥€₹)]*| ?[A-Z]{3}| ?kr| ?\(.*\))")
+_AFTER_FIGURE = re.compile(r"(?:[eE][-+]?\d+)?(?P<unit>[- %$£¥€₹)]*| ?[A-Z]{3}| ?kr| ?\(.*\))")
 _DECIMAL_COMMA = re.compile(r",(?:\d{1,2}|\d{4,})$|\..*,\d+$|^0,|\.\d{3}\.")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)\b(.*)")
 
@@ -23,7 +24,10 @@ def amount(cell: str, has_decimal_comma: bool = False) -> float | None:
 
     >>> [amount(cell) for cell in ("($1,234.50)", "1.234,5 €", "0.075 (7.5%)", "1e3", "2025-03-04", "A4", "")]
     [-1234.5, 1234.5, 0.075, 1000.0, None, None, None]
+    >>> amount("35.25-"), amount("１２")
+    (-35.25, 12.0)
     """
+    cell = unicodedata.normalize("NFKC", cell)
     found = _FIGURE.match(cell)
     after = found and _AFTER_FIGURE.fullmatch(cell, found.end())
     if not (found and after):
@@ -37,7 +41,8 @@ def amount(cell: str, has_decimal_comma: bool = False) -> float | None:
         size = float(digits.replace(",", "") + cell[found.end() : after.start("unit")])
     except ValueError:
         return None
-    return -size if set(found["before"]) & set("-−(") else size
+    is_negative = bool(set(found["before"]) & set("-−(")) or cell.endswith("-")
+    return -size if is_negative else size
 
 
 def sorted_order(column: Iterable[str], is_number: bool, is_descending: bool, job: Job) -> list[int]:

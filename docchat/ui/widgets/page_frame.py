@@ -144,8 +144,10 @@ class PageFrame(Vertical):
         self.border_subtitle = "drawing the page…"
         try:
             await in_thread(page.draw, self._session.folder.library, self._job)
-        except DocchatError as error:
-            return str(error)
+        except Cancelled:
+            return "The page was not drawn, because a search began. p draws it."
+        except (DocchatError, OSError) as error:
+            return explain(error)
         return ""
 
     def _suiting(self, page: Page) -> list[PageView]:
@@ -193,7 +195,9 @@ class PageFrame(Vertical):
             await self.mount(self._printed_view, before=self._finder)
         if self.page:
             self._wants_print = not self.page.printed
-            self._go(self.page.place)
+            # A citation keeps its banner, which may say that it failed.
+            cited = self.target if isinstance(self.target, Citation) else None
+            self._go(cited if cited and cited.place == self.page.place else self.page.place)
 
     def _hints(self) -> list[KeyHint]:
         """List the keys to show below the page."""
