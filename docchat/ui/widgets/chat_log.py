@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from textual.binding import Binding
@@ -17,11 +16,9 @@ from docchat.places import Citation, Place
 from docchat.ui.latest import Latest
 from docchat.ui.messages import Printout, SendAsked, SourceMarked, Target
 from docchat.ui.render import lines as drawing
-from docchat.ui.render.grid import ResultRows
 from docchat.ui.render.log_blocks import Fold, Question, Remark, Suggested, ThoughtFold, Welcome
-from docchat.ui.render.output_blocks import SHOWN_LINES, PrintedBlock, is_sheet
-from docchat.ui.render.table_blocks import TableBlock
-from docchat.ui.widgets.block_view import BlockView
+from docchat.ui.render.output_blocks import PrintedBlock
+from docchat.ui.widgets.output_log import OutputLog
 from docchat.ui.work import run_latest
 from docchat.utils.job import Job
 from docchat.utils.slash import is_command
@@ -32,11 +29,6 @@ if TYPE_CHECKING:
 
 FRAME_SECONDS = 0.04
 AT_ONCE = 0.001
-STREAM_LINES_A_BLOCK = 50
-WHOLE_ROWS = 300
-FEWEST_ROWS, MOST_ROWS = 8, 40
-ROWS_ROUND_OUTPUT = 5
-"""The command, the line that opens the rest, and the gaps, which should be in sight with an output."""
 FOLDED_KINDS = ("coverage", "assumption")
 
 
@@ -47,16 +39,14 @@ def _new_reply() -> "ReplyView":
     return ReplyView()
 
 
-class ChatLog(BlockView):
+class ChatLog(OutputLog):
     """Shows questions, replies and output. Streamed text is gathered and drawn 25 times a second."""
 
     BINDINGS = [Binding("left", "mark(-1)", show=False), Binding("right", "mark(1)", show=False)]
 
     def __init__(self, folder: Folder) -> None:
         """Start empty, at the bottom."""
-        super().__init__(id="log", follows=True)
-        self._folder = folder
-        self.latest = Latest()
+        super().__init__(folder)
         self._reply: "ReplyView | None" = None
         self._draft: "ReplyView | None" = None
         self._unread: list[str] = []
@@ -64,7 +54,7 @@ class ChatLog(BlockView):
         """What each unfinished turn was asked; a command can overlap a question that is waiting."""
         self._call: ToolStarted | None = None
         self._fold: Fold | None = None
-        self._is_held = self._is_replaying = False
+        self._is_held = False
         self._next_frame = 0.0
         self._languages: set[str] = set()
 
@@ -271,60 +261,6 @@ class ChatLog(BlockView):
         elif output.style in ("stream", "stderr"):
             self._print_stream(printout, last if isinstance(last, PrintedBlock) else None)
         elif output.text:
-            block = PrintedBlock(printout, WHOLE_ROWS if output.style == "findings" else self._fitting_rows())
-            self.add(block)
-            if output.source and is_sheet(output.source.path) and not (output.source.line or self._is_replaying):
-                self.run_worker(self._show_as_grid(block, output.source), group="sheets")
-            self.latest.note_output(printout)
+            self._print_text(printout)
         else:
             self.remark("No matches." if call and call.name in ("grep", "search") else "Nothing to show.")
-
-    def _print_row(self, printout: Printout) -> None:
-        """Add a row of /each or /review. The heading is drawn with the first."""
-        from docchat.ui.render.answer_rows import AnswerRow
-
-        self.latest.note_row(printout)
-        heading, *rows = self.latest.rows
-        if rows:
-            self.add(AnswerRow(heading.cells, rows[-1], len(rows) - 1))
-
-    def _print_tables(self, printout: Printout) -> None:
-        """Add a query's result, or the list of columns of each of a file's tables."""
-        tables = printout.output.tables
-        for table in tables:
-            has_hint = table is tables[-1]
-            self.add(TableBlock(ResultRows(table), printout, self._fitting_rows(), table, table.title, has_hint))
-        self.latest.note_output(printout)
-
-    async def _show_as_grid(self, block: PrintedBlock, place: Place) -> None:
-        """Read the start of a sheet off the UI loop, and put it in place of its lines."""
-        from docchat.ui.render.sheet import start_of_sheet
-
-        with suppress(DocchatError, OSError):
-            rows = await in_thread(start_of_sheet, self._folder.library, place)
-            if rows and block in self.blocks:
-                grid = TableBlock(rows, place, block.rows, title=rows.title)
-                grid.height, self.blocks[self.blocks.index(block)] = block.height, grid
-                self.changed()
-
-    def _fitting_rows(self) -> int:
-        """Say how many rows of an output to show."""
-        if not self.size.height:
-            return SHOWN_LINES
-        return max(FEWEST_ROWS, min(MOST_ROWS, self.size.height - ROWS_ROUND_OUTPUT))
-
-    def _print_stream(self, printout: Printout, last: PrintedBlock | None) -> None:
-        """Add a running script's lines. They fill up the block above first, so that there are few blocks."""
-        lines = printout.output.text.split("\n")
-
-        def holding(some: list[str]) -> Printout:
-            """Give the printout with just these lines."""
-            return replace(printout, output=replace(printout.output, text="\n".join(some)))
-
-        if last and last.printout.output.style == printout.output.style:
-            lines = [*last.printout.output.text.split("\n"), *lines]
-            last.printout, lines = holding(lines[:STREAM_LINES_A_BLOCK]), lines[STREAM_LINES_A_BLOCK:]
-            self.changed(last)
-        for at in range(0, len(lines), STREAM_LINES_A_BLOCK):
-            part = holding(lines[at : at + STREAM_LINES_A_BLOCK])
-            self.add(PrintedBlock(part, WHOLE_ROWS, has_gap=not (at or last)))
