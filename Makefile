@@ -52,7 +52,7 @@ bench: .venv/test.stamp
 	$(BIN)/python -m benchmarks
 
 check-llama: .venv/test.stamp
-	$(BIN)/python -m checks.llama $(GGUF)
+	$(BIN)/python -m checks.llama $(if $(GGUF),--tools "$(GGUF)") $(if $(SMALL),--small "$(SMALL)" --desks "$(DESKS)")
 
 check-voice: .venv/test.stamp
 	sh checks/install_audio.sh

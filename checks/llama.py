@@ -1,11 +1,15 @@
-"""Setup, streaming, a real tool call and a context overflow, against llama.cpp's own server.
+"""docchat against llama.cpp's own server, which must be on the PATH.
 
-Usage: make check-llama GGUF=model.gguf, with llama-server on the PATH. Any small chat model that can call tools does.
+make check-llama GGUF=model.gguf runs setup, streaming, a tool call and a context overflow. Any small chat model that
+can call tools does. SMALL=model.gguf DESKS=folder, with or without GGUF, asks ten questions with tools turned off.
+DESKS holds the folders contracts, papers and reports, each with a .jsonl of {"question", "pattern"} beside it.
 """
 
+import argparse
 import asyncio
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -19,20 +23,27 @@ from pathlib import Path
 import httpx
 
 from docchat import Chat
+from docchat.agent.passage_marks import without_citations
+from docchat.citations import source_lines
 from docchat.events import Event, Text
 from docchat.setup.choices import local_names
 from docchat.setup.dialog import Alternative
 
 CONTEXT = 4096
+# Without its Jinja templates, the server refuses tools.
+WITH_TOOLS, WITHOUT_TOOLS = ["--jinja"], ["--no-jinja", "--chat-template", "chatml"]
+# Each folder's first questions, which have follow-ups, and its last, which it cannot answer.
+QUESTIONS = {"contracts": (0, 1, 2, -1), "papers": (0, 1, -1), "reports": (0, 1, -1)}
+ANSWER_TOKENS = 80
 
 
 @contextmanager
-def llama_server(model: str) -> Iterator[str]:
+def llama_server(model: str, options: list[str]) -> Iterator[str]:
     """Run the server on a free loopback port, and give its address."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     server = subprocess.Popen(
-        ["llama-server", "-m", model, "--host", "127.0.0.1", "--port", str(port), "--jinja", "-c", str(CONTEXT)],
+        ["llama-server", "-m", model, "--host", "127.0.0.1", "--port", str(port), "-c", str(CONTEXT), *options],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
@@ -131,19 +142,63 @@ async def prepare(chat: Chat) -> None:
     await chat.session.provider.close()
 
 
-def main() -> int:
-    """Print each result; the status is 1 if any failed."""
-    if len(sys.argv) != 2 or not shutil.which("llama-server"):
-        sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as scratch, llama_server(sys.argv[1]) as url:
-        os.environ.update({f"XDG_{kind}_HOME": f"{scratch}/{kind}" for kind in ("CONFIG", "DATA", "CACHE")})
+def check_without_tools(url: str, desks: Path) -> Iterator[tuple[str, bool]]:
+    """Ask the questions. A small model may be wrong, but it may not earn a tick for that, and nothing may fail."""
+    for desk, numbers in QUESTIONS.items():
+        rows = [json.loads(line) for line in (desks / f"{desk}.jsonl").read_text("utf-8").splitlines()]
+        chat = Chat(root=desks / desk, provider="llamacpp", base_url=url)
+        for number in numbers:
+            question, pattern = rows[number]["question"], rows[number]["pattern"]
+            ended = turn(chat, question, ANSWER_TOKENS)[-1]
+            statuses = {citation.status for citation in ended.citations}
+            if ended.match:  # docchat wrote it, and its words are its quotes.
+                words, has_tick = ended.text, ended.match == "sure"
+            else:
+                words, has_tick = without_citations(ended.text), "verified" in statuses
+            is_right = bool(re.search(pattern, words)) if pattern else ended.match in ("none", "unsure")
+            lines = [
+                f"{question} ({'right' if is_right else 'wrong'}, {ended.usage})",
+                ended.error or without_citations(ended.text),
+                *source_lines(ended.citations),
+                *(f"? {figure}" for figure in ended.unsupported),
+                *ended.notices,
+            ]
+            has_worked = not (ended.error or "failed" in statuses or chat.session.provider.has_tools)
+            yield "\n       ".join(lines), has_worked and (is_right or not has_tick)
+
+
+def results(options: argparse.Namespace, scratch: str) -> Iterator[tuple[str, bool]]:
+    """Run what was asked for. The user's cache stays in use, since it has the search models."""
+    os.environ.update({f"XDG_{kind}_HOME": f"{scratch}/{kind}" for kind in ("CONFIG", "DATA")})
+    if options.small:
+        with llama_server(options.small, WITHOUT_TOOLS) as url:
+            yield from check_without_tools(url, options.desks)
+    if options.tools:
+        os.environ["XDG_CACHE_HOME"] = f"{scratch}/CACHE"
         root = Path(scratch, "fruit")
         root.mkdir()
         (root / "c.txt").write_text("Cherries.")
-        results = check(url, root)
-    for line, held in results.items():
-        print("ok  " if held else "FAIL", line)
-    return not all(results.values())
+        with llama_server(options.tools, WITH_TOOLS) as url:
+            yield from check(url, root).items()
+
+
+def main() -> int:
+    """Print each result; the status is 1 if any failed."""
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--tools")
+    parser.add_argument("--small")
+    parser.add_argument("--desks", type=Path, default=Path())
+    options = parser.parse_args()
+    if not (options.tools or options.small) or not shutil.which("llama-server"):
+        sys.exit(__doc__)
+    if options.small and not all((options.desks / f"{desk}.jsonl").is_file() for desk in QUESTIONS):
+        sys.exit(f"DESKS must hold {', '.join(f'{desk}.jsonl' for desk in QUESTIONS)}.")
+    failures = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        for line, held in results(options, scratch):
+            print("ok  " if held else "FAIL", line, flush=True)
+            failures += not held
+    return min(failures, 1)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ LONGEST_DEBUG_LINE = 2_000
 
 Match = Literal["sure", "unsure", "none"]
 """How well quote mode's citations answer a question; "unsure" ones are only the closest passages."""
+Stage = Literal["draft", "correction"]
 NoticeKind = Literal["info", "coverage", "assumption", "warning"]
 """A notice is about what was not read ("coverage"), how something was read ("assumption"), something lost or
 not done ("warning"), or none of these."""
@@ -70,7 +71,7 @@ class Replied:
     """The figures in a model's answer that no source backs, as written."""
     unsupported_spans: tuple[tuple[int, int], ...] = ()
     """Where each of them starts and ends in the text, every time that it is not backed."""
-    stage: Literal["draft", "correction"] | None = None
+    stage: Stage | None = None
     """A "draft" failed its check and was sent back. It stands until a "correction" takes its place."""
 
 

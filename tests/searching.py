@@ -13,6 +13,8 @@ from unittest.mock import patch
 import pytest
 from filelock import FileLock
 
+from docchat.agent.quote_mode import Findings
+from docchat.answers.inquiry import Inquiry
 from docchat.errors import DocchatError
 from docchat.models import catalogue
 from docchat.models.download import download
@@ -47,11 +49,15 @@ def corpus_of(folder, path="."):
 
 def evidence_for(folder, question):
     """Take a question through quote mode's steps, and give what was read, best first."""
-    from docchat.answers.inquiry import Inquiry
-
     inquiry = Inquiry(folder, question)
     inquiry.find(Job())
     return inquiry.read(Job())
+
+
+def findings_for(folder, question):
+    """Take a question through quote mode's steps, and keep what each gave."""
+    inquiry, job = Inquiry(folder, question), Job()
+    return Findings(inquiry.understand(job), inquiry.find(job), inquiry.read(job), inquiry.judge(job))
 
 
 def doctest_helpers(folder):
@@ -60,6 +66,7 @@ def doctest_helpers(folder):
         "Job": Job,
         "corpus_of": partial(corpus_of, folder),
         "evidence_for": partial(evidence_for, folder),
+        "findings_for": partial(findings_for, folder),
         "hub": hub,
         "local_models": lambda: folder.index.models(Job()),
         "tiny_weights": tiny_weights,

@@ -20,6 +20,7 @@ SERVERS = [
     ("gemini", "google"),
     *((name, None) for name in ("openai", "azure", "gemini", "deepseek", "vllm", "gemma", "mistral")),
 ]
+WITHOUT_TOOLS = [("defaultvllm", None, None), ("ollama", "ollama", "gemma3:4b")]
 KEY_NAMES = {"google": "GEMINI_API_KEY", None: "DOCCHAT_API_KEY"}
 MODELS = {"openai": "gpt-6-sol", "azure": "gpt-6-sol", "gemini": "gemini-3-pro"}
 
@@ -53,12 +54,12 @@ def chat_with(fake, new_chat, monkeypatch):
     return make
 
 
-def converse(chat):
+def converse(chat, last_tool="cat"):
     """Run a slash command, a question with a call, a follow-up and /each, and check each."""
     assert chat.send_message("/ls .github") == "workflows"
     for question in ("Who owns the budget?", "Are you sure? See @notes.md"):
         ended = collect(chat.stream(question, temperature=0.5))[-1]
-        assert (ended.error, ended.text) == (None, ANSWER) and ended.tool_calls[-1]["name"] == "cat"
+        assert (ended.error, ended.text) == (None, ANSWER) and ended.tool_calls[-1]["name"] == last_tool
         assert [citation.status for citation in ended.citations] == ["verified"] and ended.usage["input_tokens"]
     ended = events(chat, "/each *.md Who owns the budget?")[-1]
     assert not ended.error and "Maria does" in ended.text and "invented" not in ended.text
@@ -70,6 +71,17 @@ def test_one_conversation_passes_and_nothing_is_refused_twice(chat_with, fake, p
     converse(chat_with(profile, provider))
     fake.refusals.clear()
     converse(chat_with(profile, provider))
+    assert fake.refusals == []
+
+
+@pytest.mark.parametrize("profile, provider, name", WITHOUT_TOOLS)
+def test_the_same_conversation_passes_without_tools(chat_with, fake, profile, provider, name):
+    """The model only writes [1], and after a restart it is no longer offered tools."""
+    for _ in range(2):
+        fake.refusals.clear()
+        chat = chat_with(profile, provider, model=name)
+        fake.always = lambda body: "Maria does [1]." if "[1] notes" in json.dumps(body) else ANSWER
+        converse(chat, last_tool="search")
     assert fake.refusals == []
 
 
@@ -102,7 +114,7 @@ def test_thinking_whose_tag_the_template_opened(chat_with, fake):
     assert chat.send_message("Really?") == "No thought at all."
 
 
-@pytest.mark.parametrize("profile, provider, name", [("defaultvllm", None, None), ("ollama", "ollama", "gemma3:4b")])
+@pytest.mark.parametrize("profile, provider, name", WITHOUT_TOOLS)
 async def test_a_model_without_tools_says_so_and_takes_plain_requests(chat_with, fake, profile, provider, name):
     """vLLM's refusal is needed once; Ollama's list spares even that. Another model's calls are retold as text."""
     chat = chat_with(profile, provider, model=name)

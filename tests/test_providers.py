@@ -64,7 +64,7 @@ def test_passing_failures_are_retried_a_bounded_number_of_times(groq, fake, fail
     assert chat.send_message("Hi") == "Hello." and len(fake.requests) == 2
     assert [message["content"] for message in chat.messages] == ["Hi", "Hello."]
     fake.always = failure
-    ended = events(chat, "Again")[-1]
+    ended = events(chat, "Who owns the budget?")[-1]
     assert ended.error and "Unexpected" not in ended.error and "\n" not in ended.error and len(fake.requests) <= 9
 
 

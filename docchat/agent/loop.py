@@ -12,12 +12,13 @@ from docchat.agent.compaction import make_room
 from docchat.agent.question import close_remark, end_answer
 from docchat.agent.request import CUT_OFF, ask, overhead, require_text
 from docchat.agent.session import Session
-from docchat.agent.tool_calls import call_for_model, read_call
+from docchat.agent.tool_calls import ToolCall, call_for_model, read_call
 from docchat.agent.trace import step
 from docchat.agent.turn import Turn
 from docchat.errors import DocchatError
 from docchat.events import Replied
 from docchat.providers.base import Reply, Request
+from docchat.providers.errors import ProviderError
 from docchat.providers.messages import has_image
 from docchat.tools.registry import NAMES, tool_named
 from docchat.utils.job import Job
@@ -28,7 +29,17 @@ MOST_REQUESTS = 60
 LAST_REQUESTS = 2
 """Kept back for the answer and its correction."""
 MOST_REPEATS = 3
+MOST_BAD_CALLS = 3
 LONGEST_FOLDER_NAME = 60
+
+
+class ToolFailure(Exception):
+    """The model cannot or will not use its tools. If it `has_draft`, an answer has been shown that needs replacing."""
+
+    def __init__(self, what_it_does: str, has_draft: bool = False) -> None:
+        """Keep words that follow the model's name."""
+        super().__init__(what_it_does)
+        self.has_draft = has_draft
 
 
 class AgentLoop:
@@ -49,6 +60,7 @@ class AgentLoop:
         folder = one_line(turn.session.folder.workspace.root.name, LONGEST_FOLDER_NAME)
         self._system = prompts.SYSTEM.format(folder=folder, today=time.strftime("%Y-%m-%d"))
         self._requests = 0
+        self._bad_calls_in_a_row = 0
         self._times_called: Counter[str] = Counter()
 
     async def run(self) -> None:
@@ -58,6 +70,8 @@ class AgentLoop:
             await self._send_back(answer)
             try:
                 await self._answer(is_correction=True)
+            except ToolFailure as failure:
+                raise ToolFailure(str(failure), has_draft=True) from None
             except DocchatError as error:
                 self._turn.notice(f"The answer was not corrected. {error}", "warning")
 
@@ -78,7 +92,22 @@ class AgentLoop:
         with history.restored_on_failure():
             await make_room(turn, overhead(request), is_first_request=self._requests == 0)
             self._requests += 1
-            return _usable(await ask(turn, request, history), must_answer)
+            try:
+                reply = await ask(turn, request, history)
+            except ProviderError as error:
+                if error.remedy == "no tools":
+                    raise ToolFailure("cannot call tools") from None
+                if error.remedy == "correct":  # The server itself refused its calls, as often as they are tried.
+                    raise self._bad_calls() from None
+                raise
+            return _usable(reply, must_answer)
+
+    def _bad_calls(self) -> ToolFailure:
+        """Note that the model's calls keep being invalid."""
+        provider = self._turn.session.provider
+        if provider.may_be_small:
+            provider.tool_record.misses += 1
+        return ToolFailure("keeps making invalid tool calls")
 
     def _must_answer(self) -> bool:
         """Tell whether the model has gone on too long, or is going round in circles."""
@@ -92,11 +121,17 @@ class AgentLoop:
         await close_remark(self._turn, reply.text)
         self._times_called.update({json.dumps([call.name, call.arguments], sort_keys=True) for call in calls})
         await call_for_model(self._turn, calls)
+        if any(map(_is_valid, calls)):
+            self._bad_calls_in_a_row = 0
+            self._turn.session.provider.tool_record.has_called = True
+            return
+        self._bad_calls_in_a_row += 1
+        if self._bad_calls_in_a_row == MOST_BAD_CALLS:
+            raise self._bad_calls()
 
     async def _accept(self, reply: Reply, is_correction: bool) -> Replied:
         """Take a reply as the answer, and check its citations and figures."""
         turn, session = self._turn, self._turn.session
-        turn.remember(lambda history: history.add_reply(reply))
         transcript, messages = list(session.transcript), list(session.history.messages)
 
         def check(job: Job) -> Replied:
@@ -107,6 +142,10 @@ class AgentLoop:
             return checked(session.folder.library, Replied(reply.text), background_of(transcript, messages), job)
 
         answer = await turn.blocking(check)
+        if not is_correction and await self._keeps_guessing(answer):
+            await end_answer(turn, replace(answer, stage="draft"))
+            raise ToolFailure("keeps answering without reading the files", has_draft=True)
+        turn.remember(lambda history: history.add_reply(reply))
         # What a model read off an image cannot be checked, so asking again would only make it drop the figure.
         has_bad_figure = bool(answer.unsupported) and not any(map(has_image, messages))
         if is_correction:
@@ -117,6 +156,25 @@ class AgentLoop:
         if reply.finish in CUT_OFF:
             turn.notice(f"The answer was cut off {CUT_OFF[reply.finish]}.", "warning")
         return answer
+
+    async def _keeps_guessing(self, answer: Replied) -> bool:
+        """Count an answer that rests on nothing read, and tell whether it is one too many and the files have a better.
+
+        The first goes by without a search, since it may be small talk.
+        """
+        session = self._turn.session
+        record = session.provider.tool_record
+        has_read = any(message.get("files") or has_image(message) for message in session.history.messages)
+        is_cited = any(citation.status == "verified" for citation in answer.citations)
+        if not session.provider.may_be_small or record.has_called or has_read or is_cited:
+            return False
+        if record.misses:
+            from docchat.agent.passage_mode import files_surely_answer
+
+            if not await files_surely_answer(self._turn):
+                return False
+        record.misses += 1
+        return record.is_poor
 
     async def _send_back(self, draft: Replied) -> None:
         """Tell the model what failed. The draft goes in the trace, since its correction will replace it in the log."""
@@ -130,6 +188,18 @@ class AgentLoop:
         fault = "A citation failed its check" if has_failure else "A figure had no source"
         turn.notice(f"{fault}, so the model was asked to correct the answer.")
         turn.remember(lambda history: history.add_note(note))
+
+
+def _is_valid(call: ToolCall) -> bool:
+    """Tell whether a call names a tool on offer, and gives what that tool cannot do without.
+
+    >>> _is_valid(ToolCall("cat", {"path": "absent.md"})), _is_valid(ToolCall("cat", {"file": "notes.md"}))
+    (True, False)
+    """
+    if call.refusal:
+        return False
+    required = tool_named(call.name).schema["function"]["parameters"].get("required", ())
+    return all(call.arguments.get(name) for name in required)
 
 
 def _usable(reply: Reply, must_answer: bool) -> Reply:

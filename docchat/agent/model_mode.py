@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from docchat.agent import compaction
 from docchat.agent.answerer import Answerer, FileAsker
-from docchat.agent.loop import AgentLoop, offered_tools
+from docchat.agent.loop import AgentLoop, ToolFailure, offered_tools
 from docchat.agent.request import ask, require_text
 from docchat.agent.turn import Turn
+from docchat.events import Stage
 from docchat.providers.base import Request
 from docchat.providers.messages import ContextMessage
 from docchat.workspace.mentions import split_mentions
@@ -43,11 +44,22 @@ class ModelAnswerer(Answerer):
         return calls
 
     async def answer(self, temperature: float | None) -> None:
-        """Run the agent loop."""
-        session = self._turn.session
-        tools = await offered_tools(session)
-        await session.provider.prepare()
-        await AgentLoop(self._turn, tools, temperature).run()
+        """Run the agent loop or, for a model that cannot use tools, search for it."""
+        turn, provider = self._turn, self._turn.session.provider
+        tools = await offered_tools(turn.session)
+        await provider.prepare()
+        stage: Stage | None = None
+        if provider.has_tools and not provider.tool_record.is_poor:
+            try:
+                await AgentLoop(turn, tools, temperature).run()
+                return
+            except ToolFailure as failure:
+                turn.notice(f"{provider.label} {failure}, so docchat searches for it.")
+                if failure.has_draft:
+                    stage = "correction"
+        from docchat.agent.passage_mode import PassageAnswer
+
+        await PassageAnswer(turn, temperature, stage).give()
 
     async def summarise(self, messages: Sequence[ContextMessage]) -> str:
         """Have the second chat write a summary."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from docchat.agent.tool_calls import ToolCall, call_before_question
 from docchat.agent.turn import Turn
 from docchat.errors import DocchatError
-from docchat.events import Match, Replied
+from docchat.events import Match, Replied, Stage
 from docchat.places import Citation
 
 
@@ -57,13 +57,13 @@ async def close_remark(turn: Turn, text: str) -> None:
         turn.emit(Replied(text, await _checked_citations(turn, text)))
 
 
-async def close_answer(turn: Turn, text: str, match: Match | None = None) -> Replied:
+async def close_answer(turn: Turn, text: str, match: Match | None = None, stage: Stage | None = None) -> Replied:
     """End an answer that docchat itself wrote. Its citations are checked, and its figures are the files' own.
 
     >>> events(chat, "Who owns the budget?")[-1].citations[0].status
     'verified'
     """
-    return await end_answer(turn, Replied(text, await _checked_citations(turn, text), match=match))
+    return await end_answer(turn, Replied(text, await _checked_citations(turn, text), match=match, stage=stage))
 
 
 async def end_answer(turn: Turn, checked: Replied) -> Replied:

@@ -1,6 +1,7 @@
 """Quote mode: answers with no model, in four steps that the trace shows."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from docchat.agent import quote_requests
 from docchat.agent.answerer import NOT_FOUND, Answerer, FileAsker, FileReply
@@ -9,6 +10,7 @@ from docchat.agent.quote_requests import Said
 from docchat.agent.trace import step, traced
 from docchat.agent.turn import Turn
 from docchat.answers import reports
+from docchat.answers.evidence import Evidence
 from docchat.answers.inquiry import Answer, Inquiry
 from docchat.answers.question import MOST_EARLIER
 from docchat.answers.reply import as_markdown, paragraphs
@@ -16,9 +18,11 @@ from docchat.answers.requests import special_request
 from docchat.answers.sheets import SheetPlan, plan_question
 from docchat.citations import write
 from docchat.conversations.exchanges import exchanges
-from docchat.events import Text
+from docchat.events import Match, Stage, Text
 from docchat.providers.base import Reply
 from docchat.providers.messages import ContextMessage, text_of
+from docchat.search.ranking import Ranked
+from docchat.search.topic import Topic
 from docchat.utils.job import Job
 from docchat.utils.text import one_line
 from docchat.workspace import Entry
@@ -50,15 +54,10 @@ class QuoteAnswerer(Answerer):
         self._turn = turn
 
     async def answer(self, temperature: float | None) -> None:
-        """Give the answer: show it, save it, keep it for a model that may take over, and check its citations."""
+        """Give the answer."""
         turn = self._turn
         turn.greet()
-        question, paths = split_mentions(turn.text[:LONGEST_QUESTION], turn.session.folder.workspace)
-        text, match = await self._reply(question or "what is this about", paths[:MOST_MENTIONS])
-        turn.emit(Text(text))
-        turn.record(Text(text))
-        turn.remember(lambda history: history.add_reply(Reply(text)))
-        await close_answer(turn, text, match)
+        await say_own_answer(turn, *await self._reply(*question_and_paths(turn)))
 
     async def _reply(self, question: str, paths: list[str]) -> Said:
         """Choose the way to answer."""
@@ -66,7 +65,7 @@ class QuoteAnswerer(Answerer):
         request = special_request(question)
         if request and request.subject.lower() == "explain":
             # What the files say of it is some use, though it is no explanation.
-            answer = await self._inquire(question, paths)
+            answer = (await inquire(turn, question, paths)).answer
             text = quote_requests.NEEDS_MODEL.format(verb="explain")
             return paragraphs([text, as_markdown(answer)]), answer.match
         if request and (reply := await quote_requests.special_reply(turn, request, paths)):
@@ -74,31 +73,10 @@ class QuoteAnswerer(Answerer):
         plan = await turn.blocking(lambda job: plan_question(turn.session.folder, question, paths, job))
         if isinstance(plan, SheetPlan):
             return await quote_requests.computed_reply(turn, plan)
-        answer = await self._inquire(question, paths)
+        answer = (await inquire(turn, question, paths)).answer
         if plan and answer.match != "sure":
             return await quote_requests.unclear_reply(turn, plan)
         return as_markdown(answer), answer.match
-
-    async def _inquire(self, question: str, paths: list[str]) -> Answer:
-        """Take the four steps, each as a row of the trace."""
-        turn = self._turn
-        inquiry = Inquiry(turn.session.folder, question, paths, earlier_questions(turn))
-        with step(turn, "Understand the question") as detail:
-            topic = await turn.blocking(inquiry.understand)
-            detail.text = reports.of_topic(topic)
-        arguments = {"query": topic.text} | {"path": path for path in paths[:1]}
-        with traced(turn, "search", arguments, "docchat", "Find passages") as detail:
-            detail.text = reports.of_passages(await turn.blocking(inquiry.find))
-        made = {"name": "search", "arguments": arguments, "output": detail.text, "error": None}
-        turn.finish_with(tool_calls=(*turn.outcome.tool_calls, made))
-        with step(turn, "Read the best") as detail:
-            detail.text = reports.of_evidence(await turn.blocking(inquiry.read))
-        with step(turn, "Judge") as detail:
-            answer = await turn.blocking(inquiry.judge)
-            detail.text = f"{answer.match.capitalize()}. {answer.reason}"
-        for notice in inquiry.notices:
-            turn.notice(notice, "assumption" if notice in topic.notices else "coverage")
-        return answer
 
     async def summarise(self, messages: Sequence[ContextMessage]) -> str:
         """List the latest questions and commands."""
@@ -149,6 +127,61 @@ class QuoteFileAsker(FileAsker):
         # A figure from a table means little without its row, its year and its scale.
         words = f"{best.words} ({best.remark})" if best.remark else best.words
         return FileReply(question, f"> {write(best.place)}", answer.match, words)
+
+
+class Findings(NamedTuple):
+    """What each of the four steps gave.
+
+    >>> findings_for("When is the launch?").evidence[0].text
+    'The launch is on 4 March.'
+    """
+
+    topic: Topic
+    ranked: list[Ranked]
+    evidence: list[Evidence]
+    answer: Answer
+
+
+def question_and_paths(turn: Turn) -> tuple[str, list[str]]:
+    """Part a turn's question from the files that it mentions."""
+    question, paths = split_mentions(turn.text[:LONGEST_QUESTION], turn.session.folder.workspace)
+    return question or "what is this about", paths[:MOST_MENTIONS]
+
+
+async def inquire(turn: Turn, question: str, paths: list[str]) -> Findings:
+    """Take the four steps, each as a row of the trace."""
+    inquiry = Inquiry(turn.session.folder, question, paths, earlier_questions(turn))
+    with step(turn, "Understand the question") as detail:
+        topic = await turn.blocking(inquiry.understand)
+        detail.text = reports.of_topic(topic)
+    arguments = {"query": topic.text} | {"path": path for path in paths[:1]}
+    with traced(turn, "search", arguments, "docchat", "Find passages") as detail:
+        ranked = await turn.blocking(inquiry.find)
+        detail.text = reports.of_passages(ranked)
+    made = {"name": "search", "arguments": arguments, "output": detail.text, "error": None}
+    turn.finish_with(tool_calls=(*turn.outcome.tool_calls, made))
+    with step(turn, "Read the best") as detail:
+        evidence = await turn.blocking(inquiry.read)
+        detail.text = reports.of_evidence(evidence)
+    with step(turn, "Judge") as detail:
+        answer = await turn.blocking(inquiry.judge)
+        detail.text = f"{answer.match.capitalize()}. {answer.reason}"
+    for notice in inquiry.notices:
+        turn.notice(notice, "assumption" if notice in topic.notices else "coverage")
+    return Findings(topic, ranked, evidence, answer)
+
+
+def show_whole(turn: Turn, text: str) -> None:
+    """Show an answer all at once, save it, and keep it in the context."""
+    turn.emit(Text(text))
+    turn.record(Text(text))
+    turn.remember(lambda history: history.add_reply(Reply(text)))
+
+
+async def say_own_answer(turn: Turn, text: str, match: Match, stage: Stage | None = None) -> None:
+    """Give an answer that docchat itself wrote, with its citations checked."""
+    show_whole(turn, text)
+    await close_answer(turn, text, match, stage)
 
 
 def earlier_questions(turn: Turn) -> list[str]:

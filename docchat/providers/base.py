@@ -4,10 +4,13 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from docchat.providers.budget import Budget
 from docchat.providers.messages import Message
+
+MOST_MISSES = 2
 
 
 def ignore(value: object) -> None:
@@ -67,6 +70,23 @@ class Reply:
         return message
 
 
+@dataclass
+class ToolRecord:
+    """How a model has done with its tools since it was chosen. A miss is a question that it used none for, and had to.
+
+    >>> ToolRecord(misses=2).is_poor, ToolRecord(misses=2, has_called=True).is_poor
+    (True, False)
+    """
+
+    misses: int = 0
+    has_called: bool = False
+
+    @property
+    def is_poor(self) -> bool:
+        """Whether offering it tools is no use."""
+        return self.misses >= MOST_MISSES and not self.has_called
+
+
 class Provider(ABC):
     """A source of replies. `generates` is False for one that only quotes the files.
 
@@ -81,6 +101,13 @@ class Provider(ABC):
     """The variable that holds its key, if it takes one."""
     generates = True
     images_expire = False
+    may_be_small = False
+    """Its model is whichever the user has loaded, so it may be too small to use tools."""
+
+    @cached_property
+    def tool_record(self) -> ToolRecord:
+        """How its model has done with tools."""
+        return ToolRecord()
 
     @property
     def label(self) -> str:

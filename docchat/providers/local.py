@@ -14,6 +14,7 @@ class LocalServer(Compatible):
     """
 
     is_local = True
+    may_be_small = True
     remark = "on this machine"
     advice = "check that it is running"
     usual_context = 4_096

@@ -43,7 +43,7 @@ async def prove(provider: Compatible) -> str:
     if not reply.text.strip():
         raise DocchatError(f"{provider.model} gave an empty reply; try another model.")
     if not provider.has_tools:
-        return f"{provider.model} answered, but it cannot call tools."
+        return f"{provider.model} answered, but it cannot call tools, so docchat will search for it."
     return f"{provider.model} answered, but did not call the tool that it was asked to; a larger model may do better."
 
 

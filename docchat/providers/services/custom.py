@@ -12,6 +12,7 @@ class OtherServer(Compatible):
     'models.example.com'
     """
 
+    may_be_small = True
     remark = "any OpenAI-compatible server"
     advice = "check that it is running"
     key_variable = "DOCCHAT_API_KEY"
