@@ -24,7 +24,7 @@ COMMANDS = {
     "test": ["pytest", "-q", "-n", "3", "--dist", "worksteal", "tests"],
 }
 PIP = ["pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary", ":all:"]
-UV = ["uv", "pip", "install", "--quiet", "--python", str(PYTHON), "--only-binary", ":all:"]
+UV = ["uv", "pip", "install", "--quiet", "--python", str(PYTHON), "--only-binary", ":all:", "--no-binary", "docchat"]
 NO_WHEEL = ("No matching distribution", "ResolutionImpossible", "No solution found")
 """What pip and uv say when a package has no ready-built form that fits."""
 
