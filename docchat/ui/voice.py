@@ -1,6 +1,7 @@
 """Voice in the app: speech, the record key and the wake phrase, each shown in the status line."""
 
 import asyncio
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -107,7 +108,8 @@ class VoiceControls:
 
     async def _record(self, stop: asyncio.Event) -> None:
         """Record until the key is pressed again, and put the words in the input box."""
-        with self._open("Ctrl+R ends"):
+        key = "Alt+R" if os.environ.get("DOCCHAT_SERVED") else "Ctrl+R"
+        with self._open(f"{key} ends"):
             words = await self._voice.dictate(stop, self._panes.status.show_level)
         prompt = self._panes.prompt
         prompt.set_text(f"{prompt.text.rstrip()} {words}".strip())

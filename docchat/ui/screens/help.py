@@ -1,5 +1,6 @@
 """The help: every key, and every command."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -57,6 +58,12 @@ KEYS = {
         ("Enter", "/each and /review: open the cell's source"),
     ),
 }
+BROWSER_KEYS = (
+    ("Ctrl+C  Ctrl+V", "Only copy and paste"),
+    ("Shift+Enter", "New line"),
+    ("Alt+R", "Start or stop recording, since Ctrl+R reloads"),
+    ("Hold, drag", "Select with a finger"),
+)
 
 
 @dataclass(eq=False)
@@ -90,7 +97,7 @@ def help_blocks() -> list[Block]:
     >>> [block.title for block in help_blocks()]
     ['Chat', 'Panes', 'Viewer', 'Grids', 'Commands']
     """
-    return [
-        *(HelpPart(title, rows) for title, rows in KEYS.items()),
-        HelpPart("Commands", [describe(name) for name in ALL_NAMES]),
-    ]
+    parts: list[Block] = [HelpPart(title, rows) for title, rows in KEYS.items()]
+    if os.environ.get("DOCCHAT_SERVED"):
+        parts.insert(0, HelpPart("In a browser", BROWSER_KEYS))
+    return [*parts, HelpPart("Commands", [describe(name) for name in ALL_NAMES])]
