@@ -30,6 +30,7 @@ def tidy(root: Path, seconds: float = math.inf) -> None:
     own = home_of(root, "cache")
     with suppress(OSError):
         os.utime(own / LABEL)
+    _forget_killed_downloads()
     with suppress(OSError):
         others = [cache for cache in (home("cache") / "folders").iterdir() if cache != own]
         for cache in filter(_is_orphan, others):
@@ -56,6 +57,22 @@ def clear(root: Path) -> int:
             "close any docchat that has this folder open, and try again."
         ) from None
     return size
+
+
+def _forget_killed_downloads() -> None:
+    """Delete the drafts of a model whose download was killed, which can be hundreds of megabytes.
+
+    >>> drafts = home("cache") / "models/reader/.docchat-1.tmp"
+    >>> drafts.mkdir(parents=True); (drafts / "weights").touch(); os.utime(drafts, (0, 0))
+    >>> _forget_killed_downloads(); drafts.exists()
+    True
+    >>> os.utime(drafts / "weights", (0, 0)); _forget_killed_downloads(); drafts.exists()
+    False
+    """
+    with suppress(OSError):
+        for drafts in (home("cache") / "models").glob(f"*/{DRAFTS}"):
+            if all(map(_is_abandoned, [drafts, *drafts.iterdir()])):
+                shutil.rmtree(drafts, ignore_errors=True)
 
 
 def _is_orphan(cache: Path) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from docchat.errors import DocchatError
 from docchat.models.catalogue import GRAPH, TOKENIZER, WEIGHTS, LocalModel
+from docchat.utils.atomic import DRAFTS
 from docchat.utils.dirs import make_private
 from docchat.utils.job import Job
 
@@ -25,8 +26,10 @@ def download(model: LocalModel, job: Job) -> None:
     """
     import httpx
 
+    # Under such a name, the cache's upkeep deletes the folder if this process is killed.
+    prefix, suffix = DRAFTS.split("*")
     try:
-        with tempfile.TemporaryDirectory(dir=make_private(model.folder)) as scratch:
+        with tempfile.TemporaryDirectory(suffix, prefix, make_private(model.folder)) as scratch:
             drafts = Path(scratch)
             for name in model.checksums:
                 _fetch(model, name, drafts / Path(name).name, job)
