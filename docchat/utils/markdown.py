@@ -57,3 +57,23 @@ def fences(markdown: str) -> list[Fence]:
             has_both_marks = len(lines) == token.content.count("\n") + 2
             found.append(Fence(lines, token.markup, has_both_marks))
     return found
+
+
+def opening_mark(line: str) -> str:
+    """Give the mark with which one line opens a fence outside a quotation, however deep in a list; or else none.
+
+    >>> [opening_mark(line) for line in ("      ~~~sh", "- ````", "```a``` b", "> ```")]
+    ['~~~', '````', '', '']
+    """
+    line = line.lstrip()
+    found = [] if line.startswith(">") else fences(line)
+    return found[0].mark if found else ""
+
+
+def closes_fence(line: str, mark: str) -> bool:
+    """Tell whether one line ends the fence that a mark opened, for text that is read as it comes.
+
+    >>> [closes_fence(line, "````") for line in ("  `````", "```", "````sh")]
+    [True, False, False]
+    """
+    return may_be_fenced(line) and fences(f"{mark}\n{line.lstrip()}")[0].is_closed

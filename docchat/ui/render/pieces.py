@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-_FENCE = re.compile(r"( *)(`{3,}(?=[^`]*$)|~{3,})")
+from docchat.utils.markdown import closes_fence, opening_mark
+
 _ITEM = re.compile(r"(?:[-*+]|(\d{1,9})[.)]) ")
 _HEADING = re.compile(r"#{1,6} ")
 SOME_LINES = 30
@@ -75,16 +76,15 @@ class Splitter:
 
     def _place_in_fence(self, line: str) -> None:
         """Close the fence, or cut a long one: between definitions if it can be, and else anywhere."""
-        fence = _FENCE.match(line)
         is_good_cut = bool(line[:1].strip()) and self._is_after_blank
-        if fence and fence[2].startswith(self._fence) and not line[fence.end() :].strip():
+        if closes_fence(line, self._fence):
             self._fence, self._is_closed = "", bool(self._opener)
         elif self._opener and len(self._lines) >= (SOME_LINES if is_good_cut else MOST_LINES):
             self._start(MarkdownPiece(self._read, self._opener, is_tight=True))
 
     def _place_in_prose(self, line: str) -> None:
         """Start a piece at each paragraph, item, heading and fence at the margin, and cut a long table."""
-        lines, fence, item = self._lines, _FENCE.match(line), _ITEM.match(line)
+        lines, fence, item = self._lines, opening_mark(line), _ITEM.match(line)
         starts_block = self._is_after_blank or self._is_closed or item or fence or _HEADING.match(line)
         if line[:1].strip() and starts_block:
             self._start(self._item(item) if item else MarkdownPiece(self._read))
@@ -94,8 +94,8 @@ class Splitter:
             self._start(MarkdownPiece(self._read, header))
         if fence:
             # An indented fence is inside an item, and cannot be reopened in another piece.
-            self._fence, self._opener = fence[2], "" if fence[1] else line + "\n"
-            self.languages.update(line[fence.end() :].split()[:1])
+            self._fence, self._opener = fence, line + "\n" if line.startswith(fence) else ""
+            self.languages.update(line.partition(fence)[2].split()[:1])
 
     def _item(self, item: re.Match[str]) -> MarkdownPiece:
         """Make the piece for a list's item. A list written 1. 1. 1. counts up."""
