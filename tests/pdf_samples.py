@@ -4,7 +4,7 @@ import re
 
 import pypdfium2 as pdfium
 
-from docchat.documents.readers.pdf.drawing import Drawing
+from docchat.documents.readers.pdf.artwork import Drawing
 from docchat.documents.readers.pdf.glyphs import Glyphs
 from docchat.documents.readers.pdf.layout import lay_out
 from docchat.documents.readers.pdf.pieces import Piece, in_rows

@@ -152,7 +152,7 @@ def test_an_edit_of_the_same_size_is_seen():
 def test_scanning_a_block_equals_trying_each_line(pattern, text):
     """The quick way finds just what the plain way does."""
     expected = [number for number, line in enumerate(text.split("\n"), 1) if re.search(pattern, line)]
-    assert [hit[0] for hit in matcher.Matcher(pattern).lines(Window(None, 1, text))] == expected
+    assert [hit[0] for hit in matcher.LineMatcher(pattern).lines(Window(None, 1, text))] == expected
 
 
 @settings(
@@ -184,7 +184,7 @@ def test_the_quick_ways_find_just_what_the_regex_does(flags, atoms, ascii_texts,
 def test_anchors_are_judged_by_the_regex(pattern, lines):
     """Hyperscan by itself misses some matches at the end of a text."""
     block = Window(None, 1, "b.\n- :aBb1 \ta\n")
-    assert [line.number for line in matcher.Matcher(pattern).lines(block)] == lines
+    assert [line.number for line in matcher.LineMatcher(pattern).lines(block)] == lines
 
 
 def test_many_files_are_sifted_in_two_threads(monkeypatch):

@@ -29,12 +29,12 @@ class Counterparts:
     has_moved: bool = False
 
 
-class Matcher:
+class SentenceMatcher:
     """Matches the sentences of two documents. Those in no match were removed or added.
 
     >>> old = [tuple("rent is due monthly and is paid by cheque".split()), ("end",)]
     >>> new = [tuple("rent is due monthly".split()), tuple("it is paid by cheque".split()), ("end",)]
-    >>> Matcher(old, new).matches(Job())[0]
+    >>> SentenceMatcher(old, new).matches(Job())[0]
     Counterparts(olds=range(0, 1), news=range(0, 2), has_moved=False)
     """
 

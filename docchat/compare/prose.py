@@ -6,8 +6,8 @@ from itertools import chain
 from docchat.compare.changes import Change, Comparison, Side, Stretch, addition, removal
 from docchat.compare.edits import edits_between, redline
 from docchat.compare.furniture import heads_of, lines_of, mark_furniture, mark_heads_like
-from docchat.compare.matches import Counterparts, Matcher
-from docchat.compare.numbering import without_labels
+from docchat.compare.labels import without_labels
+from docchat.compare.matches import Counterparts, SentenceMatcher
 from docchat.compare.references import Renumbering
 from docchat.compare.sentences import Sentence, sentences_of, text_of
 from docchat.compare.words import Opening, Word, code_words, is_code, keys_of, read_wording, reconcile
@@ -88,7 +88,7 @@ def compare_prose(first: Document, second: Document, job: Job) -> Comparison:
     job.check()
     old_sentences, new_sentences = sentences_of(*words, are_code)
     old, new = Version(first.path, old_sentences), Version(second.path, new_sentences)
-    matches = Matcher(list(map(keys_of, old.sentences)), list(map(keys_of, new.sentences))).matches(job)
+    matches = SentenceMatcher(list(map(keys_of, old.sentences)), list(map(keys_of, new.sentences))).matches(job)
     renumbering = Renumbering(pair for match in matches for pair in _numbers(old, new, match))
     if renumbering.count:
         comparison.notices.append(f"not counted as changes: new numbers on {count(renumbering.count, 'clause')}")

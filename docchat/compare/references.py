@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from docchat.compare.edits import Edit
-from docchat.compare.numbering import CLAUSE_NOUN
+from docchat.compare.labels import CLAUSE_NOUN
 from docchat.compare.words import Word
 
 LONGEST_LIST = 12

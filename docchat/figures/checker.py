@@ -12,7 +12,7 @@ from docchat.documents import Library
 from docchat.errors import DocchatError
 from docchat.figures.cited import cited_evidence
 from docchat.figures.claims import LOOK_BACK, Claim, claims
-from docchat.figures.evidence import Evidence, figures_in
+from docchat.figures.evidence import SourceFigures, figures_in
 from docchat.figures.numbers import YEAR, Number
 from docchat.figures.units import stated_scales
 from docchat.places import Citation
@@ -56,7 +56,7 @@ class FigureCheck:
         self._background, self._job = background, job
         names = [*background.files, *(citation.place.path for citation in citations)]
         self._claims = claims(answer, find(answer), names)
-        self._read: dict[Citation, list[Evidence]] = {}
+        self._read: dict[Citation, list[SourceFigures]] = {}
 
     def unbacked(self) -> list[Claim]:
         """List the figures that nothing backs."""
@@ -78,7 +78,7 @@ class FigureCheck:
             return True
         return self._counts_the_answer(claim) or self._is_in_a_name(claim) or self._is_carried_over(claim)
 
-    def _evidence(self, indexes: Sequence[int] = ()) -> list[Evidence]:
+    def _evidence(self, indexes: Sequence[int] = ()) -> list[SourceFigures]:
         """Read what some citations offer, or with none named, all of them. A failed one offers nothing."""
         chosen = [self._citations[index] for index in indexes] or self._citations
         for citation in chosen:
@@ -86,7 +86,7 @@ class FigureCheck:
                 self._read[citation] = self._offered_by(citation)
         return [evidence for citation in dict.fromkeys(chosen) for evidence in self._read[citation]]
 
-    def _offered_by(self, citation: Citation) -> list[Evidence]:
+    def _offered_by(self, citation: Citation) -> list[SourceFigures]:
         """Read one citation's evidence. That of a computed result is among the conversation's results."""
         if citation.status == "failed" or citation.query:
             return []
@@ -96,17 +96,17 @@ class FigureCheck:
             return []
 
     @cached_property
-    def _questions(self) -> Evidence:
+    def _questions(self) -> SourceFigures:
         """The figures that the user gave."""
-        return Evidence(figures_in("\n".join(self._background.questions)))
+        return SourceFigures(figures_in("\n".join(self._background.questions)))
 
     @cached_property
-    def _remarks(self) -> Evidence:
+    def _remarks(self) -> SourceFigures:
         """The figures in what cannot be cited."""
-        return Evidence(figures_in("\n".join(self._background.remarks)))
+        return SourceFigures(figures_in("\n".join(self._background.remarks)))
 
     @cached_property
-    def _results(self) -> list[Evidence]:
+    def _results(self) -> list[SourceFigures]:
         """The computed figures. A result has no scale of its own, so it may be in any that its inputs were in."""
         scales: set[int | Decimal] = {scale for evidence in self._evidence() for scale in evidence.scales}
         inputs = [*(claim.figure for claim in self._sourced), *self._questions.figures]
@@ -117,7 +117,7 @@ class FigureCheck:
         for result in self._background.results:
             if _ONLY_A_NUMBER.fullmatch(result.command):  # Nothing was worked out.
                 continue
-            evidence = Evidence(figures_in(result.output), frozenset(scales) | stated_scales(result.output))
+            evidence = SourceFigures(figures_in(result.output), frozenset(scales) | stated_scales(result.output))
             if _CHANGE_OF_SCALE.search(result.command):
                 evidence = replace(evidence, scales=EVERY_SCALE)
             found.append(evidence)

@@ -16,7 +16,7 @@ from docchat.citations.struck import can_strike, keeps_marks, without_struck
 from docchat.documents import Document
 from docchat.documents.markup import visible_text
 from docchat.figures.dates import Date
-from docchat.figures.evidence import Evidence, figures_in
+from docchat.figures.evidence import SourceFigures, figures_in
 from docchat.figures.numbers import YEAR, Number, numbers
 from docchat.figures.units import CENT, currencies_in, stated_scales
 from docchat.places import Place
@@ -34,7 +34,7 @@ Lines = dict[int, str]
 """Some lines of a page, by their numbers."""
 
 
-def cited_evidence(document: Document, place: Place, job: Job) -> list[Evidence]:
+def cited_evidence(document: Document, place: Place, job: Job) -> list[SourceFigures]:
     """Read the evidence at a place that passed its check, once for each quote in it.
 
     >>> [evidence] = cited_evidence(library.open("notes.md"), Place("notes.md", None, 3, 3, "The launch"), Job())
@@ -50,7 +50,7 @@ def cited_evidence(document: Document, place: Place, job: Job) -> list[Evidence]
     return [_evidence(document, each) for each in found if each]
 
 
-def _evidence(document: Document, place: Place) -> Evidence:
+def _evidence(document: Document, place: Place) -> SourceFigures:
     """Gather the figures at some lines, and what the page says of them.
 
     >>> _evidence(library.open("src/cart.py"), Place("", None, 2, 2)).scales
@@ -71,7 +71,7 @@ def _evidence(document: Document, place: Place) -> Evidence:
         scales.add(CENT)
     page = " ".join(" ".join(lines.values()).split())
     currencies = currencies_in(f"{header}\n{cited}") or currencies_in(page)
-    return Evidence(figures, frozenset(scales), currencies, must_scale, page)
+    return SourceFigures(figures, frozenset(scales), currencies, must_scale, page)
 
 
 def _lines(document: Document, place: Place) -> Lines:

@@ -1,4 +1,4 @@
-"""Evidence: the figures in a source, and whether one of them backs a figure in an answer."""
+"""The figures in a source, and whether one of them backs a figure in an answer."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from decimal import Decimal
 from docchat.figures import words
 from docchat.figures.claims import Claim
 from docchat.figures.dates import Date, Day, blanked, dates
-from docchat.figures.numbers import YEAR, Number, Reading, numbers
+from docchat.figures.numbers import YEAR, Magnitude, Number, numbers
 from docchat.figures.units import CENT, DURATIONS, MONEY, PERCENT
 
 MOST_HEDGED_ERROR = Decimal("0.1")
@@ -29,11 +29,11 @@ _IMPLIED_PHRASES = {
 
 
 @dataclass(frozen=True)
-class Evidence:
+class SourceFigures:
     """The figures of one source. `scales` and `currencies` are those that its bare numbers may be in.
 
     >>> from docchat.figures.claims import claims
-    >>> row = Evidence(figures_in("Sales | 31,615,550"), scales=frozenset([1000]), must_scale=True)
+    >>> row = SourceFigures(figures_in("Sales | 31,615,550"), scales=frozenset([1000]), must_scale=True)
     >>> [row.backs(claim) for claim in claims("$31.6 billion, $31.7 billion, $31.6 million or 31,615,550", [])]
     [True, False, False, True]
     """
@@ -135,10 +135,10 @@ def _is_same_duration(claimed: Number, source: Number) -> bool:
     return claimed_base == base and claimed.readings[0].value * claimed_size == source.readings[0].value * size
 
 
-def _is_rounding(claimed: Reading, truth: Decimal, hedge: str) -> bool:
+def _is_rounding(claimed: Magnitude, truth: Decimal, hedge: str) -> bool:
     """Tell whether a value, as precise as it is written and with its hedge, is a fair statement of the truth.
 
-    >>> thirty = Reading(Decimal(30), Decimal(1))
+    >>> thirty = Magnitude(Decimal(30), Decimal(1))
     >>> [_is_rounding(thirty, Decimal("31.6"), hedge) for hedge in ("", "about", "over", "under")]
     [False, True, True, False]
     """

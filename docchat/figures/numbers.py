@@ -47,7 +47,7 @@ _PARTS = {"½": Decimal("0.5"), "¼": Decimal("0.25"), "¾": Decimal("0.75")}
 _LOOK_BACK = len("2019/") + 1
 
 
-class Reading(NamedTuple):
+class Magnitude(NamedTuple):
     """A value, and the size of the last digit that was written of it.
 
     >>> print(*next(numbers("$31.6 billion")).readings[0])
@@ -57,9 +57,9 @@ class Reading(NamedTuple):
     value: Decimal
     step: Decimal
 
-    def times(self, factor: int | Decimal) -> "Reading":
+    def times(self, factor: int | Decimal) -> "Magnitude":
         """Give the same reading at another scale."""
-        return Reading(self.value * factor, self.step * factor)
+        return Magnitude(self.value * factor, self.step * factor)
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Number:
 
     start: int
     end: int
-    readings: tuple[Reading, ...]
+    readings: tuple[Magnitude, ...]
     kind: str = ""
     """MONEY, PERCENT, YEAR, a duration's unit, or nothing."""
     currency: str = ""
@@ -125,7 +125,7 @@ def _read(match: re.Match[str]) -> Number | None:
     elif currency:
         kind = MONEY
     elif kind in ("", "year") and scale == 1 and (year := _year(match)):
-        kind, readings = YEAR, [Reading(Decimal(year), Decimal(1)), *readings]
+        kind, readings = YEAR, [Magnitude(Decimal(year), Decimal(1)), *readings]
     is_spelled = bool(match["words"] or match["han"] or match["parts"])
     return Number(match.start(), match.end(), tuple(dict.fromkeys(readings)), kind, currency, scale, is_spelled)
 
@@ -144,7 +144,7 @@ def _year(match: re.Match[str]) -> int | None:
     return int(digits) if int(digits) in _YEARS else None
 
 
-def _readings(match: re.Match[str], may_be_continental: bool) -> list[Reading]:
+def _readings(match: re.Match[str], may_be_continental: bool) -> list[Magnitude]:
     """Give the values of a number in any of its forms, before its scale.
 
     >>> [float(_readings(_NUMBER.match(text), False)[0].value) for text in ("1½", "three-quarters", "6:30", "九十")]
@@ -152,21 +152,21 @@ def _readings(match: re.Match[str], may_be_continental: bool) -> list[Reading]:
     """
     if match["hour"]:
         hours = int(match["hour"]) + Decimal(match["minute"]) / 60
-        return [Reading(each, CENT) for each in (hours, hours % 12)]
+        return [Magnitude(each, CENT) for each in (hours, hours % 12)]
     if match["over"]:
-        return [Reading(Decimal(match["over"]) / Decimal(match["under"]), CENT)]
+        return [Magnitude(Decimal(match["over"]) / Decimal(match["under"]), CENT)]
     if match["parts"]:
         share = words.english_value([match["parts"].lower()]) / words.FRACTIONS[match["whole"].lower()]
-        return [Reading(share, CENT)]
+        return [Magnitude(share, CENT)]
     if match["han"]:
-        return [Reading(Decimal(words.han_value(match["han"][:MOST_DIGITS])), Decimal(1))]
+        return [Magnitude(Decimal(words.han_value(match["han"][:MOST_DIGITS])), Decimal(1))]
     if match["words"]:
         value = words.english_value(re.findall("[a-z]+", match["words"].lower()))
-        return [Reading(value + _PARTS["½"], CENT)] if match["half"] else [Reading(value, Decimal(1))]
+        return [Magnitude(value + _PARTS["½"], CENT)] if match["half"] else [Magnitude(value, Decimal(1))]
     values = [Decimal(digits) for digits in _plain_digits(match["digits"], may_be_continental)]
     if match["part"]:
         values = [value + _PARTS[match["part"]] for value in values]
-    return [Reading(value, Decimal(1).scaleb(int(value.as_tuple().exponent))) for value in values]
+    return [Magnitude(value, Decimal(1).scaleb(int(value.as_tuple().exponent))) for value in values]
 
 
 def _plain_digits(written: str, may_be_continental: bool) -> list[str]:

@@ -27,7 +27,7 @@ _BARS = re.compile(r"(?:^| )\|(?: {1,2}\|)*+(?: |$)")
 class MatchedLine(NamedTuple):
     """A line that matches, with the start and end of its first match.
 
-    >>> line = Matcher("late").lines(Window(None, 1, "paid late"))[0]
+    >>> line = LineMatcher("late").lines(Window(None, 1, "paid late"))[0]
     >>> line.text[line.start : line.end]
     'late'
     """
@@ -38,17 +38,17 @@ class MatchedLine(NamedTuple):
     end: int
 
 
-class Matcher:
+class LineMatcher:
     r"""One pattern, run over whole blocks because that is many times faster than line by line.
 
     Its allowance of time refills as text is covered, so a long search goes on and a runaway pattern stops.
 
     >>> block = Window(None, 7, "Pay 30\ndays late\nTotal |  | 60 | days")
-    >>> Matcher("late").lines(block), Matcher(r"\d+\s+days").lines(block)
+    >>> LineMatcher("late").lines(block), LineMatcher(r"\d+\s+days").lines(block)
     ([MatchedLine(number=8, text='days late', start=5, end=9)], [])
-    >>> Matcher(r"\d+\s+days").rows(block)
+    >>> LineMatcher(r"\d+\s+days").rows(block)
     [MatchedLine(number=9, text='Total |  | 60 | days', start=11, end=20)]
-    >>> Matcher("total(")
+    >>> LineMatcher("total(")
     Traceback (most recent call last):
     docchat.errors.DocchatError: The pattern is not a valid regular expression: missing ) at position 6. ...
     """

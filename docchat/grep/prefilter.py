@@ -5,7 +5,7 @@ import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
 from docchat.documents.filetype import shows_no_format, sniff
-from docchat.grep.matcher import Matcher
+from docchat.grep.matcher import LineMatcher
 from docchat.grep.scanner import Scanner
 from docchat.utils.job import Job
 from docchat.workspace.secrets import KEY_SIGN
@@ -50,7 +50,7 @@ class Prefilter:
 
     def _sift(self, reals: list[str], total: int) -> list[bool]:
         """Sift one thread's share of the files."""
-        matcher = Matcher(self._pattern)
+        matcher = LineMatcher(self._pattern)
         scanner = Scanner.of(matcher.pattern, _NEEDS_DECODING, once=True)
         seen: list[int] = []
 
@@ -78,7 +78,7 @@ class Prefilter:
             kept.append(self._needs_search(real, data, matcher))
         return kept
 
-    def _needs_search(self, real: str, data: bytes | None, matcher: Matcher) -> bool:
+    def _needs_search(self, real: str, data: bytes | None, matcher: LineMatcher) -> bool:
         """Judge a file that the scanner could not, by decoding it and trying the regex."""
         self._job.check()
         text = plain_text(data, real)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from docchat.documents.document import Document, Unreadable, Window
 from docchat.documents.library import Library
 from docchat.documents.ranges import blocks_of, find_part
-from docchat.grep.matcher import Matcher
+from docchat.grep.matcher import LineMatcher
 from docchat.grep.prefilter import plain_text, read_small
 from docchat.places import Place
 from docchat.utils.job import Job
@@ -86,7 +86,7 @@ class Sweep:
         """Prepare to search the files, or the range `within` of a single one; `plain` is what a Prefilter found so."""
         self._plain = plain
         self._library, self._listing, self._within, self._job = library, listing, within, job
-        self._matcher = Matcher(pattern)
+        self._matcher = LineMatcher(pattern)
         self._unread: list[tuple[str, str]] = []
         self._gaps: list[str] = []
         self.has_enough = False

@@ -6,7 +6,7 @@ from typing import Any
 
 from docchat.providers.base import Reply, new_call_id
 from docchat.providers.errors import whole_number
-from docchat.providers.thinking import ThinkingSplitter, split_unopened
+from docchat.providers.thoughts import ThinkingSplitter, split_unopened
 
 SHOWN_CHARACTERS = 120
 

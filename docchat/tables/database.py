@@ -11,7 +11,7 @@ import duckdb
 
 from docchat.errors import DocchatError
 from docchat.tables.connection import GIGABYTES, connect
-from docchat.tables.records import Answer, Rows, Sheet
+from docchat.tables.records import Rows, Sheet, TableReply
 from docchat.tables.sql import as_typed, identifier, literal
 from docchat.tables.union import StoredSheet, odd_one_out, unite
 from docchat.utils.text import one_line
@@ -68,7 +68,7 @@ class Database:
                     connection.execute(f"create view {identifier(alias)} as from {identifier(sheet.table)}")
         connection.execute("set enable_external_access = false; set lock_configuration = true")
 
-    def answer(self, sql: str | None, most_rows: int) -> Answer:
+    def answer(self, sql: str | None, most_rows: int) -> TableReply:
         """Run a query and say which tables it read; without one, sample the tables."""
         if sql is None:
             return self._samples()
@@ -80,16 +80,18 @@ class Database:
         except duckdb.Error as error:
             raise DocchatError(self._explain(error, read or self.sheets)) from None
         is_of_all = bool(self._united) and self.sheets[0] in read
-        return Answer(read, [result], self._notices + (self._files_notices(but=read) if is_of_all else []))
+        return TableReply(read, [result], self._notices + (self._files_notices(but=read) if is_of_all else []))
 
-    def _samples(self) -> Answer:
+    def _samples(self) -> TableReply:
         """Sample each table or, where `t` has the rows of all the files, that alone."""
         sheets, notices = self.sheets, list(self._notices)
         if self._united:
             sheets = self.sheets[:1]
             notices.append(f"each file is also a table: {some([as_typed(sheet.table) for sheet in self._united])}")
             notices += self._files_notices(but=[])
-        return Answer(sheets, [self._run(f"from {identifier(sheet.table)}", SAMPLE_ROWS) for sheet in sheets], notices)
+        return TableReply(
+            sheets, [self._run(f"from {identifier(sheet.table)}", SAMPLE_ROWS) for sheet in sheets], notices
+        )
 
     def _files_notices(self, but: list[Sheet]) -> list[str]:
         """List the notices of the files whose rows are in `t`; what several of them have is said once."""

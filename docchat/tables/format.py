@@ -7,7 +7,7 @@ from typing import Any
 
 from docchat.events import TypedTable
 from docchat.tables.plain_table import draw, spell
-from docchat.tables.records import Answer, Rows, Sheet
+from docchat.tables.records import Rows, Sheet, TableReply
 from docchat.tables.sql import as_typed
 from docchat.utils.text import count, one_line
 from docchat.utils.tokens import estimate, head
@@ -71,7 +71,7 @@ def shorten(notices: list[str], tokens: int) -> list[str]:
     return kept
 
 
-def describe(answer: Answer) -> str:
+def describe(answer: TableReply) -> str:
     """Draw each table's columns with their types and a value.
 
     >>> print(describe(folder.tables.ask("sales.csv")))
@@ -84,7 +84,7 @@ def describe(answer: Answer) -> str:
     return "\n\n".join(f"{table.title}\n{draw(table.columns, table.rows)}" for table in column_lists(answer))
 
 
-def column_lists(answer: Answer) -> tuple[TypedTable, ...]:
+def column_lists(answer: TableReply) -> tuple[TypedTable, ...]:
     """List each table's columns with their types and a value.
 
     >>> column_lists(folder.tables.ask("sales.csv"))[0].rows[0]
@@ -101,7 +101,7 @@ def column_lists(answer: Answer) -> tuple[TypedTable, ...]:
     return tuple(tables)
 
 
-def describe_briefly(answer: Answer, tokens: int) -> str:
+def describe_briefly(answer: TableReply, tokens: int) -> str:
     """List each table's columns for the model, and sample rows if they fit.
 
     >>> print(describe_briefly(folder.tables.ask("sales.csv"), 500))
@@ -123,7 +123,7 @@ def describe_briefly(answer: Answer, tokens: int) -> str:
     return f"{head(text, tokens - CLOSING_LINE_TOKENS)}\n(cut; for one table's columns, ask: describe t)".lstrip()
 
 
-def result_briefly(answer: Answer, tokens: int) -> str:
+def result_briefly(answer: TableReply, tokens: int) -> str:
     """Give the model as many rows of a result as fit, and say how many were read.
 
     >>> print(result_briefly(folder.tables.ask("sales.csv", "select range as n from t, range(50) order by 1"), 50))

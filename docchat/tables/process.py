@@ -7,7 +7,7 @@ from typing import Any
 from docchat.errors import DocchatError, explain
 from docchat.tables.cache import TableCache
 from docchat.tables.database import Database
-from docchat.tables.records import Answer, Sheet, TableFile, TableRequest
+from docchat.tables.records import Sheet, TableFile, TableReply, TableRequest
 from docchat.tables.union import first_tables
 from docchat.utils.task import Task
 
@@ -15,7 +15,7 @@ from docchat.utils.task import Task
 _loaded: list[tuple[object, Database]] = []
 
 
-def answer(task: Task, root: str, scratch: str, query_seconds: float, fields: Sequence[Any]) -> Answer:
+def answer(task: Task, root: str, scratch: str, query_seconds: float, fields: Sequence[Any]) -> TableReply:
     """Load a request's files, tell the caller, and then answer it. `scratch` is a folder for files on their way.
 
     >>> request = TableRequest([TableFile(workspace.file("sales.csv"))], "select max(cost) from t")

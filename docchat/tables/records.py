@@ -108,12 +108,12 @@ class Rows(NamedTuple):
     is_cut: bool = False
 
 
-class Answer(NamedTuple):
+class TableReply(NamedTuple):
     """The sheets that were read. With them come a query's one result, or else a sample of each sheet.
 
     `notices` are about the files as a whole; each sheet has its own too.
 
-    >>> Answer.from_fields([[], [[["n"], [[2]], False]], []]).results
+    >>> TableReply.from_fields([[], [[["n"], [[2]], False]], []]).results
     [Rows(columns=['n'], rows=[[2]], is_cut=False)]
     """
 
@@ -122,7 +122,7 @@ class Answer(NamedTuple):
     notices: Sequence[str] = ()
 
     @classmethod
-    def from_fields(cls, fields: Sequence[Any]) -> "Answer":
+    def from_fields(cls, fields: Sequence[Any]) -> "TableReply":
         """Rebuild an answer from the plain lists in which it leaves the worker."""
         sheets, results, notices = fields
         return cls([Sheet(*sheet) for sheet in sheets], [Rows(*result) for result in results], notices)

@@ -4,7 +4,7 @@ import tempfile
 
 from docchat.documents import Library
 from docchat.errors import DocchatError
-from docchat.tables.records import MOST_ROWS, Answer, TableRequest
+from docchat.tables.records import MOST_ROWS, TableReply, TableRequest
 from docchat.tables.sources import find_sources
 from docchat.utils.job import Job
 from docchat.utils.worker import Worker, WorkerLost
@@ -33,7 +33,7 @@ class Tables:
         sql: str | None = None,
         job: Job | None = None,
         most_rows: int = MOST_ROWS,
-    ) -> Answer:
+    ) -> TableReply:
         """Run a query on a file or glob, or describe and sample its tables; raise DocchatError if that fails."""
         if sql and "\0" in sql:
             raise DocchatError("SQL cannot hold a NUL character.")
@@ -47,7 +47,7 @@ class Tables:
         """Stop the worker; a later question starts another."""
         self._worker.stop()
 
-    def _exchange(self, request: TableRequest, path: str, job: Job) -> Answer:
+    def _exchange(self, request: TableRequest, path: str, job: Job) -> TableReply:
         """Send a request, and wait first for its files to load and then for its query to run."""
         is_loaded = False
 
@@ -64,7 +64,7 @@ class Tables:
                 fields = self._worker.call(*task, seconds=READING_SECONDS, job=job, on_message=on_loaded)
             except WorkerLost as lost:
                 raise DocchatError(_query_failure(lost) if is_loaded else _reading_failure(lost, path)) from None
-        return Answer.from_fields(fields)
+        return TableReply.from_fields(fields)
 
 
 def _reading_failure(lost: WorkerLost, path: str) -> str:

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from docchat.answers.sheets import vocabulary as english
-from docchat.answers.sheets.vocabulary import Word, name_stems, period_kind
+from docchat.answers.sheets.vocabulary import AskedWord, name_stems, period_kind
 from docchat.documents.document import Unreadable
 from docchat.folder import Folder
 from docchat.tables.records import TABLE_SUFFIXES
@@ -20,7 +20,7 @@ SKIMMED_CHARACTERS = 20_000
 _MONEY_COLUMNS = english.SPENDING | english.EARNING | english.GENERIC | english.PRICE
 
 
-def rank_files(folder: Folder, words: Sequence[Word], paths: Sequence[str], job: Job) -> list[tuple[int, str]]:
+def rank_files(folder: Folder, words: Sequence[AskedWord], paths: Sequence[str], job: Job) -> list[tuple[int, str]]:
     """List the files whose names and openings hold half of a question's telling words, with how many, best first.
 
     >>> rank_files(folder, english.words_of("total cost in the north"), [], Job())

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from docchat.answers.sheets import vocabulary as english
-from docchat.answers.sheets.vocabulary import Word, name_stems
+from docchat.answers.sheets.vocabulary import AskedWord, name_stems
 from docchat.tables.records import Sheet
 from docchat.tables.sql import identifier, literal
 
@@ -81,7 +81,7 @@ class SheetFacts:
         """List the columns of one kind."""
         return [each for each in self.fields if each.kind == kind]
 
-    def fetch_values(self, words: Sequence[Word]) -> None:
+    def fetch_values(self, words: Sequence[AskedWord]) -> None:
         """Fetch the labels that some words could match, and all those of a column that has few."""
         labels = self.of_kind("label")[:MOST_LABEL_COLUMNS]
         if not labels:

@@ -2,11 +2,11 @@
 
 from docchat.answers.sheets import vocabulary as english
 from docchat.answers.sheets.facts import Field
-from docchat.answers.sheets.mentions import Mentions
+from docchat.answers.sheets.mentions import WordTally
 from docchat.answers.sheets.outcomes import Doubt
 
 
-def named_measure(mentions: Mentions) -> Field | None:
+def named_measure(mentions: WordTally) -> Field | None:
     """Give the column of numbers that the question names, if it names one.
 
     >>> from docchat.answers.sheets import plan_question
@@ -23,7 +23,7 @@ def named_measure(mentions: Mentions) -> Field | None:
     return _only(fields)
 
 
-def implied_measure(mentions: Mentions) -> Field | None:
+def implied_measure(mentions: WordTally) -> Field | None:
     """Give the column that words such as "spend" and "largest invoice" stand for, if the sheet bears that out.
 
     >>> from docchat.answers.sheets import plan_question
@@ -54,7 +54,7 @@ def implied_measure(mentions: Mentions) -> Field | None:
     return _only(fields) if fields else None
 
 
-def is_borne_out(mentions: Mentions, field: Field) -> bool:
+def is_borne_out(mentions: WordTally, field: Field) -> bool:
     """Tell whether the names of a sheet and its columns agree with a question's words for spending or earning.
 
     >>> from docchat.answers.sheets import plan_question
@@ -72,7 +72,7 @@ def is_borne_out(mentions: Mentions, field: Field) -> bool:
     return True
 
 
-def quantity(mentions: Mentions) -> Field | None:
+def quantity(mentions: WordTally) -> Field | None:
     """Give the column that says how many things each row stands for, if there is one.
 
     >>> from docchat.answers.sheets import plan_question

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from docchat.answers.sheets import vocabulary as english
 from docchat.answers.sheets.facts import Field, SheetFacts
-from docchat.answers.sheets.vocabulary import Word, period_kind, words_of
+from docchat.answers.sheets.vocabulary import AskedWord, period_kind, words_of
 from docchat.utils.text import one_line
 
 LONGEST_VALUE = 8
@@ -26,7 +26,7 @@ class ValueMention(NamedTuple):
     values: list[str]
 
 
-def value_key(words: Iterable[Word]) -> tuple[str, ...]:
+def value_key(words: Iterable[AskedWord]) -> tuple[str, ...]:
     """Reduce a value to what a person would call the same.
 
     >>> value_key(words_of("ACME Ltd.")) == value_key(words_of("Acme"))
@@ -48,19 +48,19 @@ def _containing(field: Field, key: tuple[str, ...]) -> list[str]:
     return [value for value in field.values if part in f" {' '.join(value_key(words_of(value)))} "]
 
 
-class Mentions:
+class WordTally:
     """Accounts for a question's words, each in one way. Those that nothing accounts for stay in `unknown`.
 
     Places are numbers of words. `columns` maps a place to the columns that could be meant there.
 
     >>> from docchat.answers.sheets.planner import read_facts
     >>> words = words_of("total cost of rows in the north in winter")
-    >>> found = Mentions(words, read_facts(folder, "sales.csv", words)[0])
+    >>> found = WordTally(words, read_facts(folder, "sales.csv", words)[0])
     >>> found.values[0].values, found.columns[1][0].name, found.names, found.unknown
     (['North'], 'cost', [3], ['winter'])
     """
 
-    def __init__(self, words: Sequence[Word], facts: SheetFacts) -> None:
+    def __init__(self, words: Sequence[AskedWord], facts: SheetFacts) -> None:
         """Match the words, by the surest kinds of match first."""
         self.words, self.facts = words, facts
         self.free = set(range(len(words)))
@@ -220,7 +220,7 @@ class Mentions:
                 self.doubts.append(f'"{self._text(start, end)}" is part of several values, such as {some}.')
             self._add_value(options)
 
-    def _may_be_a_name(self, span: Sequence[Word]) -> bool:
+    def _may_be_a_name(self, span: Sequence[AskedWord]) -> bool:
         """Tell whether words could pick out a value by themselves, as "not" and "March" cannot."""
         return not any(word.stem in english.QUALIFIERS or period_kind(word.stem) for word in span)
 

@@ -8,10 +8,10 @@ from docchat.answers.sheets import vocabulary as english
 from docchat.answers.sheets.candidates import rank_files
 from docchat.answers.sheets.facts import Rows, SheetFacts
 from docchat.answers.sheets.measure import implied_measure
-from docchat.answers.sheets.mentions import Mentions
+from docchat.answers.sheets.mentions import WordTally
 from docchat.answers.sheets.outcomes import Doubt, NoRows, NoSum, SheetPlan, Unclear
 from docchat.answers.sheets.query import Form, QueryWriter
-from docchat.answers.sheets.vocabulary import Word, words_of
+from docchat.answers.sheets.vocabulary import AskedWord, words_of
 from docchat.errors import DocchatError
 from docchat.folder import Folder
 from docchat.utils.job import Job
@@ -66,7 +66,7 @@ def plan_question(
     attempts: list[Attempt] = []
     for _, path in ranked[:MOST_FILES_LOADED]:
         try:
-            tried = [_attempt(Mentions(words, facts), form) for facts in read_facts(folder, path, words, job)]
+            tried = [_attempt(WordTally(words, facts), form) for facts in read_facts(folder, path, words, job)]
         except DocchatError:
             continue  # The search that follows names the files that cannot be read.
         attempts += filter(None, tried)
@@ -80,7 +80,7 @@ def plan_question(
     return outcome
 
 
-def _is_cued(question: str, words: Sequence[Word]) -> bool:
+def _is_cued(question: str, words: Sequence[AskedWord]) -> bool:
     """Tell whether a question has a word for something to work out.
 
     >>> [_is_cued(text, words_of(text)) for text in ("number of orders", "order number", "what did we spend?")]
@@ -91,7 +91,7 @@ def _is_cued(question: str, words: Sequence[Word]) -> bool:
     return bool(_CUE_PHRASE.search(question))
 
 
-def read_facts(folder: Folder, path: str, words: Sequence[Word], job: Job | None = None) -> list[SheetFacts]:
+def read_facts(folder: Folder, path: str, words: Sequence[AskedWord], job: Job | None = None) -> list[SheetFacts]:
     """Describe each table of a file, with the values that some words could match.
 
     >>> [field.name for field in read_facts(folder, "sales.csv", words_of("north"))[0].fields]
@@ -111,11 +111,11 @@ def read_facts(folder: Folder, path: str, words: Sequence[Word], job: Job | None
     return tables
 
 
-def _attempt(mentions: Mentions, form: Form) -> Attempt | None:
+def _attempt(mentions: WordTally, form: Form) -> Attempt | None:
     """Try a question on one sheet; give None if it is plainly about something else.
 
     >>> words = words_of("most cost in winter")
-    >>> _attempt(Mentions(words, read_facts(folder, "sales.csv", words)[0]), Form()).unknown
+    >>> _attempt(WordTally(words, read_facts(folder, "sales.csv", words)[0]), Form()).unknown
     1
     """
     facts, unknown = mentions.facts, mentions.unknown
@@ -140,11 +140,11 @@ def _attempt(mentions: Mentions, form: Form) -> Attempt | None:
     return Attempt(outcome, label, is_rival, named, len(unknown))
 
 
-def _has_subject(mentions: Mentions) -> bool:
+def _has_subject(mentions: WordTally) -> bool:
     """Tell whether a sheet has what a question would measure or count, and not only a name that it mentions.
 
     >>> words = words_of("how many vans does North have?")
-    >>> _has_subject(Mentions(words, read_facts(folder, "sales.csv", words)[0]))
+    >>> _has_subject(WordTally(words, read_facts(folder, "sales.csv", words)[0]))
     False
     """
     if any(field.kind == "number" for fields in mentions.columns.values() for field in fields):

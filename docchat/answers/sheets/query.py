@@ -5,10 +5,10 @@ from typing import NamedTuple
 from docchat.answers.sheets import vocabulary as english
 from docchat.answers.sheets.facts import Field
 from docchat.answers.sheets.measure import named_measure
-from docchat.answers.sheets.mentions import Mentions
+from docchat.answers.sheets.mentions import WordTally
 from docchat.answers.sheets.outcomes import Doubt, NoSum, SheetPlan
 from docchat.answers.sheets.selection import Selection
-from docchat.answers.sheets.terms import Term, Terms
+from docchat.answers.sheets.terms import SqlTerm, Terms
 
 _ONE_AT_A_TIME = "It can be asked for one largest or smallest at a time."
 
@@ -36,7 +36,7 @@ class QueryWriter:
     the row with the smallest cost
     """
 
-    def __init__(self, mentions: Mentions, form: Form) -> None:
+    def __init__(self, mentions: WordTally, form: Form) -> None:
         """Choose the rows; raise Doubt if that cannot be done."""
         self._mentions, self._places = mentions, form.places
         self._rows = Selection(mentions)
@@ -115,7 +115,7 @@ class QueryWriter:
             return f"qualify rank() over ({ranking}) = 1"
         return f"qualify rank() over ({ranking}) <= {self._places} {ranking}"
 
-    def _figure_of_each(self, group: Term, at: int) -> Term | None:
+    def _figure_of_each(self, group: SqlTerm, at: int) -> SqlTerm | None:
         """Give what "which X has the most Y" compares among the Xs, or None if it asks for the X of one row."""
         mentions, terms = self._mentions, self._terms
         noun = terms.noun_after(at)
@@ -133,7 +133,7 @@ class QueryWriter:
             raise Doubt(f"That could be one row or the total for each {group.words}.")
         return terms.aggregate()
 
-    def _is_one_thing(self, noun: int, group: Term) -> bool:
+    def _is_one_thing(self, noun: int, group: SqlTerm) -> bool:
         """Tell whether the word at a place is one row's worth: "the largest invoice", but not "the largest sales"."""
         mentions = self._mentions
         if noun >= len(mentions.words) or mentions.words[noun].text.lower() != mentions.words[noun].singular:

@@ -2,7 +2,7 @@
 
 from docchat.answers.sheets import vocabulary as english
 from docchat.answers.sheets.facts import FEW_VALUES, Field
-from docchat.answers.sheets.mentions import Mentions
+from docchat.answers.sheets.mentions import WordTally
 from docchat.answers.sheets.outcomes import Doubt, NoRows
 from docchat.answers.sheets.vocabulary import days_of, months_of, period_kind, stems
 from docchat.tables.sql import literal
@@ -19,7 +19,7 @@ class Selection:
     'It has March in more than one year: say which.'
     """
 
-    def __init__(self, mentions: Mentions) -> None:
+    def __init__(self, mentions: WordTally) -> None:
         """Write the conditions; raise Doubt if they are ambiguous or leave no row."""
         self._mentions, self._facts = mentions, mentions.facts
         self._conditions: list[str] = []

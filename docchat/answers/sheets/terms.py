@@ -5,7 +5,7 @@ from typing import NamedTuple
 from docchat.answers.sheets import vocabulary as english
 from docchat.answers.sheets.facts import Field
 from docchat.answers.sheets.measure import implied_measure, is_borne_out, named_measure, quantity
-from docchat.answers.sheets.mentions import Mentions
+from docchat.answers.sheets.mentions import WordTally
 from docchat.answers.sheets.outcomes import Doubt
 from docchat.answers.sheets.selection import Selection
 from docchat.tables.sql import identifier
@@ -19,10 +19,10 @@ _SKIPPED = english.stems("the of our my all a different distinct unique total")
 """Words that may stand between "how many", "by" or "largest" and the noun that it governs."""
 
 
-class Term(NamedTuple):
+class SqlTerm(NamedTuple):
     """Something to compute or to group by, with the column behind it if there is one.
 
-    >>> Term("count(*)", "number of rows").selected
+    >>> SqlTerm("count(*)", "number of rows").selected
     'count(*) as "number of rows"'
     """
 
@@ -59,13 +59,13 @@ class Terms:
     total Cost, where Job is Painter or Roofer and Date is from 2025-04-01 to 2025-04-30
     """
 
-    def __init__(self, mentions: Mentions, rows: Selection, is_lookup: bool) -> None:
+    def __init__(self, mentions: WordTally, rows: Selection, is_lookup: bool) -> None:
         """Start with the filters' columns in use. A lookup ("how much is the IT budget?") must come to one row."""
         self._mentions, self._rows, self._is_lookup = mentions, rows, is_lookup
         self._used: list[Field] = list(rows.filtered)
         self.is_average = bool(mentions.find(english.AVERAGE))
 
-    def asked_group(self) -> Term | None:
+    def asked_group(self) -> SqlTerm | None:
         """Give the X of "which X" or "who"."""
         mentions = self._mentions
         for at in mentions.find(english.stems("which what who")):
@@ -82,7 +82,7 @@ class Terms:
         ]
         if len(people) != 1:
             raise Doubt('It is not clear which column "who" means.')
-        return Term(self._label_sql(people[0]), people[0].name, people[0])
+        return SqlTerm(self._label_sql(people[0]), people[0].name, people[0])
 
     def noun_after(self, at: int) -> int:
         """Find the place of the noun that the word at a place governs."""
@@ -91,21 +91,21 @@ class Terms:
             at += 1
         return at
 
-    def group_after(self, at: int, but_rows: bool = False) -> Term | None:
+    def group_after(self, at: int, but_rows: bool = False) -> SqlTerm | None:
         """Give the column or unit of time that follows a word such as "by"; `but_rows` passes over an order's id."""
         mentions = self._mentions
         noun = self.noun_after(at)
         if noun in mentions.time_units:
             unit, field = mentions.stem_at(noun), self._rows.date_field()
             self._used.append(field)
-            return Term(_PERIOD_SQL[unit].format(field.sql), unit)
+            return SqlTerm(_PERIOD_SQL[unit].format(field.sql), unit)
         labels = [field for field in mentions.columns.get(noun, []) if field.kind == "label"]
         if not labels or (but_rows and mentions.stem_at(noun) in mentions.facts.names and self.is_unique(labels[0])):
             return None
         # Of "Customer ID" and "Customer name", a person wants to see the name.
         field = min(labels, key=lambda field: bool(field.stems & english.IDENTIFYING))
         self._used.append(field)
-        return Term(self._label_sql(field), field.name, field)
+        return SqlTerm(self._label_sql(field), field.name, field)
 
     def is_unique(self, field: Field) -> bool:
         """Tell whether no two rows have the same value in a column."""
@@ -116,7 +116,7 @@ class Terms:
         labels = [field for field in self._mentions.columns.get(at, []) if field.kind == "label"]
         return max(labels, key=lambda field: bool(field.stems & english.IDENTIFYING), default=None)
 
-    def is_countable(self, noun: int, group: Term | None) -> bool:
+    def is_countable(self, noun: int, group: SqlTerm | None) -> bool:
         """Tell whether "the most X" counts Xs: they are the rows, or the values of a column other than the group."""
         mentions = self._mentions
         nouns = self._compound(noun)
@@ -139,7 +139,7 @@ class Terms:
         """Tell whether a value is mentioned at a place."""
         return any(mention.start <= at < mention.end for mention in self._mentions.values)
 
-    def count(self, at: int) -> Term:
+    def count(self, at: int) -> SqlTerm:
         """Write what "how many X" means: a column's sum, its different values, or the rows."""
         mentions = self._mentions
         nouns = self._compound(self.noun_after(at))
@@ -151,23 +151,23 @@ class Terms:
                 if mentions.stem_at(noun) in mentions.facts.names and not field.stems & english.IDENTIFYING:
                     if not self.is_unique(field):
                         raise Doubt(f"That could be the rows or the different values of {field.name}.")
-                return Term(f"count(distinct {self._label_sql(field)})", f"number of different {field.name}")
+                return SqlTerm(f"count(distinct {self._label_sql(field)})", f"number of different {field.name}")
             is_named = mentions.stem_at(noun) in mentions.facts.names and not self._value_at(noun)
             if noun in mentions.names or is_named:
                 self._check_money_words(but=nouns)
-                return Term("count(*)", "number of rows")
+                return SqlTerm("count(*)", "number of rows")
         if not nouns or not self._value_at(nouns[-1]):
             raise Doubt("It is not clear what to count.")
         if field := quantity(mentions):
             self._check_money_words(but=nouns)
             self._used.append(field)
-            return Term(f"sum({field.sql})", f"total {field.name}", field)
+            return SqlTerm(f"sum({field.sql})", f"total {field.name}", field)
         # "Engineers" counts the rows that say "Engineer". A row that says "Engineers" may itself hold their number.
         said = mentions.words[nouns[-1]].text.lower()
         if any(value.lower().endswith(said) for mention in mentions.values for value in mention.values):
             raise Doubt("It is not clear what to count.")
         self._check_money_words(but=nouns)
-        return Term("count(*)", "number of rows")
+        return SqlTerm("count(*)", "number of rows")
 
     def _check_money_words(self, but: list[int]) -> None:
         """Raise Doubt if a count has a word such as "paid" that nothing in the sheet bears out."""
@@ -196,14 +196,14 @@ class Terms:
         self._used.append(field)
         return field
 
-    def aggregate(self) -> Term:
+    def aggregate(self) -> SqlTerm:
         """Write the sum or average of the column of numbers."""
         field = self.measure()
         if self.is_average:
-            return Term(f"round(avg({field.sql}), 4)", f"average {field.name}", field)
+            return SqlTerm(f"round(avg({field.sql}), 4)", f"average {field.name}", field)
         if self._rows.row_count > 1 and (self._is_lookup or field.stems & english.NOT_ADDITIVE):
             raise Doubt(f"Several rows match, and their {field.name} may not be meant to be added up.")
-        return Term(f"sum({field.sql})", f"total {field.name}", field)
+        return SqlTerm(f"sum({field.sql})", f"total {field.name}", field)
 
     def check_roles(self) -> None:
         """Raise Doubt if the question names a column or unit of time that the query makes no use of."""

@@ -33,11 +33,11 @@ _SAME_WORD = {month[:3]: month for month in MONTHS} | {
 }
 
 
-class Word(NamedTuple):
+class AskedWord(NamedTuple):
     """A word as it was typed, in the singular (to match values) and as a stem (to match names).
 
     >>> words_of("Spent")
-    [Word(text='Spent', singular='spent', stem='spend')]
+    [AskedWord(text='Spent', singular='spent', stem='spend')]
     """
 
     text: str
@@ -45,7 +45,7 @@ class Word(NamedTuple):
     stem: str
 
 
-def words_of(text: str) -> list[Word]:
+def words_of(text: str) -> list[AskedWord]:
     """Split a question, name or value into words.
 
     >>> [word.singular for word in words_of("Zoë's categories, third quarter, Sept")]
@@ -57,20 +57,20 @@ def words_of(text: str) -> list[Word]:
 
 
 @lru_cache(maxsize=50_000)
-def _word(text: str) -> Word:
+def _word(text: str) -> AskedWord:
     """Give one word its forms.
 
     >>> _word("Boxes")
-    Word(text='Boxes', singular='box', stem='box')
+    AskedWord(text='Boxes', singular='box', stem='box')
     """
     letters = unicodedata.normalize("NFD", text.casefold())
     plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
     usual = _SAME_WORD.get(plain, plain)
     if usual in MONTHS:
-        return Word(text, usual, usual)
+        return AskedWord(text, usual, usual)
     singular = re.sub(r"(?<=\w\w)ies$", "y", plain)
     singular = re.sub(r"(?:(?<=x)|(?<=[cs]h)|(?<=ss))es$|(?<=\w\w[^su])s$", "", singular)
-    return Word(text, singular, Stemmer.Stemmer("english").stemWord(usual))
+    return AskedWord(text, singular, Stemmer.Stemmer("english").stemWord(usual))
 
 
 def stems(text: str) -> frozenset[str]:

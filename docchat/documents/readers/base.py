@@ -4,10 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from docchat.documents.notation import CELL_BREAK, raised, struck, table_row
 from docchat.documents.structure import Structure
-
-__all__ = ["CELL_BREAK", "Allowance", "Extracted", "Reader", "Reading", "raised", "struck", "table_row"]
 
 
 @dataclass

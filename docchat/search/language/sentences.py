@@ -59,15 +59,6 @@ def is_heading(sentence: str) -> bool:
     return not found[2] or all(word[0].isupper() or word in _MINOR for word in found[1].split())
 
 
-def is_statement(sentence: str) -> bool:
-    """Tell whether a sentence is code that only uses names, and so explains little.
-
-    >>> is_statement("from os import path"), is_statement("log.info(text)"), is_statement("LIMIT = 4")
-    (True, True, False)
-    """
-    return bool(re.match(r"(?:from \S+ )?import \w|(?:raise |return )?[\w.]+\(", sentence))
-
-
 def sentences(text: str) -> Iterator[tuple[int, int]]:
     r"""Yield the start and end of each sentence, heading, row or statement.
 

@@ -49,7 +49,7 @@ _CLOCK = re.compile(
 )
 
 
-class Date(NamedTuple):
+class DateFormat(NamedTuple):
     """One reading of a written date: a strptime format, and any month's name that strptime does not know.
 
     >>> print(read_date("4. März 2025")["any"].sql("c0"))
@@ -82,7 +82,7 @@ class Date(NamedTuple):
         return f"make_timestamp(epoch_us({parsed}))" if "%z" in self.format else parsed
 
 
-def read_date(text: str) -> dict[str, Date]:
+def read_date(text: str) -> dict[str, DateFormat]:
     """Give the readings of a date by the order of its fields; "any" is for a spelling that settles it.
 
     >>> {order: date.format for order, date in read_date("03/04/25").items()}
@@ -112,7 +112,7 @@ def read_date(text: str) -> dict[str, Date]:
     layout = "".join(pieces)
     orders = _orders(tuple(map(len, numbers)), layout)
     return {
-        name: Date(layout.format(*codes) + clock, month, len(bare) < len(text), zones > 0, stops > 0)
+        name: DateFormat(layout.format(*codes) + clock, month, len(bare) < len(text), zones > 0, stops > 0)
         for name, codes in orders.items()
     }
 

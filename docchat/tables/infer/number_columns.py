@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from docchat.tables.grid import Grid
 from docchat.tables.infer.column import Column, converted, narrowed
-from docchat.tables.infer.numbers import CURRENCY, Number
+from docchat.tables.infer.numbers import CURRENCY, NumberFormat
 from docchat.tables.infer.shapes import Shape
 from docchat.utils.text import one_line
 
@@ -86,7 +86,7 @@ def _unit_notices(units: list[str], are_formats: bool) -> list[str]:
     return notices
 
 
-def _signed(number: Number, negative_side: str) -> Number:
+def _signed(number: NumberFormat, negative_side: str) -> NumberFormat:
     """Turn a statement's Dr or Cr into a sign.
 
     >>> _signed(Shape("12.00 Dr").numbers["."], "DR").sign
@@ -111,7 +111,7 @@ def _negative_side(units: set[str]) -> str:
     return next((side for side in _SIDES if side in units), "")
 
 
-def _number_type(numbers: list[Number]) -> str:
+def _number_type(numbers: list[NumberFormat]) -> str:
     """Choose an exact type, unless the numbers are too fine or too vast for one.
 
     >>> _number_type([Shape("12.5%").numbers["."]])

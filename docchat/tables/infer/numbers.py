@@ -40,7 +40,7 @@ FEWEST_PHONE_DIGITS = 10
 _SIGNS = {("", ""): "", ("+", ""): "", ("-", ""): "-", ("", "-"): "-", ("(", ")"): "-"}
 
 
-class Number(NamedTuple):
+class NumberFormat(NamedTuple):
     """One reading of a written number. Its SQL reads every cell of the same shape in the same way.
 
     >>> number = read_number("($1,234.50)")["."]
@@ -87,7 +87,7 @@ class Number(NamedTuple):
         return f"'-' || {text}" if self.sign and not keeps_minus else text
 
 
-def read_number(text: str) -> dict[str, Number]:
+def read_number(text: str) -> dict[str, NumberFormat]:
     """Read text with a decimal point and with a decimal comma, giving the readings that make sense.
 
     >>> [list(read_number(text)) for text in ("1,234", "1.234,5 €", "1,23,456", "12", "1.2.3", "12A", "(5")]
@@ -107,7 +107,7 @@ def read_number(text: str) -> dict[str, Number]:
     for mark in marks:
         if digits := _DIGITS[mark].fullmatch(found["digits"]):
             scale = len(digits["fraction"] or "")
-            readings[mark] = Number(
+            readings[mark] = NumberFormat(
                 before,
                 after,
                 sign,

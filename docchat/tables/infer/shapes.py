@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from docchat.tables.connection import Connection
-from docchat.tables.infer.dates import Date, read_date
-from docchat.tables.infer.numbers import BLANKS, WIDE, Number, read_number
+from docchat.tables.infer.dates import DateFormat, read_date
+from docchat.tables.infer.numbers import BLANKS, WIDE, NumberFormat, read_number
 from docchat.tables.sql import matching
 
 SAMPLE_ROWS = 2000
@@ -38,12 +38,12 @@ class Shape:
     count: float = 1
 
     @cached_property
-    def numbers(self) -> dict[str, Number]:
+    def numbers(self) -> dict[str, NumberFormat]:
         """Its readings as a number."""
         return read_number(self.example)
 
     @cached_property
-    def dates(self) -> dict[str, Date]:
+    def dates(self) -> dict[str, DateFormat]:
         """Its readings as a date."""
         return {} if self.numbers else read_date(self.example)
 

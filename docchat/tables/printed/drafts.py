@@ -22,10 +22,10 @@ _PROVES_MARK = re.compile(r"\D*[\d .,]*\d([.,])\d\d?\D*")
 Cells = list[str]
 
 
-class Draft(NamedTuple):
+class TableDraft(NamedTuple):
     """A table's rows as printed, and the lines of text just above it. `header_rows` is None if that is not known.
 
-    >>> finish(Draft("p.2", ["Fees", "(in thousands)"], [["", "2025"], ["Rent", "5"]], 1), 1)[2:6]
+    >>> finish(TableDraft("p.2", ["Fees", "(in thousands)"], [["", "2025"], ["Rent", "5"]], 1), 1)[2:6]
     (['', '2025'], [['Rent', '5']], 'Fees', 'in thousands')
     """
 
@@ -44,10 +44,10 @@ def has_amount(row: Sequence[str]) -> bool:
     return any(_AMOUNT.fullmatch(cell) for cell in row)
 
 
-def decimal_mark(drafts: Sequence[Draft]) -> str:
+def decimal_mark(drafts: Sequence[TableDraft]) -> str:
     """Give the decimal mark of a document's amounts, if nine in ten of those that show it agree.
 
-    >>> decimal_mark([Draft("", [], [["Sales", "1.020"], ["Margin", "4,5 %"]], None)])
+    >>> decimal_mark([TableDraft("", [], [["Sales", "1.020"], ["Margin", "4,5 %"]], None)])
     ','
     """
     amounts = (cell for draft in drafts for row in draft.rows for cell in row[1:] if _AMOUNT.fullmatch(cell))
@@ -55,11 +55,11 @@ def decimal_mark(drafts: Sequence[Draft]) -> str:
     return next((mark for mark, seen in marks.items() if seen * 10 >= marks.total() * 9), "")
 
 
-def finish(draft: Draft, number: int) -> PrintedTable:
+def finish(draft: TableDraft, number: int) -> PrintedTable:
     """Name a table and its columns, and find its caption and its scale.
 
     >>> rows = [["", "Year ended"], ["(In millions)", "2025", "2024"], ["Sales", "5", "4"]]
-    >>> table = finish(Draft("p.9", [], rows, 2), 2)
+    >>> table = finish(TableDraft("p.9", [], rows, 2), 2)
     >>> table.table, table.names, table.scale
     ('t2', ['', '2025', '2024'], 'In millions')
     """

@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from docchat.documents.document import Document
 from docchat.documents.ranges import Part
 from docchat.documents.structure import TableSpan
-from docchat.tables.printed.drafts import LINES_ABOVE, MOST_HEADER_LINES, Cells, Draft, decimal_mark, finish, has_amount
+from docchat.tables.printed.drafts import (
+    LINES_ABOVE,
+    MOST_HEADER_LINES,
+    Cells,
+    TableDraft,
+    decimal_mark,
+    finish,
+    has_amount,
+)
 from docchat.tables.printed.web import web_drafts
 from docchat.tables.records import PrintedTable
 
@@ -39,7 +47,7 @@ class _SpanReader:
     >>> pages = ["item | cost\ntea | 4", "item | cost\njam | 5"]
     >>> document = Document(workspace.file("notes.md"), "pdf", pages, True, structure=spans)
     >>> list(_SpanReader(document).drafts(Part(2)))
-    [Draft(place='p.1-2', above=[], rows=[['item', 'cost'], ['tea', '4'], ['jam', '5']], header_rows=1)]
+    [TableDraft(place='p.1-2', above=[], rows=[['item', 'cost'], ['tea', '4'], ['jam', '5']], header_rows=1)]
     """
 
     def __init__(self, document: Document) -> None:
@@ -48,7 +56,7 @@ class _SpanReader:
         self._furniture = set(document.structure.furniture)
         self._pages: dict[int | None, list[str]] = {}
 
-    def drafts(self, part: Part) -> Iterator[Draft]:
+    def drafts(self, part: Part) -> Iterator[TableDraft]:
         """Yield each table that has a line within a part."""
         runs: list[list[TableSpan]] = []
         for span in self._document.structure.tables:
@@ -60,7 +68,7 @@ class _SpanReader:
             if any(_overlaps(span, part) for span in run):
                 yield self._draft(run)
 
-    def _draft(self, run: list[TableSpan]) -> Draft:
+    def _draft(self, run: list[TableSpan]) -> TableDraft:
         """Make one table of a run of spans."""
         first, last = run[0], run[-1]
         rows = self._rows(first)
@@ -81,7 +89,7 @@ class _SpanReader:
         place = f"line {first.line}" if first.page is None else f"p.{first.page}"
         if last.page != first.page:
             place += f"-{last.page}"
-        return Draft(place, above, rows, header_rows or None)
+        return TableDraft(place, above, rows, header_rows or None)
 
     def _is_header_of(self, run: list[TableSpan], span: TableSpan) -> bool:
         """Tell whether a few lines with no amounts are the header of the rows that follow, which have none."""

@@ -6,15 +6,15 @@ from itertools import groupby, zip_longest
 from docchat.documents.document import Document
 from docchat.documents.html_tables import html_rows
 from docchat.documents.ranges import Part, blocks_of
-from docchat.tables.printed.drafts import LINES_ABOVE, MOST_HEADER_LINES, Cells, Draft, has_amount
+from docchat.tables.printed.drafts import LINES_ABOVE, MOST_HEADER_LINES, Cells, TableDraft, has_amount
 
 
-def web_drafts(document: Document, part: Part) -> Iterator[Draft]:
+def web_drafts(document: Document, part: Part) -> Iterator[TableDraft]:
     """Yield the tables of a web page, whose text is its source.
 
     >>> _ = Path("a.html").write_text("<p>Fees<table><tr><th>Item<th colspan=2>Cost<tr><td>Rent<td>$<td>5</table>")
     >>> list(web_drafts(library.open("a.html"), Part()))
-    [Draft(place='', above=['Fees'], rows=[['Item', 'Cost'], ['Rent', '$5']], header_rows=1)]
+    [TableDraft(place='', above=['Fees'], rows=[['Item', 'Cost'], ['Rent', '$5']], header_rows=1)]
     """
     source = "\n".join(block.text for block in blocks_of(document, part))
     above: list[str] = []
@@ -24,7 +24,7 @@ def web_drafts(document: Document, part: Part) -> Iterator[Draft]:
         above += [row[0] for row in rows[:start]]
         if len(rows) - start > 1:
             cells = _without_spacers(rows[start:])
-            yield Draft("", above[-LINES_ABOVE:], cells, _header_height(cells))
+            yield TableDraft("", above[-LINES_ABOVE:], cells, _header_height(cells))
             above = []
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
-from docchat.documents.readers.base import raised, struck
+from docchat.documents.notation import raised, struck
 from docchat.documents.readers.office.looks import Look, Looks, style_looks, styled_cells
 from docchat.documents.readers.office.package import Package, attribute, local, paragraphs, run_text
 from docchat.documents.readers.office.sparse import Packed, column_number, pack

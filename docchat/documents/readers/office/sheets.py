@@ -1,7 +1,8 @@
 """Spreadsheets: a page for each sheet, on which line N is row N."""
 
+from docchat.documents.notation import struck, table_row
 from docchat.documents.outlines.rows import MOST_HEADER_ROWS, header_rows
-from docchat.documents.readers.base import Extracted, Reading, struck, table_row
+from docchat.documents.readers.base import Extracted, Reading
 from docchat.documents.readers.office.looks import Look
 from docchat.documents.readers.office.package import Package
 from docchat.documents.readers.office.workbook import Worksheet, cell_text, is_number, worksheets

@@ -4,7 +4,7 @@ import re
 from xml.sax.saxutils import escape
 
 from docchat.documents.notation import raised
-from docchat.documents.readers.office.numbering import Numbering
+from docchat.documents.readers.office.list_numbers import Numbering
 from docchat.documents.readers.office.package import Package
 
 _SYMBOLS = {

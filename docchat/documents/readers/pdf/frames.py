@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
+from docchat.documents.readers.pdf.artwork import TOUCHING, Rule
 from docchat.documents.readers.pdf.cells import Cells, in_columns
-from docchat.documents.readers.pdf.drawing import TOUCHING, Rule
 from docchat.documents.readers.pdf.figures import is_figure, with_signs
 from docchat.documents.readers.pdf.pieces import Box, Piece, Row, in_rows, phrases, whole
 from docchat.documents.readers.pdf.rows import Table, from_bands

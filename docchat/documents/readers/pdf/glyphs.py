@@ -11,9 +11,9 @@ from typing import Any
 import pypdfium2.raw as raw
 
 from docchat.documents.readers.pdf import native
-from docchat.documents.readers.pdf.drawing import NEARLY_WHITE
+from docchat.documents.readers.pdf.artwork import NEARLY_WHITE
 from docchat.documents.readers.pdf.pieces import Piece
-from docchat.documents.readers.pdf.spelling import Sides, respellings
+from docchat.documents.readers.pdf.respellings import Sides, respellings
 from docchat.documents.readers.pdf.typeset import NAMELESS, spelled_out
 
 _SPACES = " \r\n\t\xa0"

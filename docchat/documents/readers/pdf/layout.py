@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from statistics import median_low
 
-from docchat.documents.readers.base import table_row
+from docchat.documents.notation import table_row
 from docchat.documents.readers.pdf import columns, typeset
-from docchat.documents.readers.pdf.drawing import Rule
+from docchat.documents.readers.pdf.artwork import Rule
 from docchat.documents.readers.pdf.figures import tightened, with_stray_signs
 from docchat.documents.readers.pdf.frames import FramedTable, with_framed_tables
 from docchat.documents.readers.pdf.pieces import UNSPACED_SCRIPT, Box, Piece, Row, bounds, in_rows, whole

@@ -9,7 +9,7 @@ from typing import Any
 import pypdfium2.raw as raw
 
 from docchat.documents.readers.pdf import forms, scans
-from docchat.documents.readers.pdf.drawing import Drawing, Rule
+from docchat.documents.readers.pdf.artwork import Drawing, Rule
 from docchat.documents.readers.pdf.garble import garbled_pieces
 from docchat.documents.readers.pdf.glyphs import Glyphs
 from docchat.documents.readers.pdf.layout import POOR_OCR, Line, lay_out, line_of

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
-from docchat.documents.readers.base import raised
+from docchat.documents.notation import raised
 from docchat.documents.readers.pdf.typeset import RIGHT_TO_LEFT
 
 ASCENT, DESCENT = 0.8, 0.2

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from docchat.documents.readers.pdf.artwork import Rule
 from docchat.documents.readers.pdf.cells import Cells
-from docchat.documents.readers.pdf.drawing import Rule
 from docchat.documents.readers.pdf.figures import is_figure, is_year
 from docchat.documents.readers.pdf.pieces import Piece
 

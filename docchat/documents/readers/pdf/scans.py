@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from docchat.documents.readers.pdf.drawing import Drawing
+from docchat.documents.readers.pdf.artwork import Drawing
 from docchat.documents.readers.pdf.pieces import Box, Piece
 
 _STAMP_CHARACTERS = 80

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from docchat.documents.readers.pdf.artwork import Rule
 from docchat.documents.readers.pdf.cells import Cells, in_columns
-from docchat.documents.readers.pdf.drawing import Rule
 from docchat.documents.readers.pdf.figures import is_figure, with_signs
 from docchat.documents.readers.pdf.pieces import Piece, Row, joined, phrases, whole
 from docchat.documents.readers.pdf.rows import LEADING, Table, from_bands

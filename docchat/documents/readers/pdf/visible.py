@@ -10,7 +10,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from docchat.documents.readers.pdf.drawing import Drawing, Rule, Shape
+from docchat.documents.readers.pdf.artwork import Drawing, Patch, Rule
 from docchat.documents.readers.pdf.glyphs import Glyphs
 from docchat.documents.readers.pdf.pieces import Box, Piece, without_copies
 
@@ -120,7 +120,7 @@ def _struck(rule: Rule, pieces: _Heights, glyphs: Glyphs) -> list[int]:
     return found
 
 
-def _under(cover: Shape, pieces: _Heights, glyphs: Glyphs, drawing: Drawing) -> list[int]:
+def _under(cover: Patch, pieces: _Heights, glyphs: Glyphs, drawing: Drawing) -> list[int]:
     """List the glyphs inside a shape that were drawn before it.
 
     >>> _, glyphs, drawing = pdfs.opened(pdfs.text("old") + pdfs.patch(70, 690, 90, 30) + pdfs.text("new", x=120))

@@ -36,10 +36,10 @@ class Rule(NamedTuple):
     end: float
 
 
-class Shape(NamedTuple):
+class Patch(NamedTuple):
     """A filled shape or a picture. `order` is its place among the page's objects.
 
-    >>> Shape(Box(0, 0, 20, 10), order=3).box.area
+    >>> Patch(Box(0, 0, 20, 10), order=3).box.area
     200
     """
 
@@ -64,8 +64,8 @@ class Drawing:
         """Go through the page's objects, and those of the forms in it."""
         self.level: list[Rule] = []
         self.upright: list[Rule] = []
-        self.fills: list[Shape] = []
-        self.pictures: list[Shape] = []
+        self.fills: list[Patch] = []
+        self.pictures: list[Patch] = []
         self._objects: list[int] = []
         self._orders: dict[int | None, int] = {}
         self._turn, self.shapes = turn, 0
@@ -101,9 +101,9 @@ class Drawing:
             native.object_bounds(drawn, *self._numbers_out)
             box = self._placed(self._numbers[:4], matrix)
             if kind == raw.FPDF_PAGEOBJ_IMAGE:
-                self.pictures.append(Shape(box, len(self._objects)))
+                self.pictures.append(Patch(box, len(self._objects)))
             elif kind == raw.FPDF_PAGEOBJ_SHADING:
-                self.fills.append(Shape(box, len(self._objects)))
+                self.fills.append(Patch(box, len(self._objects)))
             elif self.shapes < _MOST_SHAPES and not self._note_rule(box):
                 self._note_path(drawn, box, matrix)
             self.shapes += 1
@@ -136,7 +136,7 @@ class Drawing:
         length = native.path_length(path)
         if is_filled:
             native.object_colour(path, *self._flags_out)
-            self.fills.append(Shape(box, len(self._objects), min(self._flags[:3]) > NEARLY_WHITE))
+            self.fills.append(Patch(box, len(self._objects), min(self._flags[:3]) > NEARLY_WHITE))
         is_one_rectangle = length <= _RECTANGLE_SEGMENTS
         if length > _MOST_SEGMENTS or (is_one_rectangle and not is_stroked):
             return
