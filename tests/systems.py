@@ -11,7 +11,7 @@ needs_signals = pytest.mark.skipif(IS_WINDOWS, reason="Windows has no signals or
 needs_unix_modes = pytest.mark.skipif(IS_WINDOWS, reason="Windows has no Unix file modes")
 
 # The starts of the names of the tests and doctests that need the voice extra.
-VOICE_TESTS = ("docchat/voice/", "docchat/ui/voice.py", "tests/test_voice.py")
+VOICE_TESTS = ("docchat/voice/", "docchat/ui/voice.py", "tests/test_voice.py", "tests/test_app.py::test_voice")
 
 
 def _no_terminal(*arguments, **options):
