@@ -10,6 +10,7 @@ from docchat.agent.model_mode import ModelAnswerer, reply_as_told
 from docchat.agent.question import answer_question
 from docchat.agent.session import Session
 from docchat.agent.turn import Turn
+from docchat.agent.whole_requests import answered_as_a_whole
 from docchat.commands import registry as commands
 from docchat.errors import DocchatError
 from docchat.events import Event, ToolStarted, TurnEnded
@@ -131,6 +132,8 @@ class Chat:
 
     async def _answer(self, turn: Turn, temperature: float | None) -> None:
         """Answer a question, with another model of the user's choice if the provider no longer has this one."""
+        if self.session.has_model and await answered_as_a_whole(turn):
+            return
         try:
             await answer_question(turn, temperature)
         except MissingModel as error:

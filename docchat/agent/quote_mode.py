@@ -1,5 +1,6 @@
 """Quote mode: answers with no model, in four steps that the trace shows."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ from docchat.conversations.exchanges import exchanges
 from docchat.events import Match, Stage, Text
 from docchat.providers.base import Reply
 from docchat.providers.messages import ContextMessage, text_of
+from docchat.search.language.stop_words import STOP_WORDS
+from docchat.search.language.words import words
 from docchat.search.ranking import Ranked
 from docchat.search.topic import Topic
 from docchat.utils.job import Job
@@ -32,6 +35,9 @@ LONGEST_QUESTION = 2_000
 MOST_MENTIONS = 3
 # In a table of many files, a passage that is this unlikely to answer is only noise.
 LEAST_CHANCE_FOR_A_ROW = 0.25
+STEM_LENGTH = 6
+EMPTY_WORDS = ("applicable", "relevant", "said", "other", "certain", "specified")
+_CLAUSE_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*\.?")
 MOST_LISTED = 10
 LONGEST_LISTED = 100
 
@@ -124,9 +130,26 @@ class QuoteFileAsker(FileAsker):
         if not answer.quotations or answer.chance < LEAST_CHANCE_FOR_A_ROW:
             return FileReply(question, NOT_FOUND, "none")
         best = answer.quotations[0]
+        if best.words and _only_echoes(best.words, question):
+            return FileReply(question, f"> {write(best.place)}", "unsure")
         # A figure from a table means little without its row, its year and its scale.
-        words = f"{best.words} ({best.remark})" if best.remark else best.words
-        return FileReply(question, f"> {write(best.place)}", answer.match, words)
+        short = f"{best.words} ({best.remark})" if best.remark else best.words
+        if re.match(rf"{re.escape(short)}\.? [A-Z]", best.place.quote or "") and _CLAUSE_NUMBER.fullmatch(short):
+            short = ""  # The reader took the clause's own number for the figure that was asked for.
+        return FileReply(question, f"> {write(best.place)}", answer.match, short)
+
+
+def _only_echoes(answer: str, question: str) -> bool:
+    """Tell whether a short answer says nothing that its question did not, as when a clause only names the subject.
+
+    >>> [_only_echoes(text, "Which law governs?") for text in ("Governing Law", "applicable law", "the law of Ohio")]
+    [True, True, False]
+    """
+    if " or " in question:  # It offers its own answers.
+        return False
+    asked = {word[:STEM_LENGTH] for word in words(question)}
+    said = [word for word in words(answer) if word not in STOP_WORDS["english"] and word not in EMPTY_WORDS]
+    return bool(said) and all(word[:STEM_LENGTH] in asked for word in said)
 
 
 class Findings(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from docchat.agent.summary import asked_in_words
 from docchat.agent.tool_calls import ToolCall, run_tool
 from docchat.agent.trace import step
 from docchat.agent.turn import Turn
@@ -9,10 +10,10 @@ from docchat.answers.inquiry import Inquiry
 from docchat.answers.introduction import opening_of, readme_among
 from docchat.answers.listings import definitions, files_mentioning
 from docchat.answers.reply import NOTHING, paragraphs, plain
-from docchat.answers.requests import SpecialRequest
+from docchat.answers.requests import REVIEW_ADVICE, SpecialRequest
 from docchat.answers.sheets import SheetPlan, Unclear
 from docchat.answers.versions import files_to_compare
-from docchat.citations import write
+from docchat.citations import find, write
 from docchat.errors import DocchatError
 from docchat.events import Match, TypedTable
 from docchat.tables.plain_table import spell
@@ -29,7 +30,8 @@ HELP = """I answer questions about the files in this folder. With no model set u
 - Ask in your own words, such as "what is the notice period?". Name a company or a file, or add `@file`, to narrow it.
 - "What is this folder about?", "Which files mention X?" and "Where is X defined?" work too.
 - Ask for a sum, count or average of a spreadsheet, and I show the SQL.
-- `/each *.pdf question` asks every file, and `/help` lists all the commands.
+- "Summarise @file" quotes each section's most telling sentences.
+- `/each *.pdf question` asks every file, `/review` asks several questions, and `/help` lists all the commands.
 - For written answers, `/setup` connects a model. Groq's is free."""
 NEEDS_MODEL = (
     "To {verb} anything I need a model, and `/setup` connects one: Groq's is free. Until then I can only quote."
@@ -72,6 +74,13 @@ async def special_reply(turn: Turn, request: SpecialRequest, paths: Sequence[str
             return await _files(turn, request, paths)
         case "definition":
             return await _definition(turn, request.subject, paths)
+        case "summary":
+            summary = await asked_in_words(turn, request.subject, paths)
+            if summary is None:
+                return None
+            return summary.text, "sure" if find(summary.text) else "none"
+        case "review":
+            return plain(REVIEW_ADVICE), "none"
         case "compare":
             return await _comparison(turn, request.subject, paths)
 

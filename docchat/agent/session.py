@@ -82,7 +82,7 @@ class Session:
         self.kept = kept
         """What one command leaves for another: the last "table" and the last "run"."""
         self._waiting: list[Change] = []
-        self._open_file = ""
+        self.open_file = ""
 
     # The provider and the user's choices
 
@@ -180,8 +180,8 @@ class Session:
 
     def note_open_file(self, path: str) -> None:
         """Tell the model which file the user has opened."""
-        if path != self._open_file:
-            self._open_file = path
+        if path != self.open_file:
+            self.open_file = path
             self.change_context(lambda history: history.note_open_file(path))
 
     def note_saved_file(self, path: str) -> None:

@@ -5,7 +5,11 @@ from typing import Literal, NamedTuple
 
 from docchat.search.language.english import DOCUMENT_NOUNS
 
-RequestKind = Literal["help", "overview", "files", "definition", "compare", "needs_model"]
+RequestKind = Literal["help", "overview", "files", "definition", "compare", "summary", "review", "needs_model"]
+REVIEW_ADVICE = (
+    "For a table with a row for every file, use /review with a bar between the questions, "
+    "as in: /review *.pdf Who are the parties? | Which law governs?"
+)
 _POLITE = r"(?:(?:please|ok|okay|so|hey|hi|(?:can|could|would) you(?: please)?)[, ]+)*"
 _HERE = r"(?:folder|directory|project|repo|repository|code ?base|code|package|library|files|documents|docs|stuff)"
 _THIS = rf"(?:(?:this|these|the|my|our|that)(?: {_HERE})|this|it|here|all this)"
@@ -17,6 +21,9 @@ _SUBJECT = r"(?P<subject>.+?)"
 _DIFFERENCES = r"(?:differences?|different|changes|diff)"
 _OF_WHAT = r"(?: (?P<subject>.+))?"
 _WHAT_IS, _WHERE_IS = r"what(?:'?s| is| are)", r"where(?:'?s| is| are)"
+_SUMMARY = r"(?:(?:an?|the) )?(?:(?:short|brief|quick|executive|full) )?(?:summary|synopsis|gist|tl;? ?dr)"
+_GIVE = r"(?:(?:give|show|get|write|make|build|create|produce|prepare|provide)(?: me| us)?|i(?: need| want|'d like))"
+_TABLE = r"(?:table|grid|matrix|spreadsheet)"
 _FORMS: list[tuple[RequestKind, str]] = [
     ("help", r"what (?:can|do) you do|what can i (?:ask|do)(?: you| here)?|(?:who|what) are you|help(?: me)?"),
     ("help", r"how (?:do|can) i use (?:this(?: app| tool)?|you|docchat)|how do you work|what is docchat"),
@@ -34,6 +41,11 @@ _FORMS: list[tuple[RequestKind, str]] = [
     ("compare", rf"(?:compare|diff|redline|(?:what|{_WHAT_IS}|what has|has anything) (?:been )?changed){_OF_WHAT}"),
     ("compare", rf"(?:{_WHAT_IS}|show(?: me)?|list|are there)?(?: all| any)?(?: the)? ?{_DIFFERENCES}{_OF_WHAT}"),
     ("compare", r"how (?:do|does|is|are) (?P<subject>.*\b(?:differ|different|compare)\b.*)"),
+    ("summary", rf"(?:briefly |quickly )?(?:summari[sz]e|sum up|sum (?:it|this) up){_OF_WHAT}"),
+    ("summary", rf"(?:(?:{_GIVE}|{_WHAT_IS}|(?:can|could) i (?:have|get)) )?{_SUMMARY}:?(?: of| for| on)?{_OF_WHAT}"),
+    ("summary", rf"(?:(?:{_GIVE}|{_WHAT_IS}) )?(?:the )?(?:key|main) (?:points|takeaways)(?: of| in| from)?{_OF_WHAT}"),
+    ("review", rf"(?:{_GIVE} )?an? (?:\w+ )?{_TABLE}\b.*\b(?:each|every|all|across)(?: \w+){{0,3}} {_FILES}\b.*"),
+    ("review", rf"(?:for|from|across|in) (?:each|every|all)(?: \w+){{0,3}} {_FILES}\b.*\ban? {_TABLE}\b.*"),
     ("needs_model", r"(?P<subject>write|draft|translate|rewrite|rephrase|compose|refactor|proofread|explain) .+"),
 ]
 _PATTERNS = [(kind, re.compile(rf"(?is){_POLITE}(?:{form})")) for kind, form in _FORMS]

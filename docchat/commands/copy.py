@@ -48,15 +48,31 @@ def _rows_ending(events: Sequence[Event]) -> list[Sequence[str]]:
     """Gather the cells of the last table that came a row at a time.
 
     >>> _rows_ending([Output("", "heading", cells=("old",)), Output("", "heading", cells=("new",))])
-    [('new',)]
+    [['new']]
     """
     rows: list[Sequence[str]] = []
     for event in events:
         if isinstance(event, Output) and event.style == "heading":
             rows = []
         if isinstance(event, Output) and event.cells:
-            rows.append(event.cells)
+            rows.append(_with_doubts(event))
     return rows
+
+
+def _with_doubts(row: Output) -> Sequence[str]:
+    """Give a row's cells, with a word on each unsure answer of /review. A row of /each has that in its last cell.
+
+    >>> from docchat.events import CellAnswer
+    >>> _with_doubts(Output("", "row", cells=("a.md", "Ohio"), answers=(CellAnswer("answered", match="unsure"),)))
+    ['a.md', 'Ohio (unsure)']
+    """
+    if len(row.answers) != len(row.cells) - 1:
+        return row.cells
+    cells = list(row.cells)
+    for column, answer in enumerate(row.answers, 1):
+        if answer.match == "unsure":
+            cells[column] += " (unsure)"
+    return cells
 
 
 def _is_query_result(before: Sequence[Event]) -> bool:

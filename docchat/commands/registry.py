@@ -16,6 +16,7 @@ from docchat.utils.slash import is_command, split_command
 NAMES = (
     "each",
     "review",
+    "summarise",
     "open",
     "run",
     "diagnose",
@@ -35,6 +36,7 @@ NAMES = (
     "quit",
 )
 ALL_NAMES = (*tools.NAMES, *NAMES)
+OTHER_SPELLINGS = {"summarize": "summarise"}
 
 
 @cache
@@ -82,6 +84,7 @@ def command_in(text: str) -> Command | None:
     if not is_command(text):
         return None
     name = split_command(text)[0] or "help"
+    name = OTHER_SPELLINGS.get(name, name)
     return command_named(name) if name in ALL_NAMES else None
 
 

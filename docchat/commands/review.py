@@ -20,6 +20,10 @@ WIDEST_QUESTION = 40
 USAGE = "Usage: /review GLOB question | question, as in /review *.pdf Who are the parties? | Which law governs?"
 # Questions may also be typed one to a line, or parted by the bar of a Chinese or Japanese keyboard.
 _BETWEEN_QUESTIONS = re.compile(r"[|｜\n]")
+# A contract's name for a party or a date, as in (the "Company"), only makes a cell longer.
+_DEFINED_TERM = re.compile(
+    r' \((?:(?:the|this|an?|each|hereinafter|collectively|together)\b[^()]{0,40})?["“][^()]+["”]\)'
+)
 
 
 async def review(turn: Turn, rest: str) -> None:
@@ -47,10 +51,12 @@ def _shortened(cell: AnswerCell) -> AnswerCell:
 
     >>> _shortened(AnswerCell("The launch is on 4 March.", words="4 March")).answer
     '4 March'
+    >>> _shortened(AnswerCell('Between Tarn (the "Company") and Ada ("Executive").')).answer
+    'Between Tarn and Ada.'
     """
     if cell.answer is None:
         return cell
-    return replace(cell, answer=one_line(cell.words or cell.answer, LONGEST_CELL))
+    return replace(cell, answer=one_line(cell.words or _DEFINED_TERM.sub("", cell.answer).strip(" ,"), LONGEST_CELL))
 
 
 class ReviewTable(FileTable):
