@@ -27,8 +27,9 @@ def last_clipping(session: Session) -> Clipping | None:
 
     >>> _ = chat.send_message("/table sales.csv select region from t"); last_clipping(chat.session)
     Clipping(kind='table', text='region\nNorth\nSouth')
+    >>> chat = groq('Maria [notes.md:3 "Maria owns"]')
     >>> _ = chat.send_message("/each notes.md Who owns the budget?"); last_clipping(chat.session).text
-    'file\tanswer\tsource\nnotes.md\tMaria owns the budget.\t✓ line 3'
+    'file\tanswer\tsource\nnotes.md\tMaria\t✓ line 3'
     """
     events = list(session.transcript)
     while events:

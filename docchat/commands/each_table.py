@@ -27,10 +27,11 @@ Files = dict[str, Entry | str]
 class FileTable(ABC):
     """The rows so far. Each is shown as it comes, and at the end they are kept. A subclass lays them out.
 
+    >>> chat = groq('Maria [notes.md:3 "Maria owns the budget."]')
     >>> [event.cells for event in events(chat, "/each notes.md Who owns the budget?") if hasattr(event, "cells")]
-    [('file', 'answer', 'source'), ('notes.md', 'Maria owns the budget.', '✓ line 3')]
+    [('file', 'answer', 'source'), ('notes.md', 'Maria', '✓ line 3')]
     >>> chat.session.kept["table"][1]
-    ['notes.md', 'Maria owns the budget.', 'notes.md:3', 'Maria owns the budget.', 'verified', None]
+    ['notes.md', 'Maria', 'notes.md:3', 'Maria owns the budget.', 'verified', None]
     """
 
     def __init__(self, turn: Turn, paths: Sequence[str], questions: Sequence[str]) -> None:

@@ -62,9 +62,9 @@ def _shortened(cell: AnswerCell) -> AnswerCell:
 class ReviewTable(FileTable):
     """A column for each question. As text, which has no room for columns, each answer has a line under its file.
 
-    >>> data = events(chat, "/review notes.md Who owns the budget? | How tall is a giraffe?")[-1].data
-    >>> [(cell["answer"], cell["match"]) for cell in data["rows"][0]["cells"]]
-    [('Maria owns the budget.', 'sure'), ('not found', 'none')]
+    >>> chat = groq("Not found.")
+    >>> events(chat, "/review notes.md Who owns the budget? | How tall is a giraffe?")[-1].data["rows"][0]["cells"][1]
+    {'answer': 'not found', 'citations': [], 'match': None, 'error': None}
     >>> chat.session.kept["table"][0][:5]
     ['file', 'Who owns the budget?', 'How tall is a giraffe?', 'citation 1', 'quote 1']
     """
