@@ -12,7 +12,7 @@ from docchat.workspace.walk import has_file_ending
 if TYPE_CHECKING:
     from docchat.documents import Library
     from docchat.search import Index
-    from docchat.tables import Tables
+    from docchat.tables.service import Tables
 
 Service = TypeVar("Service")
 TIDYING_SECONDS = 0.2
@@ -51,13 +51,13 @@ class Folder:
     @property
     def tables(self) -> "Tables":
         """The files' tables."""
-        from docchat.tables import Tables
+        from docchat.tables.service import Tables
 
         return self._service("tables", lambda: Tables(self.library))
 
     def has_tables(self) -> bool:
         """Tell whether any file is of a kind that holds tables. Only a yes is remembered, since one may be added."""
-        from docchat.tables import TABLE_SUFFIXES
+        from docchat.tables.records import TABLE_SUFFIXES
 
         self._has_tables = self._has_tables or has_file_ending(self.workspace, tuple(TABLE_SUFFIXES))
         return self._has_tables

@@ -10,10 +10,11 @@ from pathlib import Path
 import pytest
 
 from docchat.errors import Cancelled, DocchatError
-from docchat.tables import Tables, process, service
+from docchat.tables import process, service
 from docchat.tables.database import Database
 from docchat.tables.load import loader
 from docchat.tables.records import TableFile, TableRequest
+from docchat.tables.service import Tables
 from docchat.tools.context import ACTIVE, Context
 from docchat.tools.table import table
 from docchat.utils.job import Job
