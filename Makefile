@@ -49,7 +49,7 @@ layers: .venv/test.stamp
 
 # The targets below are slow or need system packages, so CI leaves them out.
 bench: .venv/test.stamp
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(PDFS)
 
 check-llama: .venv/test.stamp
 	$(BIN)/python -m checks.llama $(if $(GGUF),--tools "$(GGUF)") $(if $(SMALL),--small "$(SMALL)" --desks "$(DESKS)")
