@@ -65,7 +65,8 @@ def test_a_command_loads_nothing_heavy(folder):
     """`python -m docchat` is the same program."""
     _, out, err = chat("/ls src", program=(sys.executable, "-X", "importtime", "-m", "docchat"))
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in err.splitlines()}
-    assert out == "cart.py\n" and imported.isdisjoint({"textual", "groq", "httpx", "rich", "sqlite3", "PIL", "regex"})
+    heavy = {"textual", "groq", "httpx", "rich", "sqlite3", "PIL", "regex", "msgpack"}
+    assert out == "cart.py\n" and imported.isdisjoint(heavy)
 
 
 def test_outside_text_stays_text_in_line_mode(folder, keyed, fake):
@@ -78,6 +79,7 @@ def test_outside_text_stays_text_in_line_mode(folder, keyed, fake):
 
 def test_a_closed_pipe_is_quiet(folder):
     """As when the output goes to `head`."""
+    Path("later.md").write_text(Path("notes.md").read_text().replace("six", "seven"))
     Path("long.log").write_text("all is well\n" * 200_000)
     done = subprocess.run(["sh", "-c", '"$0" "/cat long.log" | head -1', CHAT], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("all is well\n", "")
@@ -143,6 +145,7 @@ async def test_the_official_mcp_client_lists_and_calls_every_tool(folder):
         "grep": ({"pattern": "ninety"}, "Acme MSA.txt"),
         "search": ({"query": "budget"}, "Maria"),
         "table": ({"path": "sales.csv", "sql": "select sum(cost) from t"}, "14.75"),
+        "compare": ({"old": "notes.md", "new": "later.md"}, "seven"),
         "calculate": ({"expression": "6*7"}, "42"),
         "check_quote": ({"path": "notes.md", "quote": "Maria owns"}, "verified: notes.md:3"),
     }

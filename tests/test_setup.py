@@ -206,7 +206,7 @@ def test_from_an_empty_home_to_a_written_answer_without_leaving_the_app(folder, 
         terminal.send(f"\x1b[200~{KEY}\x1b[201~")
         terminal.wait_for("•" * len(KEY))
         terminal.send("enter")
-        terminal.wait_for("called a tool")
+        terminal.wait_for("gpt-oss-120b answered")
         terminal.send("Hi", "enter")
         terminal.wait_for("Hello.")
         assert KEY.encode() not in terminal.raw

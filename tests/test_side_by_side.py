@@ -152,7 +152,10 @@ async def test_a_complete_mention_is_sent_and_a_double_click_reads_once(chat):
         await ui.until(lambda: ui.panes.prompt.suggestions.display)
         await ui.press("enter")
         await ui.until("❯ Who owns the budget in @notes.md")
+        await ui.until(lambda: not ui.app.turns.is_busy)  # The answer would move what is about to be looked for.
+        ui.app.CLICK_CHAIN_TIME_THRESHOLD = 60  # On a busy machine, the two clicks may be far apart.
         for name, then in (("  sales.csv", "North   10.50"), ("▸ src", "cart.py")):
+            await ui.until(name)
             point = ui.find(name)
             ui.post_click(*point)
             ui.post_click(*point)
