@@ -1,6 +1,7 @@
 """The examples in the README and the docs still hold, and their links lead somewhere."""
 
 import doctest
+import io
 import re
 import shlex
 from pathlib import Path
@@ -17,18 +18,25 @@ EXAMPLES = [
     for page in PAGES
     for example in re.findall(r"(?s)```console\n\$ chat (.*?)\n(.*?)```", page.read_text("utf-8"))
 ]
+TYPED_LINE = re.compile(r"(?m)^chat> (.*\n)")
 
 
-@pytest.mark.parametrize("arguments, output", EXAMPLES, ids=[arguments for arguments, _ in EXAMPLES])
-def test_a_console_example(arguments, output, capsys):
-    """It is run from an empty folder, so that a key in the checkout's .env is never used."""
+def run(arguments):
+    """Run chat on the samples from an empty folder, so that a key in the checkout's .env is never used."""
+    return main(shlex.split(arguments.replace("test_projects", shlex.quote(str(ROOT / "test_projects")))))
+
+
+@pytest.mark.parametrize("arguments, shown", EXAMPLES, ids=[arguments for arguments, _ in EXAMPLES])
+def test_a_console_example(arguments, shown, capsys, monkeypatch):
+    """The lines after a prompt are typed, and the rest is what must be printed."""
     if "/run" in arguments and (problem := sandbox.why_unconfined()):
         pytest.skip(problem)
-    assert main(shlex.split(arguments.replace("test_projects", shlex.quote(str(ROOT / "test_projects"))))) == 0
-    assert capsys.readouterr().out == output
+    monkeypatch.setattr("sys.stdin", io.StringIO("".join(TYPED_LINE.findall(shown))))
+    assert run(arguments) == 0
+    assert capsys.readouterr().out == TYPED_LINE.sub("", shown)
 
 
-def test_the_readme_has_an_example_for_every_sample_project():
+def test_every_sample_project_has_an_example():
     """So a new project cannot be left out."""
     named = {re.search(r"test_projects/(\w+)", arguments)[1] for arguments, _ in EXAMPLES}
     assert named == {path.name for path in (ROOT / "test_projects").iterdir() if path.is_dir()}
