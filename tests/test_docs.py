@@ -10,8 +10,10 @@ import pytest
 
 from docchat import sandbox
 from docchat.cli import main
+from docchat.commands.registry import ALL_NAMES
 
 ROOT = Path(__file__).parent.parent
+README = (ROOT / "README.md").read_text("utf-8")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = [
     example
@@ -36,9 +38,31 @@ def test_a_console_example(arguments, shown, capsys, monkeypatch):
     assert capsys.readouterr().out == TYPED_LINE.sub("", shown)
 
 
-def test_every_sample_project_has_an_example():
+def test_the_written_answer_in_the_readme(fake, capsys):
+    """A scripted model makes the calls and writes the reply that are shown; the rest is docchat's."""
+    arguments, shown = re.search(r"(?s)```text\n\$ chat (.*?)\n(.*?)```", README).groups()
+    query, expression, reply = re.match(
+        r"(?s)\[tool] /search (.*?)\n\[tool] /calculate (.*?)\n(.*?)\n\n", shown
+    ).groups()
+    fake.script(fake.call("search", query=query), fake.call("calculate", expression=expression), reply)
+    assert run(f"{arguments} --base-url {fake.url}/v1") == 0
+    assert capsys.readouterr().out == shown
+
+
+def test_the_readme_links_every_page():
+    """So that none is lost to a reader."""
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in README] == []
+
+
+def test_the_reference_names_every_command():
+    """A new one must be added to it."""
+    reference = (ROOT / "docs/commands.md").read_text("utf-8")
+    assert [name for name in ALL_NAMES if not re.search(f"`/{name}[ `]", reference)] == []
+
+
+def test_the_readme_has_an_example_for_every_sample_project():
     """So a new project cannot be left out."""
-    named = {re.search(r"test_projects/(\w+)", arguments)[1] for arguments, _ in EXAMPLES}
+    named = set(re.findall(r"\$ chat -C test_projects/(\w+)", README))
     assert named == {path.name for path in (ROOT / "test_projects").iterdir() if path.is_dir()}
 
 
