@@ -52,7 +52,7 @@ bench: .venv/test.stamp
 	$(BIN)/python -m benchmarks $(PDFS)
 
 check-llama: .venv/test.stamp
-	$(BIN)/python -m checks.llama $(if $(GGUF),--tools "$(GGUF)") $(if $(SMALL),--small "$(SMALL)" --desks "$(DESKS)")
+	$(BIN)/python -m checks.llama --tools "$(GGUF)" --small "$(SMALL)" --ollama "$(OLLAMA)" --desks "$(DESKS)"
 
 check-voice: .venv/test.stamp
 	sh checks/install_audio.sh

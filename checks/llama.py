@@ -2,6 +2,7 @@
 
 make check-llama GGUF=model.gguf runs setup, streaming, a tool call and a context overflow. Any small chat model that
 can call tools does. SMALL=model.gguf DESKS=folder, with or without GGUF, asks ten questions with tools turned off.
+OLLAMA=model in place of SMALL asks them of a running Ollama's model that has no tools.
 DESKS holds the folders contracts, papers and reports, each with a .jsonl of {"question", "pattern"} beside it.
 """
 
@@ -29,7 +30,8 @@ from docchat.events import Event, Text
 from docchat.setup.choices import local_names
 from docchat.setup.dialog import Alternative
 
-CONTEXT = 4096
+# A small context keeps the prompts short, and so the wait on a CPU.
+CONTEXT = 2048
 # Without its Jinja templates, the server refuses tools.
 WITH_TOOLS, WITHOUT_TOOLS = ["--jinja"], ["--no-jinja", "--chat-template", "chatml"]
 # Each folder's first questions, which have follow-ups, and its last, which it cannot answer.
@@ -142,11 +144,11 @@ async def prepare(chat: Chat) -> None:
     await chat.session.provider.close()
 
 
-def check_without_tools(url: str, desks: Path) -> Iterator[tuple[str, bool]]:
+def check_without_tools(desks: Path, **server: str) -> Iterator[tuple[str, bool]]:
     """Ask the questions. A small model may be wrong, but it may not earn a tick for that, and nothing may fail."""
     for desk, numbers in QUESTIONS.items():
         rows = [json.loads(line) for line in (desks / f"{desk}.jsonl").read_text("utf-8").splitlines()]
-        chat = Chat(root=desks / desk, provider="llamacpp", base_url=url)
+        chat = Chat(root=desks / desk, **server)
         for number in numbers:
             question, pattern = rows[number]["question"], rows[number]["pattern"]
             ended = turn(chat, question, ANSWER_TOKENS)[-1]
@@ -172,7 +174,9 @@ def results(options: argparse.Namespace, scratch: str) -> Iterator[tuple[str, bo
     os.environ.update({f"XDG_{kind}_HOME": f"{scratch}/{kind}" for kind in ("CONFIG", "DATA")})
     if options.small:
         with llama_server(options.small, WITHOUT_TOOLS) as url:
-            yield from check_without_tools(url, options.desks)
+            yield from check_without_tools(options.desks, provider="llamacpp", base_url=url)
+    if options.ollama:
+        yield from check_without_tools(options.desks, provider="ollama", model=options.ollama)
     if options.tools:
         os.environ["XDG_CACHE_HOME"] = f"{scratch}/CACHE"
         root = Path(scratch, "fruit")
@@ -187,11 +191,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--tools")
     parser.add_argument("--small")
-    parser.add_argument("--desks", type=Path, default=Path())
+    parser.add_argument("--ollama")
+    parser.add_argument("--desks", type=Path, default="")
     options = parser.parse_args()
-    if not (options.tools or options.small) or not shutil.which("llama-server"):
+    needs_llama = options.tools or options.small
+    if not (needs_llama or options.ollama) or (needs_llama and not shutil.which("llama-server")):
         sys.exit(__doc__)
-    if options.small and not all((options.desks / f"{desk}.jsonl").is_file() for desk in QUESTIONS):
+    if (options.small or options.ollama) and not all((options.desks / f"{desk}.jsonl").is_file() for desk in QUESTIONS):
         sys.exit(f"DESKS must hold {', '.join(f'{desk}.jsonl' for desk in QUESTIONS)}.")
     failures = 0
     with tempfile.TemporaryDirectory() as scratch:

@@ -58,7 +58,8 @@ class AgentLoop:
         self._tools = tools
         self._temperature = temperature
         folder = one_line(turn.session.folder.workspace.root.name, LONGEST_FOLDER_NAME)
-        self._system = prompts.SYSTEM.format(folder=folder, today=time.strftime("%Y-%m-%d"))
+        or_table = prompts.OR_TABLE if "table" in tools else ""
+        self._system = prompts.SYSTEM.format(folder=folder, today=time.strftime("%Y-%m-%d"), or_table=or_table)
         self._requests = 0
         self._bad_calls_in_a_row = 0
         self._times_called: Counter[str] = Counter()

@@ -109,7 +109,7 @@ def for_model(query: Query, hits: Sequence[Hit], room: int) -> str:
     ...
     Rent is due.
     ...
-    (cut from a.md:1-61)
+    (cut from lines 1-61)
     (2 more not shown)
     """
     shown = hits[: max(1, round(room / TOKENS_A_PASSAGE))]
@@ -134,7 +134,7 @@ def _entry(query: Query, hit: Hit, tokens: int, most: int) -> str:
     Item | 2021
     Rent | 40
     """
-    section, cut_from = one_line(hit.section, LONGEST_SECTION), f"(cut from {hit.place})"
+    section, cut_from = one_line(hit.section, LONGEST_SECTION), f"(cut from lines {hit.line}-{hit.end_line})"
     frame = estimate(f"[{hit.place}] {section}{_copies(hit)}\n{hit.header}\n{cut_from}\n\n")
     characters_a_token = len(hit.text) / estimate(hit.text)
     spans, shares = _matches(query, hit.text)
@@ -142,7 +142,9 @@ def _entry(query: Query, hit: Hit, tokens: int, most: int) -> str:
     size = max((tokens - frame) * characters_a_token, end - start)
     part = excerpt(query, hit, int(min(size, max(most - frame, FEWEST_TOKENS // 2) * characters_a_token)))
     has_rows = hit.header and (CELL_BREAK in part.text or CELL_BREAK not in hit.header)
-    header = [line for line in hit.header.split("\n") if has_rows and line not in part.text and line.strip("|-: ")]
+    header = [
+        line for line in hit.header.split("\n") if has_rows and line.strip() not in part.text and line.strip("|-: ")
+    ]
     lines = [f"[{part.place}] {section}".strip() + _copies(hit), *header, *part.text.split("\n")]
     whole = "\n".join(line.rstrip() for line in lines if line.strip())
     text = head(whole, most - estimate(cut_from) - 2)
