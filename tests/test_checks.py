@@ -112,6 +112,8 @@ def test_a_citation_says_that_its_text_is_from_ocr(folder, monkeypatch):
         ('It is two weeks [r.md:4 "Die Frist"] and ¥30,000 [r.md:4 "押金"].', []),
         (f"1. See Section 4.2, p. 7 and lines 3-5 of the 10-K.\n2. Unlike the S&P 500, `x = 7` in Q3 {NOTICE}", []),
         ("There are 2 rules:\n- one\n- the other", []),
+        (f"Three, all in writing: notice, payment and the yardstick {NOTICE}.", []),
+        (f"Four, all in writing: notice, payment and the yardstick {NOTICE}.", ["Four"]),
     ],
 )
 def test_figures_against_what_is_cited(report, answer, expected):

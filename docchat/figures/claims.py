@@ -48,6 +48,8 @@ _HEDGE = re.compile(
 )
 _BEFORE_A_MONTH = re.compile(r"\b(?:in|by|until|from|since|of|to|through|before|after)[\s*]+$", re.IGNORECASE)
 _BEFORE_A_KNOWN_COUNT = re.compile(r"\b(?:the|these|those|all|other|first|last|top)[\s*]+$", re.IGNORECASE)
+_LIST_AFTER = re.compile(rf"[^\d:.\n{CITED}]{{0,60}}: (?P<items>[^.\n{CITED}]+)")
+_ITEM_BREAK = re.compile(r"[,;]? (?:and|or) |[,;] ")
 # Citations after a full stop belong to the sentence that it ends.
 _SENTENCE_END = re.compile(rf"(?:[.!?][\"”’)*]*+(?=[ {CITED}])(?! [a-z\d])|[。！？])[ {CITED}]*+|\n")
 
@@ -87,6 +89,8 @@ def claims(answer: str, mentions: Sequence[Mention], names: Sequence[str] = ()) 
     for figure in _figures(text):
         sentence = bisect_right(ends, figure.start)
         before = text[max(figure.start - LOOK_BACK, 0) : figure.start]
+        if _counts_a_list(figure, text):
+            continue
         if _is_figure(figure, before, text[figure.end : figure.end + LOOK_BACK], sentence in cited):
             written = answer[figure.start : figure.end]
             if written.count("(") > written.count(")") and answer.startswith(")", figure.end):
@@ -149,6 +153,19 @@ def _is_figure(figure: Number | Date, before: str, after: str, is_cited: bool) -
     if figure.kind or value > LARGEST_COUNTING_WORD or value != int(value):
         return True
     return is_cited and value > 1 and not _BEFORE_A_KNOWN_COUNT.search(before)
+
+
+def _counts_a_list(figure: Number | Date, text: str) -> bool:
+    """Tell whether a number is the length of the list that ends its own sentence, which a reader can count.
+
+    >>> [claim.written for claim in claims("It has 3 sites: Leeds, York and Hull. It has 4 vans: red and blue.", [])]
+    ['4']
+    """
+    listed = _LIST_AFTER.match(text, figure.end)
+    if not listed or not isinstance(figure, Number) or figure.kind:
+        return False
+    items = _ITEM_BREAK.split(listed["items"])
+    return len(items) > 1 and figure.readings[0].value == len(items)
 
 
 def _hedge(before: str, figure: Number | Date) -> str:
