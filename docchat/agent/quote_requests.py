@@ -160,8 +160,6 @@ async def _files(turn: Turn, request: SpecialRequest, paths: Sequence[str]) -> S
     >>> print(chat.send_message("Which files mention Maria?"))
     1 file mentions “Maria”:
     <BLANKLINE>
-    **notes.md**
-    <BLANKLINE>
     > [notes.md:3 "Maria owns the budget."]
     """
     inquiry = Inquiry(turn.session.folder, request.subject, paths)
@@ -171,11 +169,11 @@ async def _files(turn: Turn, request: SpecialRequest, paths: Sequence[str]) -> S
     for notice in inquiry.notices:
         turn.notice(notice, "coverage")
     if not found.paths:
-        return f"{NOTHING} No file has the words “{plain(request.subject)}” together.", "none"
+        return f"{NOTHING} No file mentions “{plain(request.subject)}”.", "none"
     wordings = " or ".join(f"“{plain(wording)}”" for wording in found.wordings)
     parts = [f"{count(len(found.paths), 'file')} {'mentions' if len(found.paths) == 1 else 'mention'} {wordings}:"]
-    for path, place in found.quotes.items():
-        parts += [f"**{plain(path)}**", f"> {write(place)}"]
+    for place in found.quotes.values():
+        parts.append(f"> {write(place)}")
     parts.append("\n".join(f"- {plain(path)}" for path in found.paths[len(found.quotes) : MOST_LISTED_FILES]))
     if len(found.paths) > MOST_LISTED_FILES:
         parts.append(f"And {len(found.paths) - MOST_LISTED_FILES:,} more, which `/grep` lists.")
@@ -188,8 +186,6 @@ async def _definition(turn: Turn, name: str, paths: Sequence[str]) -> Said | Non
     """Quote the definitions of a name.
 
     >>> print(chat.send_message("where is shipping defined"))
-    **src/cart.py:1-2**
-    <BLANKLINE>
     > [src/cart.py:1-2 "def shipping(cents): return 0 if cents >= 5000 else 499"]
     """
     inquiry = Inquiry(turn.session.folder, name, paths)
@@ -202,7 +198,7 @@ async def _definition(turn: Turn, name: str, paths: Sequence[str]) -> Said | Non
         return None
     for notice in inquiry.notices:
         turn.notice(notice, "coverage")
-    return paragraphs([f"**{plain(str(place))}**\n\n> {write(place)}" for place in places]), "sure"
+    return paragraphs([f"> {write(place)}" for place in places]), "sure"
 
 
 async def computed_reply(turn: Turn, plan: SheetPlan) -> Said:

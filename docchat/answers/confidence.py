@@ -10,7 +10,7 @@ from typing import NamedTuple
 from docchat.answers.evidence import Evidence
 from docchat.answers.rows import Lookup, digits
 from docchat.events import Match
-from docchat.search.language.english import YEAR, year_of
+from docchat.search.language.english import YEAR, asks_for_a_figure, year_of
 from docchat.search.names import pattern
 from docchat.search.topic import Topic
 
@@ -163,6 +163,10 @@ def judge(topic: Topic, best_first: Sequence[Evidence]) -> Verdict:
         return Verdict("none", "No passage comes close to the question.")
     if lacking := names_lacking(topic, best):
         return Verdict("unsure", f"The best passage does not mention “{' '.join(lacking)}”.", is_about_names=True)
+    if best.lacks_kind and not best.fit and asks_for_a_figure(topic.text):
+        return Verdict(
+            "unsure", "The best passage has no figure or date of the kind asked for.", chance=best.chance / 2
+        )
     if best.chance == 1:
         return Verdict("sure", "A row's label and its column's header are what the question asks for.", chance=1)
     reason = f"The chance that the best passage holds the answer is put at {best.chance:.0%}."

@@ -9,12 +9,12 @@ from docchat.answers.rows import Lookup
 from docchat.search.language.english import OPEN_QUESTION, answer_pattern
 from docchat.search.local_models import LocalModels, Span
 from docchat.search.query import Query
-from docchat.search.ranking import Ranked, introduction
+from docchat.search.ranking import Ranked, defined_share, introduction
 from docchat.search.topic import Topic
 
 PASSAGES_READ = 5
 SENTENCES_RERANKED = 14
-# Besides, the passages of so many files' best rows are read, if they fit the question this well.
+# Besides, the passages of so many files' best rows are read, if they fit the question.
 ROWS_READ, LEAST_FIT = 2, 0.5
 # What a point of the reader's margin counts for in choosing the pieces to rerank.
 MARGIN_SHARE = 0.08
@@ -42,6 +42,8 @@ class Evidence:
     """How much of the question its passage and labels have."""
     lacks_kind: bool = False
     """It does not hold the kind of thing that is asked for, such as a date or an amount."""
+    defined: float = 0
+    """How much of the question is the name of something that it defines, if it is code."""
     relevance: float = NO_RELEVANCE
     span: Span | None = None
     lookup: Lookup | None = None
@@ -90,8 +92,11 @@ class Evidence:
 
     @property
     def fit(self) -> float:
-        """How well it matches the question as a row of a table."""
-        return self.lookup.fit if self.lookup else 0
+        """How well it matches the question as a row of a table, or by the name that it defines. A poor match is none."""
+        fit = self.defined
+        if self.lookup and self.lookup.has_measure:
+            fit = self.lookup.fit
+        return fit if fit >= LEAST_FIT else 0
 
 
 def weigh_words(queries: Sequence[Query], passage: Ranked) -> Iterator[Evidence]:
@@ -116,6 +121,8 @@ def weigh_words(queries: Sequence[Query], passage: Ranked) -> Iterator[Evidence]
             words = sum(weight / max(spread[stem], 1) ** 0.5 for stem, weight in query.weights.items() if stem in met)
             evidence.words = max(evidence.words, words)
             evidence.words_around = max(evidence.words_around, query.share(spread))
+            if hit.is_code:
+                evidence.defined = max(evidence.defined, defined_share(query, evidence.text))
             if at:
                 evidence.words_before = max(evidence.words_before, query.share(stems[at - 1] - met - labels))
         if kind:

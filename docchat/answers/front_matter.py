@@ -17,6 +17,7 @@ _PARTIES = re.compile(rf"(?i)\b(?:who|what|which)\b.*\bparties\b(?:\W*$| (?:to|i
 _SIGNED = re.compile(
     rf"(?i)\b(?:when|what date)\b.*\b{_NOUN} (?:signed|dated|made|entered into)\b|\bdate of .*{_NOUN}\W*$"
 )
+_ANOTHER_DOCUMENT = re.compile(r"(?i)\b(?:original|previous|prior|earlier|cite[sd]?)\b")
 _ABSTRACT = re.compile(r"(?im)^\W*abstract\b")
 _BYLINE = re.compile(r"(?im)^\W*(?:by|authors?|written by|prepared by)\b:? +[A-Z].*")
 _BETWEEN = re.compile(r"(?i)\b(?:between|among)\b")
@@ -32,7 +33,7 @@ def front_matter(topic: Topic) -> Place | None:
     """
     asks_authors = _AUTHORS.search(topic.text)
     wanted = _BETWEEN if _PARTIES.search(topic.text) else _DATED if _SIGNED.search(topic.text) else None
-    if not (asks_authors or wanted):
+    if not (asks_authors or wanted) or _ANOTHER_DOCUMENT.search(topic.text):
         return None
     opening = topic.corpus.openings(most_files=2)
     if len({hit.path for hit in opening}) != 1:

@@ -79,8 +79,9 @@ def definitions(corpus: Corpus, name: str) -> list[Place]:
     # A definition is a section, so its name is among the labels. That keeps it in reach when the name is very common.
     keys = corpus.keys(f"labels : {phrase(name)}", MOST_USES) + corpus.keys(phrase(name), MOST_USES)
     hits = [hit for _, hit in sorted(corpus.store.passages(set(keys)).items())]
+    written = r"[\s_]*".join(map(re.escape, name.split()))  # "digest auth" may be DigestAuth or digest_auth.
     for flags in (re.NOFLAG, re.IGNORECASE):
-        found = [(hit, place) for hit in hits for place in _definitions_in(hit, re.escape(name), flags)]
+        found = [(hit, place) for hit in hits for place in _definitions_in(hit, written, flags)]
         owned = [pair for pair in found if owner and owner.rpartition(".")[2].lower() in pair[0].labels.lower()]
         if found:
             return [place for _, place in owned or found][:MOST_DEFINITIONS]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from docchat.search.corpus import Corpus
-from docchat.search.language.english import YEAR, year_of
+from docchat.search.language.english import DOCUMENT_NOUNS, YEAR, year_of
 from docchat.search.local_models import LocalModels
 from docchat.search.topic import Topic, understand
 from docchat.search.wordings import without
@@ -21,7 +21,7 @@ _LATEST_YEAR = re.compile(r"(?i)\b(?:latest|most recent|this|last) year\b")
 _PREPOSITION = re.compile(r"(?i)(?:in|on|for|at|with|from|of)\b")
 _POINTS_BACK = re.compile(
     r"(?i)\b(?:he|she|him|his|her|they|them|their|its|those|these|(?<!is )(?<!are )there"
-    r"|(?<!\bis )it(?! (?:is|take)\b)|(?:this|that)(?=\W*$| (?:is|was|one|mean)\b)|i meant?)\b"
+    r"|(?<!\bis )it(?! (?:is|take)\b)|(?:this|that)(?=\W*$| (?:is|was|one|mean)\b)|i meant?|then(?=\W*$))\b"
 )
 
 
@@ -116,7 +116,9 @@ def _changed(last: Topic, topic: Topic, change: str, own_words: int) -> str:
         else:
             text = " ".join([*_parties(last), change, *YEAR.findall(text)])
     if (new := _parties(topic)) and not own_words:
-        text = _with_parties(text, _parties(last), " ".join(new))
+        # What the new documents never speak of was the old ones' subject.
+        gone = [name.word for name in last.names if topic.paths and not topic.corpus.count(name.match)]
+        text = _with_parties(without(text, set(gone) - set(_parties(last))), _parties(last), " ".join(new))
     elif new:
         text = without(text, set(_parties(last)) - set(new))
     return _with_year(text, change)
@@ -129,7 +131,8 @@ def _with_parties(text: str, old: list[str], new: str) -> str:
     ("Maria's salary", 'the rent for Acme')
     """
     if not old:
-        return f"{text.rstrip(' ?')} for {new}"
+        article = "the " if re.search(rf"(?i)\b(?:{DOCUMENT_NOUNS})$", new) else ""
+        return f"{text.rstrip(' ?')} for {article}{new}"
     names = "|".join(map(re.escape, old))
     return re.sub(rf"(?i)\b(?:{names})(?: (?:{names}))*\b", lambda _: new, text)
 

@@ -52,7 +52,7 @@ def quotation(topic: Topic, evidence: Evidence, others: Sequence[Evidence] = ())
             return Quotation(place, header=header, section=hit.section)
         label = ", ".join(filter(None, [lookup.row.group.rstrip(":"), lookup.label, lookup.heading, lookup.scale]))
         return Quotation(place, lookup.value, label, header, hit.section)
-    if CELL_BREAK in evidence.text:
+    if CELL_BREAK in evidence.text and not hit.is_code:
         return Quotation(hit.part(start, end), header=hit.header.partition("\n")[0].strip(), section=hit.section)
     for other in others:
         if other.passage is evidence.passage and evidence.score - other.score < NEAR_SCORE and other is not evidence:

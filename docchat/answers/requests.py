@@ -46,6 +46,7 @@ _FORMS: list[tuple[RequestKind, str]] = [
     ("summary", rf"(?:(?:{_GIVE}|{_WHAT_IS}) )?(?:the )?(?:key|main) (?:points|takeaways)(?: of| in| from)?{_OF_WHAT}"),
     ("review", rf"(?:{_GIVE} )?an? (?:\w+ )?{_TABLE}\b.*\b(?:each|every|all|across)(?: \w+){{0,3}} {_FILES}\b.*"),
     ("review", rf"(?:for|from|across|in) (?:each|every|all)(?: \w+){{0,3}} {_FILES}\b.*\ban? {_TABLE}\b.*"),
+    ("definition", rf"{_WHERE_IS} (?:the )?(?P<subject>[\w.()`]+) (?:class|function|method)"),
     ("needs_model", r"(?P<subject>write|draft|translate|rewrite|rephrase|compose|refactor|proofread|explain) .+"),
 ]
 _PATTERNS = [(kind, re.compile(rf"(?is){_POLITE}(?:{form})")) for kind, form in _FORMS]

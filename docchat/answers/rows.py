@@ -281,7 +281,7 @@ def look_up(topic: Topic, hits: Sequence[Hit]) -> list[Lookup]:
             continue
         with_all = " AND ".join(f"({term.match})" for term in matcher.needed.values())
         others = topic.corpus.store.passages(topic.corpus.keys(with_all, MOST_TABLES)).values()
-        for hit in {hit.place: hit for hit in (*hits, *others) if hit.header or CELL_BREAK in hit.text}.values():
+        for hit in {hit.place: hit for hit in (*hits, *others) if _has_table(hit)}.values():
             rows = list(rows_of(hit))
             if _are_contents(rows):
                 continue
@@ -297,6 +297,15 @@ def look_up(topic: Topic, hits: Sequence[Hit]) -> list[Lookup]:
     return sorted(
         best.values(), key=lambda each: (-each.fit, -votes[digits(each.value)], each.is_part, -len(digits(each.value)))
     )
+
+
+def _has_table(hit: Hit) -> bool:
+    """Tell whether a passage has rows. In code, a bar is an operator.
+
+    >>> [_has_table(Hit(path, None, 1, 1, "size: int | None")) for path in ("a.pdf", "a.py")]
+    [True, False]
+    """
+    return bool(hit.header or CELL_BREAK in hit.text) and not hit.is_code
 
 
 def _are_contents(rows: Sequence[Row]) -> bool:

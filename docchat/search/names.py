@@ -16,7 +16,7 @@ SAMPLED_PASSAGES, LOOK_BACK = 16, 60
 MOST_WEIGHED, LEAST_SHARE_OF_PASSAGES = 50, 0.1
 # A word is a name if the folder writes it with a capital this often.
 CAPITAL_SHARE, FEWEST_CAPITALS = 0.9, 2
-# One in a title may have more other uses, as in "the Microsoft Cloud".
+# One that is in a title may have more other uses.
 SMALL_USES_OF_A_TITLE = 0.5
 # A name is decisive if its documents hold this share of its uses, and if only a few have it in an opening alone.
 CONCENTRATION, MOST_CHOSEN_BY_OPENINGS = 0.5, 2
@@ -28,6 +28,7 @@ _PERIOD = re.compile(r"(?i)(?:fy|cy|q\d|h\d)[-/]?\d+")
 _INSIDE_A_SENTENCE = re.compile(r"\b[a-z]+,?\s(?:[\w.&]+\s){0,3}\Z")
 _IN_AN_ADDRESS = re.compile(r"^[./@]|\.\w$")
 _DEAL = re.compile(r"(?i)\b(?:agreement|amendment|contract|invoice|lease|licen[cs]e|offer|order|quote|terms)\b")
+_CAPITAL_NEXT = re.compile(r"\s+[A-Z]")
 _THE = re.compile(r"(?i)\bthe\s\Z")
 _DOCUMENT_NOUN = re.compile(rf"(?i)(?:{DOCUMENT_NOUNS})s?")
 _FILE_NAME = re.compile(r".+\.[A-Za-z]\w{1,4}")
@@ -54,6 +55,8 @@ class Name(NamedTuple):
     """Its documents are surely those that are meant, so the rest are not searched."""
     is_party: bool = False
     """Its documents go on to say "the Company" or "we", so the name is no help in finding a passage of them."""
+    is_in_a_deal: bool = False
+    """It opens a contract or the like, where every name is a party's."""
     others: frozenset[str] = frozenset()
     """Files that merely use it, and are searched all the same."""
 
@@ -95,6 +98,7 @@ def names_in(corpus: Corpus, text: str, unusual: Collection[str] = (), capitals:
     """
     tokens = list(_TOKEN.finditer(text))
     capitals = capitals and any(token[0].islower() for token in tokens)
+    last: Name | None = None
     seen: set[str] = set(STOP_WORDS["english"])
     for token in tokens[: MOST_NAMES * 4]:
         word = token[0].removesuffix(token["owner"] or "")
@@ -110,8 +114,24 @@ def names_in(corpus: Corpus, text: str, unusual: Collection[str] = (), capitals:
         starts_sentence = not text[: token.start()].strip() or text[: token.start()].rstrip()[-1] in ".?!"
         has_capital = capitals and word.istitle() and not starts_sentence
         is_typed = is_identifier or has_capital
-        if is_typed or word.lower() in unusual or (capitals and _has_capitals(corpus, word)):
-            yield _with_documents(corpus, Name(word, is_typed, corpus.count(phrase(word))))
+        # The second word of a name, such as Green, may be a common word everywhere else.
+        goes_on = last and text[: token.start()].rstrip().endswith(last.word) and _is_one_name(corpus, last, word)
+        if is_typed or goes_on or word.lower() in unusual or (capitals and _has_capitals(corpus, word)):
+            last = _with_documents(corpus, Name(word, is_typed, corpus.count(phrase(word))))
+            yield last
+
+
+def _is_one_name(corpus: Corpus, name: Name, word: str) -> bool:
+    """Tell whether a name's documents open with it and the next word, both in capitals.
+
+    >>> _ = Path("a.txt").write_text("This deal is with Tarn Green Ltd.")
+    >>> _is_one_name(corpus_of(), Name("tarn", False, 1, frozenset(["a.txt"])), "green")
+    True
+    """
+    if not 0 < len(name.paths) <= MOST_CHOSEN_BY_OPENINGS:
+        return False
+    both = re.compile(rf"(?i:{re.escape(name.word)})\s+(?=[A-Z])(?i:{re.escape(word)})\b")
+    return any(both.search(corpus.front_of(path).opening) for path in name.paths)
 
 
 def _has_capitals(corpus: Corpus, word: str) -> bool:
@@ -128,7 +148,8 @@ def _has_capitals(corpus: Corpus, word: str) -> bool:
             if use[0].islower():
                 small += not _IN_AN_ADDRESS.search(before[-1:] + hit.text[use.start() : use.end() + 2])
             elif _THE.search(before):
-                small += 1  # A contract's "the Loan" is a term, not a name.
+                # A contract's "the Loan" is a term and no name, while "the Acme Pension Plan" could be either.
+                small += not _CAPITAL_NEXT.match(hit.text, use.end())
             elif _INSIDE_A_SENTENCE.search(before):  # A sentence, heading or cell starts with a capital in any case.
                 capitals += 1
     if any(not use.islower() for hit in passages for use in finder.findall(hit.name)):
@@ -159,7 +180,7 @@ def _with_documents(corpus: Corpus, name: Name) -> Name:
     is_long = own.passages > SHORT_DOCUMENTS * len(titled or paths)
     is_a_deal = any(_DEAL.search(front.name) for front in fronts if front.path in paths)
     if not is_decisive or is_long or is_a_deal or name.is_identifier:
-        return name._replace(is_party=is_decisive)
+        return name._replace(is_party=is_decisive, is_in_a_deal=is_a_deal)
     # A short article has too few uses to prove much, so any other file that has the name is searched as well.
     return name._replace(others=frozenset(corpus.files_with(name.match)) - paths)
 

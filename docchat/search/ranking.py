@@ -25,7 +25,9 @@ DEFINED, MEANING = 0.4, 0.8
 CONTEXT, PREFERRED = 0.5, 0.2
 # What a point of the cross-encoder counts for, beside keywords and vectors.
 RERANKER = 0.06
-_DEFINITION = re.compile(r"\b(?:def|class|function|func|fn|struct|enum|interface) (\w+) ?[(:<{]")
+_DEFINITION = re.compile(
+    r"(?m)\b(?:def|class|function|func|fn|struct|enum|interface) (\w+) ?[(:<{]|^([A-Z]\w+)(?::.*)? = "
+)
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+\d*")
 # Rougher than sentences.py, and several times faster.
 _SENTENCE_END = re.compile(r"[.?!]\s(?<!\b\w..)|[。？！]|\n\n")
@@ -94,14 +96,17 @@ def keyword_score(query: Query, text: str, title: str) -> float:
 
 
 def defined_share(query: Query, text: str) -> float:
-    r"""Measure how much of a query is the whole name of something that a passage of code defines.
+    r"""Measure how much of a query is the name of something that some code defines. Other words in the name detract.
 
     >>> query = Query("load_user", lambda match: 1, 9)
-    >>> [defined_share(query, code) for code in ("function loadUser() {", "def load_user_list():", "load_user()")]
-    [1.0, 0.0, 0.0]
+    >>> [defined_share(query, code) for code in ("function loadUser() {", "LOAD_ALL_USER_ROWS = 1", "load_user()")]
+    [1.0, 0.5, 0.0]
     """
-    names = (set(query.stems(" ".join(_NAME_PART.findall(name)))) for name in _DEFINITION.findall(text))
-    return max((query.share(name) for name in names if name <= query.terms.keys()), default=0.0)
+    best = 0.0
+    for found in _DEFINITION.finditer(text):
+        if name := set(query.stems(" ".join(_NAME_PART.findall(found[1] or found[2])))):
+            best = max(best, query.share(name) * len(name & query.terms.keys()) / len(name))
+    return best
 
 
 def by_keywords_and_vectors(topic: Topic, models: LocalModels, limit: int) -> list[Ranked]:

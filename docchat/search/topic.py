@@ -50,7 +50,9 @@ class Topic:
         """The names that chose the documents. Where a title settles that, a name in an opening is only a word."""
         deciding = [name for name in self.names if name.is_decisive and name.paths & self.paths]
         titles = [name for name in deciding if name.is_title]
-        return titles if chosen_by(titles) == self.paths else deciding
+        if chosen_by(titles) == self.paths:
+            return [name for name in deciding if name.is_title or name.is_in_a_deal]
+        return deciding
 
     @cached_property
     def bare(self) -> str:

@@ -73,6 +73,15 @@ def answer_pattern(question: str) -> re.Pattern[str] | None:
     return next((re.compile(answer) for cue, answer in _KINDS if re.search(cue, question.lower())), None)
 
 
+def asks_for_a_figure(question: str) -> bool:
+    """Tell whether only a number can answer a question.
+
+    >>> asks_for_a_figure("How many shops are there?"), asks_for_a_figure("What is the fee?")
+    (True, False)
+    """
+    return bool(re.search(r"(?i)\bhow (?:many|much|long|old)\b|\b(?:what|which) (?:year|date)\b", question))
+
+
 def year_of(written: str) -> int:
     """Give the number of a year that YEAR found.
 

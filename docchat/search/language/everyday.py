@@ -15,9 +15,10 @@ perks? : benefits
 health (?:insurance|cover|care)|healthcare : medical, health
 sick days? : sick leave
 mov(?:ing|e) (?:costs?|expenses?) : relocation
-(?:stock|share) options? : options, stock
+share options? : stock options
+lay ?offs?|laid off|job cuts : reduction workforce, jobs, severance
 golden parachute|pay-?off|pay-?out|redundancy : severance
-fire[sd]?|firing|sack(?:s|ed)|let go|laid off : terminate, dismiss
+fire[sd]?|firing|sack(?:s|ed)|let go : terminate, dismiss
 (?:for )?no reason : without cause
 quits? : resign, terminate
 get out(?: of)?|(?:back|pull|walk) (?:out|away)(?: of| from)?|cancel(?:s|led|ed|ling)?|break(?= the) : terminate
@@ -51,13 +52,13 @@ cto : chief technology officer
 vp : vice president
 (?:people|staff) (?:work|are employed)|headcount|workforce|staff|workers|employees : employees, associates, people
 (?<=where )(?:.+ )?\K(?:based|located)|hq|head office|headquartered : principal executive offices, headquarters
-founded|set up|established : incorporated, founded
+founded|set up|established|(?:started|created)(?=\W*$) : incorporated, founded
 (?:go|went|gone) public|ipo : public offering, publicly held
 ticker : symbol
 (?<=who )(?:.+ )?\K(?:auditors?|audits) : LLP auditor, independent registered public accounting firm
 rivals? : competitors
 shoppers|clients|buyers : customers
-pa(?:y|id|ying) for|deal (?:price|size|value) : purchase consideration, transaction valued
+pa(?:y|id|ying) for|deal (?:price|size|value) : consideration, purchase price
 buy|bought|buying|purchased?|take ?over : acquire, acquisition
 financial year|fy : fiscal year
 sales|turnover|top line : revenue, net sales
@@ -76,7 +77,12 @@ pp ?& ?e : property and equipment
 operating cash flow : net cash operating activities, net cash from operations
 buybacks?|bought back|buy back : repurchase
 tax bill|taxes paid : income taxes
-borrowings? : debt
+borrowings : debt
+borrow(?:s|ing) from : borrower
+lend(?:s|ing) to : lender
+worldwide|globally : total, international
+learning rate : lr
+available : released
 stores?|shops? : stores, units
 hardware|gpus? : gpu
 data ?sets? : dataset, corpus
