@@ -2,7 +2,7 @@
 
 DATA holds qa/SET/{docs/,questions.jsonl}, and desks/NAME/ with desks/NAME.jsonl. The set "desks" is those questions;
 "typed" is the model-labelled ones in benchmarks/questions, on the same folders and on two installed packages.
-Every second question, with its follow-ups, is held out. All of "desks" was read while the rules were written.
+Of each qa set, every second question is held out. "typed" has a folder for each half. All of "desks" was fitted on.
 """
 
 import argparse
@@ -43,9 +43,12 @@ def folders_of(data, name):
     if name not in ("desks", "typed"):
         yield data / "qa" / name / "docs", load(data / "qa" / name / "questions.jsonl")
         return
-    for file in sorted((TYPED if name == "typed" else data / "desks").glob("*.jsonl")):
-        desk = data / "desks" / file.stem
-        yield desk if desk.exists() else Path(find_spec(file.stem).origin).parent, load(file)
+    for file in sorted(TYPED.glob("*/*.jsonl") if name == "typed" else (data / "desks").glob("*.jsonl")):
+        folder = data / "desks" / file.stem
+        if not folder.exists():
+            folder = Path(find_spec(file.stem).origin).parent
+        half = file.parent.name if name == "typed" else "fitted"
+        yield folder, [question | {"half": half} for question in load(file)]
 
 
 def has_answer(question):
@@ -128,8 +131,9 @@ def main():
             results = []
             for folder, questions in folders_of(options.data, name):
                 asked = [each for each in questions if options.half in (None, each["half"])]
-                results += ask_all(folder, asked, options)
-            report(name, results)
+                results += ask_all(folder, asked, options) if asked else []
+            if results:
+                report(name, results)
 
 
 if __name__ == "__main__":

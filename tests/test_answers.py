@@ -206,6 +206,26 @@ def test_questions_that_are_no_search_for_a_sentence(chat):
     assert first(overview) == ("README.md", "This is a small shop for kettles.") and "notes.md" in overview.text
 
 
+def test_code_is_read_as_code(ask):
+    """A constant is found by its name, a class by its words, and a bar between types makes no table."""
+    code = "MAX_URL_LENGTH = 512\n\n\nclass DigestAuth:\n    url: str | None = None\n    size: int | None = None\n"
+    write(
+        {
+            "src/net.py": code
+            + "\n\ndef check(url):\n    # Limit the URL length.\n    return len(url) < MAX_URL_LENGTH\n"
+        }
+    )
+    assert first(ask("max url length"))[1] == "MAX_URL_LENGTH = 512"
+    assert first(ask("where is digest auth implemented"))[1].startswith("class DigestAuth")
+
+
+def test_it_is_the_document_last_asked_about(chat):
+    """And the whole folder if there was none."""
+    assert "5 files" in events(chat, "what is it about?")[-1].text
+    events(chat, "Can Acme terminate?")
+    assert first(events(chat, "what is it about?")[-1])[0] == "contracts/Acme MSA.txt"
+
+
 def test_the_sample_office(new_chat):
     """A newcomer's first questions, with the local models."""
     use_models()

@@ -7,13 +7,13 @@ from dataclasses import replace
 from docchat.agent import prompts, quote_requests
 from docchat.agent.background import background_of
 from docchat.agent.check import checked
+from docchat.agent.earlier import earlier_questions
 from docchat.agent.history import History
 from docchat.agent.passage_marks import with_citations, without_citations
 from docchat.agent.passage_support import Support
 from docchat.agent.question import end_answer
 from docchat.agent.quote_mode import (
     Findings,
-    earlier_questions,
     inquire,
     question_and_paths,
     say_own_answer,

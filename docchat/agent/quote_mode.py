@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from docchat.agent import quote_requests
 from docchat.agent.answerer import NOT_FOUND, Answerer, FileAsker, FileReply
+from docchat.agent.earlier import LONGEST_QUESTION, earlier_questions
 from docchat.agent.question import close_answer
 from docchat.agent.quote_requests import Said
 from docchat.agent.trace import step, traced
@@ -13,12 +14,10 @@ from docchat.agent.turn import Turn
 from docchat.answers import reports
 from docchat.answers.evidence import Evidence
 from docchat.answers.inquiry import Answer, Inquiry
-from docchat.answers.question import MOST_EARLIER
 from docchat.answers.reply import as_markdown, paragraphs
 from docchat.answers.requests import special_request
 from docchat.answers.sheets import SheetPlan, plan_question
 from docchat.citations import write
-from docchat.conversations.exchanges import exchanges
 from docchat.events import Match, Stage, Text
 from docchat.providers.base import Reply
 from docchat.providers.messages import ContextMessage, text_of
@@ -31,7 +30,6 @@ from docchat.utils.text import one_line
 from docchat.workspace import Entry
 from docchat.workspace.mentions import split_mentions
 
-LONGEST_QUESTION = 2_000
 MOST_MENTIONS = 3
 # In a table of many files, a passage that is this unlikely to answer is only noise.
 LEAST_CHANCE_FOR_A_ROW = 0.25
@@ -205,21 +203,3 @@ async def say_own_answer(turn: Turn, text: str, match: Match, stage: Stage | Non
     """Give an answer that docchat itself wrote, with its citations checked."""
     show_whole(turn, text)
     await close_answer(turn, text, match, stage)
-
-
-def earlier_questions(turn: Turn) -> list[str]:
-    """List the conversation's questions before this turn's, saved ones included, with each @mention as a file's name.
-
-    >>> _ = chat.send_message("Who is in @notes.md?"), chat.send_message("help")
-    >>> async def work(turn):
-    ...     print(earlier_questions(turn))
-    >>> perform(chat, work)
-    ['Who is in ? notes.md']
-    """
-    questions = []
-    for exchange in exchanges(turn.session.transcript)[:-1][-MOST_EARLIER:]:
-        question, paths = split_mentions(exchange.question[:LONGEST_QUESTION], turn.session.folder.workspace)
-        request = special_request(question)
-        if not request or request.kind != "help":
-            questions.append(" ".join([question, *paths]))
-    return questions

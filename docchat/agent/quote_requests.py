@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from docchat.agent.earlier import earlier_questions
 from docchat.agent.summary import asked_in_words
 from docchat.agent.tool_calls import ToolCall, run_tool
 from docchat.agent.trace import step
@@ -132,8 +133,10 @@ async def _overview(turn: Turn, subject: str, paths: Sequence[str]) -> Said | No
     """
     folder = turn.session.folder
     if subject and not paths:
-        paths = sorted((await turn.blocking(Inquiry(folder, subject).understand)).paths)
-        if len(paths) != 1:
+        named = (await turn.blocking(Inquiry(folder, subject, earlier=earlier_questions(turn)).understand)).paths
+        if len(named) == 1:
+            paths = list(named)
+        elif subject != "it":
             return None
     path = paths[0] if paths else "."
     result = await call(turn, "outline", path=path)
@@ -154,7 +157,7 @@ async def _overview(turn: Turn, subject: str, paths: Sequence[str]) -> Said | No
     return paragraphs([f"> {write(opening)}" if opening else "", plain(top), "\n".join(items)]), "sure"
 
 
-async def _files(turn: Turn, request: SpecialRequest, paths: Sequence[str]) -> Said:
+async def _files(turn: Turn, request: SpecialRequest, paths: Sequence[str]) -> Said | None:
     """List every file that mentions something.
 
     >>> print(chat.send_message("Which files mention Maria?"))
@@ -168,6 +171,8 @@ async def _files(turn: Turn, request: SpecialRequest, paths: Sequence[str]) -> S
         detail.text = "\n".join(found.paths)
     for notice in inquiry.notices:
         turn.notice(notice, "coverage")
+    if not found.paths and request.is_loose:
+        return None  # The files may say it in other words.
     if not found.paths:
         return f"{NOTHING} No file mentions “{plain(request.subject)}”.", "none"
     wordings = " or ".join(f"“{plain(wording)}”" for wording in found.wordings)

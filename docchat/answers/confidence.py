@@ -16,6 +16,8 @@ from docchat.search.topic import Topic
 
 WHOLE = 0.99
 SURE_CHANCE = 0.5
+# The models learnt from prose, and flatter code that merely has the question's words.
+SURE_CHANCE_IN_CODE = 0.75
 # Below this chance, even the closest passage is not worth showing.
 LEAST_CHANCE = 0.04
 # The cross-encoder gives less than this to a passage that has nothing to do with the question.
@@ -170,4 +172,5 @@ def judge(topic: Topic, best_first: Sequence[Evidence]) -> Verdict:
     if best.chance == 1:
         return Verdict("sure", "A row's label and its column's header are what the question asks for.", chance=1)
     reason = f"The chance that the best passage holds the answer is put at {best.chance:.0%}."
-    return Verdict("sure" if best.chance >= SURE_CHANCE else "unsure", reason, chance=best.chance)
+    needed = SURE_CHANCE_IN_CODE if best.passage.hit.is_code else SURE_CHANCE
+    return Verdict("sure" if best.chance >= needed else "unsure", reason, chance=best.chance)

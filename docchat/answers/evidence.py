@@ -92,7 +92,7 @@ class Evidence:
 
     @property
     def fit(self) -> float:
-        """How well it matches the question as a row of a table, or by the name that it defines. A poor match is none."""
+        """How well it matches the question as a row of a table, or by a name that it defines, unless poorly."""
         fit = self.defined
         if self.lookup and self.lookup.has_measure:
             fit = self.lookup.fit

@@ -21,7 +21,7 @@ _ANOTHER_DOCUMENT = re.compile(r"(?i)\b(?:original|previous|prior|earlier|cite[s
 _ABSTRACT = re.compile(r"(?im)^\W*abstract\b")
 _BYLINE = re.compile(r"(?im)^\W*(?:by|authors?|written by|prepared by)\b:? +[A-Z].*")
 _BETWEEN = re.compile(r"(?i)\b(?:between|among)\b")
-_DATED = re.compile(r"(?is)\b(?:made|dated|entered into|effective)\b.{0,80}\b(?:19|20)\d\d\b")
+_DATED = re.compile(r"(?is)\b(?:made|dated|entered into)\b.{0,80}\b(?:19|20)\d\d\b")
 
 
 def front_matter(topic: Topic) -> Place | None:

@@ -117,7 +117,8 @@ def _changed(last: Topic, topic: Topic, change: str, own_words: int) -> str:
             text = " ".join([*_parties(last), change, *YEAR.findall(text)])
     if (new := _parties(topic)) and not own_words:
         # What the new documents never speak of was the old ones' subject.
-        gone = [name.word for name in last.names if topic.paths and not topic.corpus.count(name.match)]
+        names = [name for name in last.names if topic.paths and not last.is_reworded(name.word)]
+        gone = [name.word for name in names if not topic.corpus.count(name.match)]
         text = _with_parties(without(text, set(gone) - set(_parties(last))), _parties(last), " ".join(new))
     elif new:
         text = without(text, set(_parties(last)) - set(new))

@@ -60,9 +60,20 @@ def quotation(topic: Topic, evidence: Evidence, others: Sequence[Evidence] = ())
                 start, end = joined
                 break
     words = evidence.marked
-    if len(words) > LONGEST_SHORT_ANSWER or _YES_OR_NO.match(topic.text):
+    if len(words) > LONGEST_SHORT_ANSWER or _YES_OR_NO.match(topic.text) or _says_nothing(topic, evidence):
         words = ""
     return Quotation(hit.part(start, end), words, section=hit.section)
+
+
+def _says_nothing(topic: Topic, evidence: Evidence) -> bool:
+    """Tell whether the marked words only repeat the question or the heading, as "Governing Law" or "3.1" would.
+
+    >>> use_models(); _says_nothing(Topic("Is it Maria?", corpus_of()), evidence_for("Who owns the budget?")[0])
+    True
+    """
+    query = topic.queries[0]
+    known = query.stems(f"{topic.for_models} {evidence.passage.hit.section}")
+    return set(query.stems(evidence.marked)) <= set(known)
 
 
 def _focus(topic: Topic, evidence: Evidence) -> int:

@@ -28,6 +28,7 @@ _FORMS: list[tuple[RequestKind, str]] = [
     ("help", r"what (?:can|do) you do|what can i (?:ask|do)(?: you| here)?|(?:who|what) are you|help(?: me)?"),
     ("help", r"how (?:do|can) i use (?:this(?: app| tool)?|you|docchat)|how do you work|what is docchat"),
     ("help", r"hi|hello|hey|hi there|good (?:morning|afternoon|evening)"),
+    ("overview", rf"{_WHAT_IS} (?P<subject>it) about"),
     ("overview", rf"{_WHAT_IS}(?: in)?(?: {_THIS})?(?: all)?(?: about| for)?|what does(?: {_THIS})? (?:do|contain)"),
     ("overview", r"what (?:files|documents|docs) (?:are|do [a-z]+ have)(?: (?:in )?t?here)?"),
     ("overview", rf"(?:give me an |show me an )?overview(?: of(?: {_THIS})?)?|(?:describe|tell me about)(?: {_THIS})?"),
@@ -35,6 +36,7 @@ _FORMS: list[tuple[RequestKind, str]] = [
     ("files", rf"(?:which|what)(?: of \w+)? (?:\w+ )??{_FILES} (?:{_MENTION}|(?P<loose>{_HAVE})) {_SUBJECT}"),
     ("files", rf"(?:list|show|find)(?: me| all| every| the)* {_FILES} (?:that {_MENTION}|mentioning|with) {_SUBJECT}"),
     ("files", rf"{_WHERE_IS} {_SUBJECT} mentioned"),
+    ("files", rf"which (?:of \w+ )?(?:{DOCUMENT_NOUNS}|file)s (?P<loose>){_SUBJECT}"),
     ("definition", rf"{_WHERE_IS} (?:the )?(?:{_CODE} )?{_SUBJECT}(?: {_CODE})? (?:defined|declared|implemented)"),
     ("definition", rf"(?:find |show (?:me )?|{_WHAT_IS} )?(?:the )?definition of (?:{_CODE} )?{_SUBJECT}"),
     ("definition", rf"(?:{_WHERE_IS}|show(?: me)?|find) (?:the )?(?:class|function|method) (?P<subject>[\w.()`]+)"),
@@ -76,5 +78,5 @@ def special_request(question: str) -> SpecialRequest | None:
     for kind, pattern in _PATTERNS:
         if found := pattern.fullmatch(text):
             parts = found.groupdict()
-            return SpecialRequest(kind, (parts.get("subject") or "").strip("\"'“”`"), bool(parts.get("loose")))
+            return SpecialRequest(kind, (parts.get("subject") or "").strip("\"'“”`"), parts.get("loose") is not None)
     return None

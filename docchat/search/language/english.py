@@ -49,7 +49,7 @@ _COUNT = (
 )
 _SPAN = r"second|minute|hour|day|week|month|quarter|year|decade|centur"
 _MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
-NAME = r"(?<=[\w,] )[A-Z][a-z]+"
+_NAME = r"\b(?!(?:An?|All|Any|Each|He|If|In|It|No|On|Our|She|Such|The|There|These|They|This|We|You)\b)[A-Z][a-z]+"
 _KINDS = (
     (r"how long|\b(period|duration)\b", rf"(?i)\b(?:{_COUNT}|an?)\b\W+(?:\w+\W+){{0,2}}(?:{_SPAN})"),
     (
@@ -60,7 +60,7 @@ _KINDS = (
         r"^\W*when\b|\b(what|which) (year|date|day|month|decade|century|time)\b|\bdeadline\b",
         rf"\b(?:\d{{3,4}}s?|\d+(?:st|nd|rd|th|[ap]m|:\d\d)|{_MONTH}|[A-Z][a-z]+day|(?:{_COUNT}) (?:{_SPAN})\w*)\b",
     ),
-    (r"\b(who|whom|whose|where)\b", NAME),
+    (r"\b(who|whom|whose|where)\b", _NAME),
 )
 
 

@@ -28,6 +28,7 @@ starts?|kicks? in : commence, effective date, begin
 (?<=when )(?:.+ )?\Ksigned : dated, entered into, executed
 auto-?renews?|rolls? over : renew
 (?<=law )(?:applies|apply)|applicable law|jurisdiction : governed
+disputes? (?:be )?(?:heard|settled|resolved)|(?<=which )courts?|venue : jurisdiction, arbitration
 sue|lawsuits?|court cases? : litigation, legal proceedings, arbitration
 non-? ?competes? : compete, competition
 poach(?:ing)?|non-? ?solicit : solicit

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 WRAPPED_WIDTH = 45
+SPACES_A_CELL = 3
 _END = re.compile(r"""[.!?]["'”’)\]]*(?=\s)|[。！？；]["”’」）]*|\n""")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[^\W\d]|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|No|Nr|Art|Sec|Fig|Vol|Rev|Gen|vs|ca|cf|al|approx|bzw"
@@ -12,6 +13,8 @@ _ABBREVIATION = re.compile(
     re.MULTILINE,
 )
 _ITEM = re.compile(r"\s*(?:$|[-*•|#>]+\s|\(?\w{1,2}[.)]\s|\d+(?:\.\d+)+\s)")
+# A middle initial at the start of a line, which is no list's mark.
+_SPLIT_NAME = re.compile(r"\b[A-Z][A-Za-z]+\n[A-Z]\. [A-Z]")
 _OPEN_WORDS = frozenset("a an the of to and or in on by for with at is are".split())
 _HEADING = re.compile(
     r"#{2,6} .*|# [^a-z].{0,60}(?<!\.)|.{1,120}[?？]|(?:def|class) [^.]*:"
@@ -36,10 +39,13 @@ def wraps(before: str, after: str, width: int) -> bool:
         return False
     if before.startswith("#"):
         return after.lstrip().startswith("# ") and after.lstrip("# ")[:1].islower()
+    if len(before) >= WRAPPED_WIDTH and _SPLIT_NAME.search(f"{before}\n{after.lstrip()}"):
+        return True
     if _ITEM.match(after) or _CODE.match(after) or _CODE.match(before) and before[-1] not in ",(":
         return False
-    if "," in before[:-1] and before.count(",") == after.count(",") and ", " not in before:
-        return False
+    commas = before[:-1].count(",")
+    if commas and commas == after.count(",") and ", " not in before and before.count(" ") <= SPACES_A_CELL * commas:
+        return False  # They are two rows of a CSV file.
     if before[-1] in ",(-" or before.rpartition(" ")[2] in _OPEN_WORDS:
         return True
     if after.lstrip()[:1].islower():
