@@ -1,6 +1,10 @@
-"""Record docs/demo.gif from the real app, in quote mode on the sample office: python -m scripts.record_demo."""
+"""Record docs/demo.gif from the real app, in quote mode on the sample office: python -m scripts.record_demo.
+
+It uses your own cache folder, for the local models, and downloads any that are missing.
+"""
 
 import os
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -11,6 +15,9 @@ from scripts.painting import paint
 from tests.terminal import CHAT, Terminal
 
 ROOT = Path(__file__).parent.parent
+OFFICE = str(ROOT / "test_projects/office")
+# From 120 columns on, a source opens beside the chat.
+SIZE = (124, 32)
 
 
 class Recording:
@@ -49,26 +56,41 @@ class Recording:
         first.save(path, save_all=True, append_images=rest, duration=self.durations, loop=0)
 
 
+def play(recording):
+    """Ask, open the source, follow up, review every contract, and sum the spreadsheet."""
+    terminal = recording.terminal
+    terminal.click("contracts")
+    terminal.wait_for("Acme MSA.pdf")
+    terminal.click("Ask a question")
+    recording.hold(2, "Acme MSA.pdf")
+    recording.ask("What is the notice period in the Acme agreement?")
+    recording.hold(3, "[1✓]")
+    terminal.send("ctrl+o")
+    recording.hold(2.5, "page 3 of 3")
+    recording.ask("what about Cobalt?")
+    recording.hold(3, "page 2 of 2")
+    terminal.send("escape")
+    recording.hold(0.6, "Trace")
+    recording.ask("/review contracts/* What is the notice period? | What is the fee?")
+    recording.hold(2, "$9,600")
+    terminal.send("ctrl+o")
+    recording.hold(4, "$9,600")
+    terminal.send("escape")
+    recording.hold(0.6, "Trace")
+    recording.ask("How much did we spend by category?")
+    recording.hold(4, "Premises")
+    terminal.send("ctrl+q")
+    terminal.exit_status()
+
+
 def main():
-    """Ask, open the citation, put a question to every contract, and query the spreadsheet."""
+    """Record with no settings or saved conversations, once the index and the models are ready."""
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update({f"XDG_{kind}_HOME": home for kind in ("CONFIG", "DATA", "CACHE")}, DOCCHAT_SEMANTIC="0")
-        with Terminal(CHAT, "--provider", "quote", str(ROOT / "test_projects/office"), size=(118, 32)) as terminal:
+        os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
+        subprocess.run([CHAT, "-C", OFFICE, "--index"], check=True)
+        with Terminal(CHAT, "--provider", "quote", OFFICE, size=SIZE) as terminal:
             recording = Recording(terminal)
-            terminal.click("contracts")
-            terminal.wait_for("Acme MSA.pdf")
-            terminal.click("Ask a question")
-            recording.hold(2, "Acme MSA.pdf")
-            recording.ask("What is the notice period in the Acme agreement?")
-            recording.hold(3.5, "[1✓]")
-            terminal.send("ctrl+o")
-            recording.hold(2.5, "page 3 of 3")
-            terminal.send("q")
-            recording.hold(0.6, "Trace")
-            recording.ask("/each contracts/* Which law governs it?")
-            recording.hold(4, "Washington")
-            recording.ask("/table Q3 spending.xlsx select Category, sum(Cost) as spent from t group by all order by 1")
-            recording.hold(4, "26848.50")
+            play(recording)
         recording.save(ROOT / "docs/demo.gif")
 
 
