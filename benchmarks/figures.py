@@ -15,8 +15,9 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
 from docchat.citations import check_all, write
+from docchat.citations.computed import Background
 from docchat.documents import Document
-from docchat.figures import Background, unbacked
+from docchat.figures import unbacked
 from docchat.folder import Folder
 from docchat.places import Place
 from docchat.utils.job import Job

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from docchat import citations
 from docchat.agent.tool_calls import ToolCall
+from docchat.citations.computed import Background
 from docchat.citations.grammar import COMPUTING_TOOLS
-from docchat.figures import Background, unbacked
+from docchat.figures import unbacked
 from docchat.folder import Folder
 from docchat.places import Place
 from docchat.tools.base import Argument, Result, require_safe, tool

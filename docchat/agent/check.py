@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from docchat.agent import prompts
 from docchat.citations import check_all, nearest_line
+from docchat.citations.computed import Background
 from docchat.documents import Library
 from docchat.events import Replied
-from docchat.figures import Background, unbacked
+from docchat.figures import unbacked
 from docchat.places import Citation
 from docchat.utils.job import Job
 from docchat.utils.text import one_line

@@ -7,21 +7,20 @@ from collections.abc import Sequence
 from typing import Literal
 
 from docchat.agent import prompts
-from docchat.agent.check import checked
 from docchat.agent.file_memory import Notes
 from docchat.agent.pacer import FREE_REQUESTS_A_MINUTE, Pacer
 from docchat.agent.request import require_text
 from docchat.agent.turn import Turn
 from docchat.citations import mark, write
+from docchat.citations.computed import Background
 from docchat.errors import DocchatError, explain
 from docchat.events import Progress, Replied
-from docchat.figures import Background
 from docchat.places import Place
 from docchat.providers.budget import FREE_TOKENS_A_MINUTE
 from docchat.search.passages import Hit
 from docchat.setup.dialog import Alternative
+from docchat.summaries.batches import Batch, Reading, batches, best_of, fingerprint, tokens_in
 from docchat.summaries.material import Chapter, Material
-from docchat.summaries.reading import Batch, Reading, batches, best_of, fingerprint, tokens_in
 from docchat.utils.job import Job
 from docchat.utils.text import count
 
@@ -171,6 +170,8 @@ class ModelReader:
 
     def _checked_point(self, line: str, path: str, job: Job) -> tuple[Chapter, Place, str] | None:
         """Give a point with its chapter and true place, if its quotes are in the file and bear out its figures."""
+        from docchat.agent.check import checked  # Slow to load, and quote mode never needs it.
+
         text = _BULLET.sub("", line).strip()
         result = checked(self._turn.session.folder.library, Replied(text), Background(files=[path]), job)
         cited = result.citations

@@ -124,7 +124,7 @@ def _checked_cell(folder: Folder, entry: Entry, reply: FileReply, job: Job) -> A
     """
     from docchat.agent.check import checked
     from docchat.citations import mark
-    from docchat.figures import Background
+    from docchat.citations.computed import Background
 
     if not reply.text:
         return AnswerCell(error=NO_REPLY)

@@ -1,6 +1,5 @@
 """The figure check: which numbers and dates in a model's answer no source backs."""
 
-from docchat.citations.computed import Background
 from docchat.figures.checker import unbacked
 
-__all__ = ["Background", "unbacked"]
+__all__ = ["unbacked"]

@@ -34,7 +34,7 @@ def index_files(store: Store, library: Library, entries: Sequence[Entry], job: J
     >>> store.rows("SELECT path, passages FROM files")
     [(b'notes.md', 1)]
     """
-    batch = Batch(store, job, len(entries))
+    batch = FileBatch(store, job, len(entries))
     to_extract: list[Entry] = []
     long_texts: list[StreamedText] = []
     for entry in entries:
@@ -76,11 +76,11 @@ def _without_counting(job: Job) -> Job:
     return quiet
 
 
-class Batch:
+class FileBatch:
     """Gathers files, and writes them in one transaction. A file that is already there as it is now stays put.
 
     >>> store, entry = Store(None), workspace.file("notes.md")
-    >>> batch = Batch(store, Job(), total=3)
+    >>> batch = FileBatch(store, Job(), total=3)
     >>> for outcome in (library.read(entry), library.read(entry), Unreadable("It is locked.", "password")):
     ...     batch.add(entry, outcome); batch.write()
     ...     print(store.rows("SELECT number, refusal, passages FROM files"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from docchat.documents import Library, Unreadable
 from docchat.errors import DocchatError
 from docchat.search.passages import Hit
-from docchat.summaries.parts import Division, Part, divide
+from docchat.summaries.parts import Division, Portion, divide
 from docchat.summaries.sentences import Sentence, points_for, ranked
 from docchat.utils.job import Job
 from docchat.workspace import Entry, select
@@ -27,7 +27,7 @@ class Chapter:
     """
 
     entry: Entry
-    part: Part
+    part: Portion
     sentences: Sequence[Sentence]
     wanted: int
 

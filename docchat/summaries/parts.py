@@ -23,7 +23,7 @@ OPENING = "Opening"
 _ONLY_A_NUMBER = re.compile(r"(?i)(?:part|book|volume)\s+\w+\W*")
 
 
-class Part(NamedTuple):
+class Portion(NamedTuple):
     """A main section, or in a folder's summary a whole file.
 
     >>> (part,) = divide(library.open("notes.md"), Job()).parts
@@ -55,13 +55,13 @@ class Division(NamedTuple):
 
     entry: Entry
     title: str
-    parts: Sequence[Part]
+    parts: Sequence[Portion]
     skipped: Sequence[str] = ()
     gaps: Sequence[str] = ()
 
     def as_one_part(self) -> "Division":
         """Join the parts under the file's name, for a folder's summary."""
-        return self._replace(parts=[Part(self.entry.path, [hit for part in self.parts for hit in part.hits])])
+        return self._replace(parts=[Portion(self.entry.path, [hit for part in self.parts for hit in part.hits])])
 
 
 class _Placed(NamedTuple):
@@ -111,34 +111,34 @@ def _placed_passages(document: Document) -> Iterator[_Placed]:
         yield _Placed(hit, trails[bisect_right(starts, (hit.page or 0, hit.end_line))])
 
 
-def _main_sections(placed: Sequence[_Placed], depth: int, total: int, title: str) -> Iterator[Part]:
+def _main_sections(placed: Sequence[_Placed], depth: int, total: int, title: str) -> Iterator[Portion]:
     """Group passages by their heading at one depth, and go deeper into a section that only holds others."""
     groups: dict[Section | None, list[_Placed]] = {}
     for each in placed:
         groups.setdefault(each.headings[depth] if depth < len(each.headings) else None, []).append(each)
     for heading, group in groups.items():
-        part = Part(heading.title if heading else title, [each.hit for each in group])
+        part = Portion(heading.title if heading else title, [each.hit for each in group])
         if heading and (part.size > LARGEST_SHARE * total or _ONLY_A_NUMBER.fullmatch(heading.title)):
             yield from _main_sections(group, depth + 1, total, heading.title)
         else:
             yield part
 
 
-def _stretches(hits: Sequence[Hit]) -> list[Part]:
+def _stretches(hits: Sequence[Hit]) -> list[Portion]:
     """Cut passages into runs of about the same length, named by their pages or lines."""
     length = max(PASSAGES_IN_A_STRETCH, math.ceil(len(hits) / MOST_STRETCHES))
     parts = []
     for start in range(0, len(hits), length):
         run = hits[start : start + length]
         title = f"Pages {run[0].page}-{run[-1].page}" if run[0].page else f"Lines {run[0].line}-{run[-1].end_line}"
-        parts.append(Part(title, run))
+        parts.append(Portion(title, run))
     return parts
 
 
-def _fewer(parts: Sequence[Part]) -> list[Part]:
+def _fewer(parts: Sequence[Portion]) -> list[Portion]:
     """Join neighbours until there are few enough parts to read through.
 
-    >>> [part.title for part in _fewer([Part(f"Slide {number}", []) for number in range(1, 62)])][-2:]
+    >>> [part.title for part in _fewer([Portion(f"Slide {number}", []) for number in range(1, 62)])][-2:]
     ['Slide 58 to Slide 60', 'Slide 61']
     """
     length = max(1, math.ceil(len(parts) / MOST_PARTS))
@@ -146,5 +146,5 @@ def _fewer(parts: Sequence[Part]) -> list[Part]:
     for start in range(0, len(parts), length):
         run = parts[start : start + length]
         title = run[0].title if len(run) == 1 else f"{run[0].title} to {run[-1].title}"
-        joined.append(Part(title, [hit for part in run for hit in part.hits]))
+        joined.append(Portion(title, [hit for part in run for hit in part.hits]))
     return joined

@@ -15,7 +15,7 @@ from docchat.search.language.words import words
 from docchat.search.passages import CELL_BREAK, SECTION_BREAK, Hit
 from docchat.summaries.boilerplate import is_boilerplate_sentence
 from docchat.summaries.forms import HEADLINE_ROWS, Form, headline_of, is_overview, weight_of, weight_of_section
-from docchat.summaries.parts import Part
+from docchat.summaries.parts import Portion
 from docchat.utils.job import Job
 
 FEWEST_WORDS, FEWEST_WORDS_IN_A_LINE = 6, 3
@@ -64,10 +64,10 @@ class Sentence(NamedTuple):
         return replace(self.hit.part(start, end), quote=" ".join(self.hit.text[start:end].split()))
 
 
-def points_for(part: Part, whole_size: int) -> int:
+def points_for(part: Portion, whole_size: int) -> int:
     """Say how many points a part deserves by its length, and by its share of the whole.
 
-    >>> part = Part("", [Hit("a.md", None, 1, 1, "x" * 5_000)])
+    >>> part = Portion("", [Hit("a.md", None, 1, 1, "x" * 5_000)])
     >>> points_for(part, 20_000), points_for(part, 400_000)
     (3, 1)
     """
@@ -76,7 +76,7 @@ def points_for(part: Part, whole_size: int) -> int:
     return max(points, POINTS_FOR_AN_ABSTRACT) if is_overview(part.title) else points
 
 
-def ranked(parts: Sequence[Part], job: Job) -> list[list[Sentence]]:
+def ranked(parts: Sequence[Portion], job: Job) -> list[list[Sentence]]:
     r"""List each part's sentences, the most telling first. Slides and notes have few, so there a line will do.
 
     >>> from docchat.summaries.parts import divide
@@ -94,7 +94,7 @@ def ranked(parts: Sequence[Part], job: Job) -> list[list[Sentence]]:
     return [_headline_rows(part) + _by_score(sentences, rarity) for part, sentences in zip(parts, found)]
 
 
-def _sentences(part: Part, job: Job, takes_lines: bool = False) -> Iterator[Sentence]:
+def _sentences(part: Portion, job: Job, takes_lines: bool = False) -> Iterator[Sentence]:
     """Yield a part's whole sentences, each scored by its form and its position."""
     is_first, before = True, None
     forms_met: set[Form] = set()
@@ -143,11 +143,11 @@ def _has_its_list(hit: Hit, start: int, end: int) -> bool:
     return bool(rest) and CELL_BREAK not in rest
 
 
-def _headline_rows(part: Part) -> list[Sentence]:
+def _headline_rows(part: Portion) -> list[Sentence]:
     r"""Find the rows of revenue and profit in a part's income statement, if it has one.
 
     >>> hit = Hit("a.pdf", 1, 1, 2, "Net sales | 9\nRent | 2", section="Income statement", header="Item | 2024")
-    >>> [row.place.quote for row in _headline_rows(Part("Accounts", [hit]))]
+    >>> [row.place.quote for row in _headline_rows(Portion("Accounts", [hit]))]
     ['Net sales | 9']
     """
     rows: dict[str, Sentence] = {}

@@ -10,7 +10,7 @@ from docchat.answers.sheets.facts import Rows, SheetFacts
 from docchat.answers.sheets.measure import implied_measure
 from docchat.answers.sheets.mentions import WordTally
 from docchat.answers.sheets.outcomes import Doubt, NoRows, NoSum, SheetPlan, Unclear
-from docchat.answers.sheets.query import Form, QueryWriter
+from docchat.answers.sheets.query import Phrasing, QueryWriter
 from docchat.answers.sheets.vocabulary import AskedWord, words_of
 from docchat.errors import DocchatError
 from docchat.folder import Folder
@@ -62,7 +62,7 @@ def plan_question(
     job = job or Job()
     ranked = rank_files(folder, words, paths, job)
     top = _TOP.search(question)
-    form = Form(bool(_LOOKUP.search(question)) and not _ASKS_FOR_ALL.search(question), int(top[1]) if top else 1)
+    form = Phrasing(bool(_LOOKUP.search(question)) and not _ASKS_FOR_ALL.search(question), int(top[1]) if top else 1)
     attempts: list[Attempt] = []
     for _, path in ranked[:MOST_FILES_LOADED]:
         try:
@@ -111,11 +111,11 @@ def read_facts(folder: Folder, path: str, words: Sequence[AskedWord], job: Job |
     return tables
 
 
-def _attempt(mentions: WordTally, form: Form) -> Attempt | None:
+def _attempt(mentions: WordTally, form: Phrasing) -> Attempt | None:
     """Try a question on one sheet; give None if it is plainly about something else.
 
     >>> words = words_of("most cost in winter")
-    >>> _attempt(WordTally(words, read_facts(folder, "sales.csv", words)[0]), Form()).unknown
+    >>> _attempt(WordTally(words, read_facts(folder, "sales.csv", words)[0]), Phrasing()).unknown
     1
     """
     facts, unknown = mentions.facts, mentions.unknown

@@ -13,7 +13,7 @@ from docchat.answers.sheets.terms import SqlTerm, Terms
 _ONE_AT_A_TIME = "It can be asked for one largest or smallest at a time."
 
 
-class Form(NamedTuple):
+class Phrasing(NamedTuple):
     """What a question's phrasing asks for. A lookup ("how much is…") wants one row; "top 3" wants three places.
 
     >>> from docchat.answers.sheets import plan_question
@@ -36,7 +36,7 @@ class QueryWriter:
     the row with the smallest cost
     """
 
-    def __init__(self, mentions: WordTally, form: Form) -> None:
+    def __init__(self, mentions: WordTally, form: Phrasing) -> None:
         """Choose the rows; raise Doubt if that cannot be done."""
         self._mentions, self._places = mentions, form.places
         self._rows = Selection(mentions)
