@@ -1,6 +1,7 @@
 """Fixtures for tests and doctests alike: a private home, a sample folder, and fake services."""
 
 import asyncio
+import gc
 import io
 import os
 import socket
@@ -16,6 +17,7 @@ from docchat.utils import clock
 from tests import samples, searching, systems, talking
 from tests.fake_server import KEY, FakeServer
 
+OBJECTS_A_COLLECTION = 20_000
 SAMPLE = {
     "notes.md": "# Notes\n\nThe launch is on 4 March. Maria owns the budget.\nThe office closes at six.\n",
     "sales.csv": "region,cost\nNorth,10.50\nSouth,4.25\n",
@@ -30,6 +32,12 @@ SAMPLE = {
 def pytest_collection_modifyitems(items):
     """Skip what this system cannot run."""
     systems.skip_what_cannot_run(items)
+
+
+def pytest_collection_finish():
+    """Keep the garbage collector off the modules and tests, which it would otherwise go through again and again."""
+    gc.freeze()
+    gc.set_threshold(OBJECTS_A_COLLECTION)
 
 
 @pytest.fixture(scope="session")
@@ -49,6 +57,9 @@ def private_home(tmp_path_factory, monkeypatch, dead_address):
     for name in list(os.environ):
         if name.startswith(("GROQ_", "OLLAMA_", "DOCCHAT_")) or name.endswith("_API_KEY") or name == "NO_COLOR":
             monkeypatch.delenv(name)
+    # readline hands pytest's workers a size, which the app would take over that of a test's own terminal.
+    for name in ("COLUMNS", "LINES"):
+        monkeypatch.delenv(name, raising=False)
     for name in NAMES:
         monkeypatch.setenv(f"{name.upper()}_BASE_URL", dead_address)
     monkeypatch.setenv("HOME", str(home))

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pexpect
@@ -60,7 +61,10 @@ class Terminal:
 
     def __exit__(self, *error):
         """End the program."""
-        self.child.close(force=True)
+        # pexpect gives a killed program a tenth of a second to go, which on a busy machine is too little.
+        with suppress(pexpect.ExceptionPexpect):
+            self.child.close(force=True)
+        self.child.wait()
 
     @property
     def text(self):

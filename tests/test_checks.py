@@ -7,13 +7,14 @@ import pytest
 from mcp import Client
 
 from docchat.citations import Computation, check, check_all, source_lines
+from docchat.citations.computed import Background
 from docchat.console.printer import Printer
 from docchat.conversations.markdown import as_markdown
 from docchat.conversations.records import from_record, plain, to_record
 from docchat.documents import Document
 from docchat.documents.structure import Structure
 from docchat.events import Replied, ToolFinished
-from docchat.figures import Background, unbacked
+from docchat.figures import unbacked
 from docchat.mcp_server import make_server
 from docchat.places import Place
 from docchat.utils.job import Job

@@ -79,7 +79,6 @@ def test_outside_text_stays_text_in_line_mode(folder, keyed, fake):
 
 def test_a_closed_pipe_is_quiet(folder):
     """As when the output goes to `head`."""
-    Path("later.md").write_text(Path("notes.md").read_text().replace("six", "seven"))
     Path("long.log").write_text("all is well\n" * 200_000)
     done = subprocess.run(["sh", "-c", '"$0" "/cat long.log" | head -1', CHAT], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("all is well\n", "")
@@ -149,6 +148,7 @@ async def test_the_official_mcp_client_lists_and_calls_every_tool(folder):
         "calculate": ({"expression": "6*7"}, "42"),
         "check_quote": ({"path": "notes.md", "quote": "Maria owns"}, "verified: notes.md:3"),
     }
+    Path("later.md").write_text(Path("notes.md").read_text().replace("six", "seven"))
     Path("long.log").write_text("all is well\n" * 100_000)
     async with Client(StdioServerParameters(command=CHAT, args=["--mcp"], env=dict(os.environ))) as client:
         assert [tool.name for tool in (await client.list_tools()).tools] == list(calls)

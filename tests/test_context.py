@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from docchat.agent.quote_mode import QuoteAnswerer
+from docchat.agent.quote_mode import earlier_questions
 from docchat.agent.trace import step
 from docchat.cli import open_chat, parse
 from docchat.events import Notice, Output, Replied, ToolFinished, ToolStarted
@@ -90,7 +90,7 @@ def test_quote_mode_leaves_no_calls_in_the_context_and_says_how_it_matched(chat,
 
 
 def test_quote_mode_sees_a_resumed_conversation_and_traces_its_steps(chat):
-    """The earlier answer comes with its citations and its match."""
+    """A follow-up can then build on the earlier question."""
     chat.session.start_saving()
     chat.send_message("Who owns the budget?")
     chat.close()
@@ -99,12 +99,11 @@ def test_quote_mode_sees_a_resumed_conversation_and_traces_its_steps(chat):
     async def work(turn):
         """Look back, as a step."""
         with step(turn, "Recall") as detail:
-            (earlier,) = QuoteAnswerer(turn).earlier()
-            detail.text = f"{earlier.question} {earlier.reply.citations[0].place} {earlier.reply.match}"
+            (detail.text,) = earlier_questions(turn)
 
     perform(resumed, work)
     finished = [event for event in resumed.session.transcript if isinstance(event, ToolFinished)]
-    assert finished[-1].sent == "Who owns the budget? notes.md:3 sure"
+    assert finished[-1].sent == "Who owns the budget?"
     resumed.close()
 
 

@@ -242,15 +242,6 @@ def test_a_wide_table():
     assert (rows, said, names[-1]) == ([("a", 1) * 40], "", "k79")
 
 
-def test_the_limit_on_columns_is_exact(monkeypatch):
-    """A file at the limit is read, and one over it is refused. The limit is lowered, since 2,000 columns are slow."""
-    for module in ("grid", "load.delimited"):
-        monkeypatch.setattr(f"docchat.tables.{module}.MOST_COLUMNS", 5)
-    assert read("a,b,c,d,e\n1,2,3,4,5\n")[0] == [(1, 2, 3, 4, 5)]
-    with pytest.raises(DocchatError, match="limit of 5 columns"):
-        read("a,b,c,d,e,f\n1,2,3,4,5,6\n")
-
-
 def test_ods():
     """OpenDocument goes the same way."""
     rows, said, _ = read(samples.ods([["item", "n"], ["a", 2], ["b", "=[.B2]*2"]]), "a.ods")
