@@ -1,6 +1,7 @@
 """Index: the one door to search."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from docchat.config import load_settings
@@ -118,6 +119,8 @@ class Index:
         def work(corpus: Corpus) -> Found:
             """Search one corpus."""
             topic = understand(corpus, query, models)
+            if not any(name.is_party for name in topic.names):
+                topic = replace(topic, paths=frozenset(), preferred=frozenset())  # Its title already counts.
             hits = [each.hit for each in best_passages(topic, models, limit)]
             if topic.corpus.passages < corpus.passages:
                 everywhere = best_passages(Topic(topic.text, corpus), models, limit * 2, rerank=False)

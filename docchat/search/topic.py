@@ -67,8 +67,7 @@ class Topic:
     def queries(self) -> list[Query]:
         """The keywords as they were typed, and then in the folder's formal words."""
         text = self.bare
-        if not self.preferred:  # Every passage that is left has these words, in its title or as its kind.
-            text = wordings.without(text, [name.word for name in self._subjects if name.is_title])
+        # Every passage that is left is of "the contract", so that word tells none from another.
         for name in map(re.escape, self.subjects):
             noun_beside = rf"(?i)(?<={name} )(?:{DOCUMENT_NOUNS})\b|\b(?:{DOCUMENT_NOUNS})(?= {name})"
             text = wordings.without(text, re.findall(noun_beside, self.text))
