@@ -93,6 +93,7 @@ def arguments(description):
     parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--vectors", action="store_true", help="use the semantic extra")
     parser.add_argument("--cache", help="keep the index and the model here between runs")
+    parser.add_argument("--questions", type=Path, help="word each question as this set, a translation, does")
     return parser.parse_args()
 
 
@@ -102,6 +103,11 @@ def main():
     for each in options.sets:
         with indexed(each / "docs", options.vectors, options.cache) as folder:
             library, questions = folder.library, questions_of(each)
+            if options.questions:
+                questions = [
+                    own | {"question": other["question"]}
+                    for own, other in zip(questions, questions_of(options.questions), strict=True)
+                ]
             ours = measure(library, lambda question: folder.index.search(question).hits, questions)
             print(
                 f"{each.name}, {'with vectors' if options.vectors else 'keywords'}: {ours} "

@@ -20,8 +20,8 @@ SURE_CHANCE = 0.5
 SURE_CHANCE_IN_CODE = 0.75
 # Below this chance, even the closest passage is not worth showing.
 LEAST_CHANCE = 0.04
-# The cross-encoder gives less than this to a passage that has nothing to do with the question.
-UNRELATED = -10
+# What the cross-encoder gives a passage that is at least on the topic, and one that has nothing to do with it.
+ON_THE_TOPIC, UNRELATED = -6, -10
 
 
 class Weights(NamedTuple):
@@ -161,7 +161,8 @@ def judge(topic: Topic, best_first: Sequence[Evidence]) -> Verdict:
     if not best_first:
         return Verdict("none", "No passage has the question's words.")
     best = best_first[0]
-    if best.chance < LEAST_CHANCE or (not best.words_around and best.passage_relevance < UNRELATED):
+    is_remote = best.chance < LEAST_CHANCE and best.passage_relevance < ON_THE_TOPIC
+    if is_remote or (not best.words_around and best.passage_relevance < UNRELATED):
         return Verdict("none", "No passage comes close to the question.")
     if lacking := names_lacking(topic, best):
         return Verdict("unsure", f"The best passage does not mention “{' '.join(lacking)}”.", is_about_names=True)
