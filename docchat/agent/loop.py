@@ -34,7 +34,12 @@ LONGEST_FOLDER_NAME = 60
 
 
 class ToolFailure(Exception):
-    """The model cannot or will not use its tools. If it `has_draft`, an answer has been shown that needs replacing."""
+    """The model cannot or will not use its tools. If it `has_draft`, an answer has been shown that needs replacing.
+
+    >>> say(groq(*[fake.call("rm")] * 3, "Maria does [1]."), "Who owns the budget?")
+    openai/gpt-oss-120b keeps making invalid tool calls, so docchat searches for it.
+    ...
+    """
 
     def __init__(self, what_it_does: str, has_draft: bool = False) -> None:
         """Keep words that follow the model's name."""
@@ -170,9 +175,9 @@ class AgentLoop:
         if not session.provider.may_be_small or record.has_called or has_read or is_cited:
             return False
         if record.misses:
-            from docchat.agent.passage_mode import files_surely_answer
+            from docchat.agent.passage_mode import files_may_answer
 
-            if not await files_surely_answer(self._turn):
+            if not await files_may_answer(self._turn):
                 return False
         record.misses += 1
         return record.is_poor

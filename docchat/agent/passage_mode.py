@@ -40,6 +40,7 @@ from docchat.utils.tokens import estimate, head
 MOST_PASSAGES = 5
 LEAST_PASSAGE_TOKENS = 120
 EARLIER_TOKENS = 200
+FAIR_CHANCE = 0.25
 HELP = """I answer questions about the files in this folder. I search them, and the model writes from what I find.
 
 Ask in your own words. Name a company or a file, or add `@file`, to narrow it. `/help` lists the commands."""
@@ -141,10 +142,16 @@ class PassageAnswer:
             turn.notice(f"The answer was cut off {CUT_OFF[reply.finish]}.", "warning")
 
 
-async def files_surely_answer(turn: Turn) -> bool:
-    """Tell whether quote mode would be sure of its answer to a turn's question."""
+async def files_may_answer(turn: Turn) -> bool:
+    """Tell whether quote mode finds a passage with a fair chance of answering a turn's question.
+
+    >>> chat = groq("Hello.", "Ana.", "Maria does [1].")
+    >>> chat.session.provider.may_be_small = True
+    >>> chat.send_message("Hi"), chat.send_message("Who owns the budget?")
+    ('Hello.', 'Maria does [notes.md:3 "Maria owns the budget."].')
+    """
     inquiry = Inquiry(turn.session.folder, *question_and_paths(turn), earlier_questions(turn))
-    return (await turn.blocking(inquiry.answer)).match == "sure"
+    return (await turn.blocking(inquiry.answer)).chance >= FAIR_CHANCE
 
 
 def fitting(findings: Findings, room: int) -> list[Hit]:
@@ -189,7 +196,11 @@ def numbered(passages: Sequence[Hit]) -> str:
 
 
 def _leading_up(messages: Sequence[ContextMessage]) -> list[ContextMessage]:
-    """List what the user ran, mentioned or opened for the latest question."""
+    """List what the user ran, mentioned or opened for the latest question.
+
+    >>> _leading_up([{"role": "assistant"}, {"role": "user", "again": "/ls"}, {"role": "user", "question": True}])
+    [{'role': 'user', 'again': '/ls'}]
+    """
     since = messages[current_start(messages) :]
     return list(since[: next((at for at, message in enumerate(since) if message.get("question")), 0)])
 
@@ -204,7 +215,13 @@ def _is_shown_by_the_user(message: ContextMessage) -> bool:
 
 
 def _context(messages: Sequence[ContextMessage], is_follow_up: bool) -> list[ContextMessage]:
-    """Copy what goes before the passages. Only a follow-up gets the last exchange, which would mislead otherwise."""
+    """Copy what goes before the passages. Only a follow-up gets the last exchange, which would mislead otherwise.
+
+    >>> _ = chat.send_message("When is the launch?"), chat.send_message("/ls src")
+    >>> messages = [*chat.messages, {"role": "user", "content": "Why?", "question": True}]
+    >>> [each["role"] for each in _context(messages, True)], [each["role"] for each in _context(messages, False)]
+    (['user', 'assistant', 'user'], ['user'])
+    """
     context: list[ContextMessage] = []
     earlier = messages[: current_start(messages)]
     asked = [message for message in earlier if message.get("question")]
@@ -216,7 +233,12 @@ def _context(messages: Sequence[ContextMessage], is_follow_up: bool) -> list[Con
 
 
 def _explained(citation: Citation, passages: Sequence[Hit]) -> Citation:
-    """Say why a citation of a whole passage has no quote."""
+    """Say why a citation of a whole passage has no quote.
+
+    >>> hit = Hit("a.md", None, 1, 2, "Rent is due.")
+    >>> _explained(Citation(hit.place, "unquoted"), [hit]).note
+    'no sentence in it was found to say so'
+    """
     if citation.status == "unquoted" and any(citation.place == hit.place for hit in passages):
         return replace(citation, reason=NOT_BACKED)
     return citation
