@@ -153,11 +153,9 @@ def check_without_tools(desks: Path, **server: str) -> Iterator[tuple[str, bool]
             question, pattern = rows[number]["question"], rows[number]["pattern"]
             ended = turn(chat, question, ANSWER_TOKENS)[-1]
             statuses = {citation.status for citation in ended.citations}
-            if ended.match:  # docchat wrote it, and its words are its quotes.
-                words, has_tick = ended.text, ended.match == "sure"
-            else:
-                words, has_tick = without_citations(ended.text), "verified" in statuses
-            is_right = bool(re.search(pattern, words)) if pattern else ended.match in ("none", "unsure")
+            has_tick = "verified" in statuses and ended.match != "unsure"
+            # The patterns spell figures as the files do, so the answer's quotes count as well as its words.
+            is_right = bool(re.search(pattern, ended.text)) if pattern else ended.match in ("none", "unsure")
             lines = [
                 f"{question} ({'right' if is_right else 'wrong'}, {ended.usage})",
                 ended.error or without_citations(ended.text),

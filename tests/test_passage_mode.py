@@ -52,6 +52,8 @@ def local(fake, new_chat):
         ("What is the rent?", "According to passage 1, the rent is $4,000.", "$4,000"),
         ("What is the rent?", "$4,000.\n\n【1】", "$4,000"),
         ("What is the rent?", "The rent is $4,000.", "$4,000"),
+        ("What is the rent?", "The rent is $4,000. The answer is found in Passage 1.", "$4,000"),
+        ("What is the deposit for the warehouse forklift?", "Priya Nair insures the building [1].", None),
         ("What is the rent?", "The rent is $5,000 [1].", None),
         ("What is the rent?", "The rent is $900 [1].", None),
         ("Is the deposit $4,000?", "Yes, the deposit is $4,000 [1].", None),

@@ -39,7 +39,7 @@ def with_citations(answer: str, passages: Sequence[Hit], support: Support) -> st
     code = [*blocks, *(span.span() for span in CODE_SPAN.finditer(answer))]
     marks = [mark.span() for mark in _MARK.finditer(_without(answer, [*cited, *code]))]
     prose = _without(answer, [*cited, *blocks, *marks])
-    spans = list(sentences(prose))
+    spans = [span for span in sentences(prose) if support.says_anything(prose[slice(*span)])]
     edits: dict[Span, str] = {}
     for mark in marks:
         claim = prose[slice(*_sentence_of(mark, spans, prose))]

@@ -24,7 +24,7 @@ LEAST_NEWS, LEAST_NEWS_WITH_A_FIGURE = 0.7, 0.5
 LEAST_SUBJECT = 0.5
 WORDS_DENIED = 3
 """How far a negation reaches."""
-_FILLER = "answer approximately based cannot no not passage provided per roughly stated states text total yes"
+_FILLER = "answer approximately based cannot found no not passage provided per roughly stated states text total yes"
 _OPPOSITES = (
     ("increase rise grow gain higher", "decrease decline fall drop reduce lower"),
     ("profit surplus", "loss deficit"),
@@ -65,12 +65,25 @@ class Support:
 
     def quotes(self, claim: str, hit: Hit) -> list[Place]:
         """Quote what backs a claim, or else what backs each of its clauses. With no backing the list is empty."""
+        if not self._is_about_the_question(hit):
+            return []
         if place := self._best(claim, hit):
             return [place]
         places = [self._best(clause, hit) for clause in _CLAUSE_BREAK.split(claim)]
         if not all(places):
             return []
         return list(dict.fromkeys(filter(None, places)))
+
+    def says_anything(self, sentence: str) -> bool:
+        """Tell a claim from a remark such as "The answer is found in passage 2"."""
+        return bool(self._stems(sentence))
+
+    def _is_about_the_question(self, hit: Hit) -> bool:
+        """Tell whether a passage could answer. Given none that does, a small model copies out whatever it was shown."""
+        if self.findings.answer.match == "sure":
+            return True
+        subject, words = self._asked - self._stems(hit.name), self._stems(f"{hit.section} {hit.with_header}")
+        return bool(words & self._reworded) or len(subject & words) >= len(subject) * LEAST_SUBJECT
 
     def _best(self, claim: str, hit: Hit) -> Place | None:
         """Find the quote that backs a claim with most of its words and the question's."""
