@@ -14,6 +14,7 @@ from textual.widgets.option_list import Option
 
 from docchat.documents.structure import Section
 from docchat.ui.screens.modal import Modal
+from docchat.ui.widgets.choices import Choices
 from docchat.utils.text import clean, one_line
 
 NARROWEST_LABEL, WIDEST_LABEL = 20, 76
@@ -106,7 +107,7 @@ class Picker(Modal[str]):
         self._title, self._footer, self._highlighted = title, footer, highlighted
         self._rows = list({row.value: row for row in rows}.values())
         self._filter = Input(typed, placeholder="Type to filter", compact=True, select_on_focus=False)
-        self._list = OptionList(compact=True)
+        self._list = Choices(compact=True)
         self._list.can_focus = False
 
     def compose(self) -> ComposeResult:

@@ -9,12 +9,13 @@ from textual import events
 from textual.binding import Binding
 from textual.message import Message
 from textual.strip import Strip
-from textual.widgets import OptionList, TextArea
+from textual.widgets import TextArea
 
 from docchat.commands.completion import complete
 from docchat.commands.registry import ALL_NAMES, describe
 from docchat.ui.messages import SendAsked
 from docchat.ui.paths import Paths
+from docchat.ui.widgets.choices import Choices
 from docchat.ui.work import run_latest
 from docchat.utils.text import clean, one_line
 from docchat.utils.threads import in_thread
@@ -50,7 +51,7 @@ def candidates(line: str, workspace: Workspace) -> list[Suggestion]:
     return [Suggestion(text, text[start:]) for text in complete(line, workspace)]
 
 
-class Suggestions(OptionList, can_focus=False):
+class Suggestions(Choices, can_focus=False):
     """The list of completions above the box, which keeps the keyboard."""
 
 
