@@ -152,6 +152,13 @@ async def test_the_help_and_the_panes_fit_any_size(chat):
         await ui.until("Ask a question")
 
 
+async def test_a_second_click_on_esc_closes_leaves_the_panes(chat):
+    """It reaches them once the help has gone."""
+    async with running(chat) as ui:
+        await ui.app.run_action("screen.dismiss(None)")
+        assert ui.app.screen is ui.panes
+
+
 def test_signals_restore_the_terminal_and_keep_what_was_typed(folder):
     """SIGTERM, and then the window being closed. The first start is on a file."""
     with Terminal(CHAT, "notes.md", size=(120, 30)) as terminal:

@@ -63,6 +63,9 @@ class Panes(Screen[None]):
         self._kept_with_source: set[str] = set()
         self._width = 0
 
+    async def action_dismiss(self, result: None = None) -> None:
+        """Stay. The second half of a double click on "Esc closes" arrives here, after its own screen has gone."""
+
     def compose(self) -> ComposeResult:
         """Lay the panes out."""
         yield self._tabs
