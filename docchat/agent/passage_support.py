@@ -9,6 +9,7 @@ from docchat.answers.rows import is_figure, rows_of
 from docchat.citations.matcher import has_negation
 from docchat.citations.normal_form import fold
 from docchat.documents import Library
+from docchat.documents.notation import CELL_BREAK
 from docchat.figures.cited import cited_evidence
 from docchat.figures.claims import claims
 from docchat.figures.dates import blanked
@@ -16,7 +17,7 @@ from docchat.figures.evidence import figures_in
 from docchat.figures.numbers import YEAR
 from docchat.places import Place
 from docchat.search.language.english import FRAME_WORDS
-from docchat.search.passages import CELL_BREAK, Hit
+from docchat.search.passages import Hit
 from docchat.utils.job import Job
 
 # The share that a quote must have of what a claim adds to the question. A figure that agrees is worth more than a word.

@@ -2,8 +2,9 @@
 
 import re
 
+from docchat.documents.notation import CELL_BREAK
 from docchat.search.language.sentences import is_heading, sentences
-from docchat.search.passages import CELL_BREAK, SECTION_BREAK, Hit
+from docchat.search.passages import SECTION_BREAK, Hit
 
 LONGEST_QUOTE = 700
 # A sentence that starts "It" or "They" gets the one before, if the two are no longer than this.

@@ -6,9 +6,10 @@ from itertools import islice
 
 from docchat.answers.extent import LONGEST_QUOTE, completed, pieces
 from docchat.documents import Document
+from docchat.documents.notation import CELL_BREAK
 from docchat.documents.structure import Section
 from docchat.places import Place
-from docchat.search.passages import CELL_BREAK, Hit, passages
+from docchat.search.passages import Hit, passages
 
 MOST_PASSAGES, MOST_SECTIONS = 60, 40
 WANTED_LENGTH = 300

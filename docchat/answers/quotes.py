@@ -7,9 +7,9 @@ from typing import NamedTuple
 from docchat.answers.confidence import SURE_CHANCE, names_lacking
 from docchat.answers.evidence import Evidence
 from docchat.answers.extent import completed, with_neighbour
+from docchat.documents.notation import CELL_BREAK
 from docchat.events import Match
 from docchat.places import Place
-from docchat.search.passages import CELL_BREAK
 from docchat.search.topic import Topic
 
 MOST_QUOTES = 3

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from docchat.documents.notation import CELL_BREAK
 from docchat.search.language.english import YEAR, year_of
-from docchat.search.passages import CELL_BREAK, Hit
+from docchat.search.passages import Hit
 from docchat.search.query import Query
 from docchat.search.topic import Topic
 

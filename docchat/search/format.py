@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from docchat.documents.notation import CELL_BREAK
 from docchat.places import Place
 from docchat.search.language.sentences import sentences
-from docchat.search.passages import CELL_BREAK, Hit
+from docchat.search.passages import Hit
 from docchat.search.query import Query
 from docchat.utils.text import one_line
 from docchat.utils.tokens import estimate, head

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from docchat.documents import Document, Window
 from docchat.documents.markup import JSON_ENDINGS, unescaped_json, visible_text
+from docchat.documents.notation import CELL_BREAK
 from docchat.documents.outlines.definitions import CODE_EXTENSIONS
 from docchat.places import Place
 
@@ -20,7 +21,6 @@ HEADING_MARKS = 8
 LONGEST_HEADER = 600
 LARGEST_HTML = 20_000_000
 CAPTION_WORDS = 14
-CELL_BREAK = " | "
 SECTION_BREAK = " › "
 # Where a passage may end, from best to worst.
 _BREAKS = (("\n\n",), (".\n", "。", "?\n", "!\n"), (". ", "? ", "! "), ("\n",), (" ", "，"))

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from docchat.search.passages import CELL_BREAK, SECTION_BREAK
+from docchat.documents.notation import CELL_BREAK
+from docchat.search.passages import SECTION_BREAK
 
 OVERVIEW_SECTION, ROUTINE_SECTION = 0.35, -0.6
 HEADLINE_ROWS = {"revenue": 2.6, "net": 2.2, "operating": 1.8}

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from docchat.answers.reply import paragraphs, plain
 from docchat.citations import write
-from docchat.search.passages import CELL_BREAK, SECTION_BREAK, Hit
+from docchat.documents.notation import CELL_BREAK
+from docchat.search.passages import SECTION_BREAK, Hit
 from docchat.summaries.material import Chapter, Material
 from docchat.summaries.sentences import Sentence, most_telling
 from docchat.utils.text import count, one_line

@@ -8,11 +8,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from docchat.answers.extent import completed, pieces
+from docchat.documents.notation import CELL_BREAK
 from docchat.places import Place
 from docchat.search.language.sentences import is_heading
 from docchat.search.language.stop_words import STOP_WORDS
 from docchat.search.language.words import words
-from docchat.search.passages import CELL_BREAK, SECTION_BREAK, Hit
+from docchat.search.passages import SECTION_BREAK, Hit
 from docchat.summaries.boilerplate import is_boilerplate_sentence
 from docchat.summaries.forms import HEADLINE_ROWS, Form, headline_of, is_overview, weight_of, weight_of_section
 from docchat.summaries.parts import Portion
