@@ -1,5 +1,6 @@
 """What a folder or a file is about, in its own words: the opening of its README, abstract or text."""
 
+import os
 import re
 from collections.abc import Sequence
 from itertools import islice
@@ -25,10 +26,10 @@ _NOT_PROSE = re.compile(r"!\[|\]\(|<\w|```|^\s*(?:import|from|[$>])\s")
 def readme_among(paths: Sequence[str]) -> str | None:
     """Choose the README of the folder that some files share, if it has one.
 
-    >>> readme_among(["docs/a.md", "docs/README.md"]), readme_among(["a.md", "docs/README.md"])
+    >>> readme_among(["docs/a.md", "docs/README.md"]), readme_among(["a/b.md", "docs/README.md"])
     ('docs/README.md', None)
     """
-    top = min((path.count("/") for path in paths), default=0)
+    top = os.path.commonprefix(list(paths)).count("/")
     return next((path for path in sorted(paths) if _README.fullmatch(path) and path.count("/") == top), None)
 
 

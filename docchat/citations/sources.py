@@ -7,6 +7,7 @@ from docchat.citations.syntax import Mention, find
 from docchat.places import Citation
 from docchat.utils.text import one_line
 
+UNSURE_SYMBOL = "≈"
 SYMBOLS = {"verified": "✓", "unquoted": "○", "failed": "✗"}
 UNBACKED_MARK = "[?]"
 UNBACKED_HEADING = "Figures that no source backs"
@@ -25,8 +26,8 @@ def number(citations: Sequence[Citation]) -> list[int]:
     return [numbers.setdefault(citation, len(numbers) + 1) for citation in citations]
 
 
-def source_lines(citations: Sequence[Citation]) -> list[str]:
-    """Give one plain line for each distinct citation, safe to print.
+def source_lines(citations: Sequence[Citation], is_unsure: bool = False) -> list[str]:
+    """Give one plain line for each distinct citation, safe to print. An unsure answer's get no tick.
 
     >>> from docchat.citations import check_all
     >>> answer = '[notes.md:1 "on 4 March"] [cart.py:2] [plan.md:1 "in May"] [cart.py:2]'
@@ -35,10 +36,13 @@ def source_lines(citations: Sequence[Citation]) -> list[str]:
     ✓ [1] notes.md:3 verified: "on 4 March"
     ○ [2] src/cart.py:2 unquoted
     ✗ [3] plan.md:1 failed: no such file
+    >>> source_lines(check_all(library, answer), is_unsure=True)[0]
+    '≈ [1] notes.md:3 verified: "on 4 March"'
     """
+    symbols = SYMBOLS | {"verified": UNSURE_SYMBOL} if is_unsure else SYMBOLS
     lines = []
     for index, citation in enumerate(dict.fromkeys(citations), 1):
-        line = f"{SYMBOLS[citation.status]} [{index}] {one_line(str(citation.place), PLACE_WIDTH)} {citation.status}"
+        line = f"{symbols[citation.status]} [{index}] {one_line(str(citation.place), PLACE_WIDTH)} {citation.status}"
         if citation.status == "failed":
             line += f": {citation.reason}"
         elif citation.note:

@@ -114,7 +114,7 @@ class Printer:
         if reply.citations:
             from docchat.citations import source_lines
 
-            self._write("\n".join(["", "Sources:", *source_lines(reply.citations), ""]))
+            self._write("\n".join(["", "Sources:", *source_lines(reply.citations, reply.match == "unsure"), ""]))
         if reply.unsupported:
             from docchat.citations import UNBACKED_HEADING, figure_lines
 

@@ -64,7 +64,7 @@ def _lines_of(event: Event) -> list[str]:
         case ToolStarted(by="model"):
             return [event.debug_line]
         case Replied():
-            lines = source_lines(event.citations)
+            lines = source_lines(event.citations, event.match == "unsure")
             if event.unsupported:
                 lines.append(f"? {UNBACKED_HEADING}: {'; '.join(event.unsupported)}")
             return [*lines, *(f"{title} {url}" for title, url in event.web)]
