@@ -1,6 +1,7 @@
 """A program in a real pseudo-terminal, with an emulator that says what is on its screen."""
 
 import os
+import signal
 import sys
 import time
 from contextlib import suppress
@@ -50,6 +51,8 @@ class Terminal:
         self.child = pexpect.spawn(
             command[0],
             list(command[1:]),
+            # Tests that were started in the background ignore Ctrl+C, and the program would inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             dimensions=size[::-1],
             env={**os.environ, "TERM": "xterm-256color", "COLORTERM": "truecolor", **environment},
         )
