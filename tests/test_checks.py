@@ -12,7 +12,7 @@ from docchat.console.printer import Printer
 from docchat.conversations.markdown import as_markdown
 from docchat.conversations.records import from_record, plain, to_record
 from docchat.documents import Document
-from docchat.documents.structure import Structure
+from docchat.documents.structure import LineSpan, Structure
 from docchat.events import Replied, ToolFinished
 from docchat.figures import unbacked
 from docchat.mcp_server import make_server
@@ -84,11 +84,13 @@ def test_places_as_grep_prints_them_or_with_no_name(report):
 
 def test_a_citation_says_that_its_text_is_from_ocr(folder, monkeypatch):
     """Its status stays one of the three."""
-    scan = Document(folder.workspace.file("notes.md"), "pdf", ["Yield 9%"], True, structure=Structure(ocr_pages=[1]))
+    structure = Structure(ocr_lines=[LineSpan(1, 1, 1)])
+    scan = Document(folder.workspace.file("notes.md"), "pdf", ["Yield 9%\nIt rose"], True, structure=structure)
     monkeypatch.setattr(folder.library, "read", lambda entry, job: scan)
     citation = check(folder.library, Place("notes.md", 1, quote="Yield 9%"))
     assert source_lines([citation]) == ['✓ [1] notes.md p.1:1 verified (read by OCR): "Yield 9%"']
     assert {"status": "verified", "note": "read by OCR"}.items() <= citation.as_json().items()
+    assert check(folder.library, Place("notes.md", 1, quote="It rose")).reason == ""
 
 
 @pytest.mark.parametrize(

@@ -3,15 +3,17 @@
 import io
 import random
 
+import pypdfium2 as pdfium
 import pytest
 from PIL import Image, ImageDraw
 
+from docchat.documents import readers
 from docchat.documents.readers.base import Reading
 from docchat.documents.readers.pdf.layout import lay_out, text_of
 from docchat.documents.readers.pdf.pieces import Piece
 from docchat.documents.readers.pdf.reader import line_boxes, read_pdf
 from tests.pdf_samples import PROSE, drawn, grid, line, patch, photo, table, text, xfa_data
-from tests.samples import picture
+from tests.samples import eml, picture
 
 LEFT = "The tenant must repair any\ndamage to the garden wall\nwithin ten days."
 RIGHT = "The landlord must never\nenter the flat without\nwritten consent."
@@ -224,6 +226,22 @@ def test_a_scan_is_laid_out_upright(ocr, turn):
     """Skewed, on its side or upside down."""
     found = read_pdf(scanned(turn), Reading(ocr=True))
     assert (found.pages, found.structure.ocr_pages) == ([f"Staff at each site\n\n{BARRED}"], [1])
+
+
+def test_only_the_lines_of_a_pasted_picture_count_as_ocr(ocr):
+    """The page's own words don't, nor do those of a message that it is attached to."""
+    pdf = pdfium.PdfDocument(drawn(text(PROSE) + text("See above.", y=100)))
+    page, pasted = pdf[0], pdfium.PdfImage.new(pdf)
+    pasted.load_jpeg(io.BytesIO(picture("Total due 418", size=(400, 200), form="JPEG")))
+    pasted.set_matrix(pdfium.PdfMatrix(500, 0, 0, 250, 50, 300))
+    page.insert_obj(pasted)
+    page.gen_content()
+    pdf.save(saved := io.BytesIO())
+    for data, name in [(saved.getvalue(), "a.pdf"), (eml("Here it is.", {"a.pdf": saved.getvalue()}), "a.eml")]:
+        found = readers.read(data, name, Reading(ocr=True))
+        lines = found.pages[0].split("\n")
+        assert PROSE in lines and "See above." in lines
+        assert [lines[span.line - 1 : span.end_line] for span in found.structure.ocr_lines] == [["Total due 418"]]
 
 
 def test_ocr_reads_a_font_with_a_broken_map(ocr):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from docchat.documents.structure import Structure
+from docchat.documents.structure import LineSpan, Structure
 from docchat.events import Asked, Notice, Replied, Text, TurnEnded
 from docchat.places import Citation, Place
 from tests.driving import running
@@ -81,7 +81,7 @@ async def test_the_viewer_says_when_a_page_is_from_ocr(chat, monkeypatch):
     """And only on that page."""
     add_files()
     chat.session.folder.library.open("deal.pdf")
-    monkeypatch.setattr("docchat.documents.Document.structure", Structure(ocr_pages=[2]))
+    monkeypatch.setattr("docchat.documents.Document.structure", Structure(ocr_lines=[LineSpan(2, 1, 1)]))
     async with running(chat) as ui:
         await ui.send("/open deal.pdf p.2")
         await ui.until("text is from OCR")

@@ -1,6 +1,7 @@
 """The check of a cited place against the folder's files."""
 
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -184,15 +185,18 @@ class Checker:
 
 
 def _caution(document: Document, place: Place) -> str:
-    """Say that a place's text came from OCR, which may misread a figure, if it did.
+    """Say that OCR, which may misread a figure, read some of a place's lines, if it did.
 
-    >>> from docchat.documents.structure import Structure
-    >>> scan = Document(workspace.file("notes.md"), "pdf", ["a", "b"], True, structure=Structure(ocr_pages=[2]))
-    >>> _caution(scan, Place("", 1)), _caution(scan, Place("", 2))
-    ('', 'read by OCR')
+    >>> from docchat.documents.structure import LineSpan, Structure
+    >>> figure = Structure(ocr_lines=[LineSpan(page=1, line=1, end_line=4)])
+    >>> paper = Document(workspace.file("notes.md"), "pdf", ["a"], True, structure=figure)
+    >>> _caution(paper, Place("", 1, 4, 5)), _caution(paper, Place("", 1, 5, 6))
+    ('read by OCR', '')
     """
-    is_plain = document.kind in ("text", "html")  # Its structure is slow to find, and has no OCR.
-    if not is_plain and (place.page or 1) in document.structure.ocr_pages:
+    if document.kind in ("text", "html"):  # Its structure is slow to find, and has no OCR.
+        return ""
+    lines = place.line or 1, place.end_line or sys.maxsize
+    if any(span.meets(place.page or 1, *lines) for span in document.structure.ocr_lines):
         return FROM_OCR
     return ""
 

@@ -7,7 +7,7 @@ from docchat.cache.store import DiskStore
 from docchat.documents.records import Record
 from docchat.workspace import Entry
 
-EDITION = 8
+EDITION = 9
 """Raise this when a reader's output changes, so that earlier extractions are made again."""
 Stored = tuple[Record, Callable[[int, int], bytes]]
 """A record, and a way to fetch a piece of its body by offset and size."""

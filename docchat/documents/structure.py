@@ -37,16 +37,33 @@ class TableSpan(NamedTuple):
         return range(self.line, self.line + self.header_rows)
 
 
+class LineSpan(NamedTuple):
+    """Some lines of one page. A document without pages has them on page 1.
+
+    >>> LineSpan(page=3, line=1, end_line=8).meets(3, 8, 9), LineSpan(page=3, line=1, end_line=8).meets(3, 9, 9)
+    (True, False)
+    """
+
+    page: int
+    line: int
+    end_line: int
+
+    def meets(self, page: int, line: int, end_line: int) -> bool:
+        """Tell whether it shares a line with another range."""
+        return page == self.page and line <= self.end_line and self.line <= end_line
+
+
 class Structure(NamedTuple):
     """The parts of one document, each kind in reading order. What is not known is empty.
 
     `date` is ISO, and may stop at the year or month. `furniture` has the page and line of each running head and page
-    number. `page_labels` has every page's printed number, and `ocr_pages` the pages whose text came from OCR.
+    number. `page_labels` has every page's printed number, and `ocr_lines` the lines that hold words read by OCR.
 
     >>> import json
-    >>> structure = Structure("Lease", sections=[Section("Rent", 1, 2, 7)], furniture=[(2, 1)])
-    >>> Structure.from_json(json.loads(json.dumps(structure))).sections[0].title
-    'Rent'
+    >>> structure = Structure("Lease", sections=[Section("Rent", 1, 2, 7)], ocr_lines=[LineSpan(2, 1, 4)])
+    >>> stored = Structure.from_json(json.loads(json.dumps(structure)))
+    >>> stored.sections[0].title, stored.ocr_pages
+    ('Rent', [2])
     """
 
     title: str = ""
@@ -55,7 +72,12 @@ class Structure(NamedTuple):
     tables: Sequence[TableSpan] = ()
     furniture: Sequence[tuple[int, int]] = ()
     page_labels: Sequence[str] = ()
-    ocr_pages: Sequence[int] = ()
+    ocr_lines: Sequence[LineSpan] = ()
+
+    @property
+    def ocr_pages(self) -> list[int]:
+        """The pages on which OCR read anything."""
+        return sorted({span.page for span in self.ocr_lines})
 
     @classmethod
     def from_json(cls, fields: Sequence[Any]) -> "Structure":
@@ -65,4 +87,5 @@ class Structure(NamedTuple):
             sections=[Section(*section) for section in plain.sections],
             tables=[TableSpan(*table) for table in plain.tables],
             furniture=[(page, line) for page, line in plain.furniture],
+            ocr_lines=[LineSpan(*span) for span in plain.ocr_lines],
         )

@@ -4,7 +4,7 @@ from docchat.documents.outlines.lines import short_title
 from docchat.documents.outlines.rows import barred_tables
 from docchat.documents.readers.base import Extracted
 from docchat.documents.readers.tidy import tidy
-from docchat.documents.structure import Section, Structure, TableSpan
+from docchat.documents.structure import LineSpan, Section, Structure, TableSpan
 
 MOST_GAPS = 12
 
@@ -25,7 +25,7 @@ class Composer:
         self.sections: list[Section] = []
         self.tables: list[TableSpan] = []
         self.gaps: list[str] = []
-        self.ocr_pages: list[int] = []
+        self.ocr_lines: list[LineSpan] = []
         self.wants_ocr = False
         self._paged, self._separator = paged, separator
         self._pages: list[list[str]] = [] if paged else [[]]
@@ -74,10 +74,13 @@ class Composer:
         """Add all of an inner document on the next line, with its sections below `level` and its gaps as `label`'s."""
         sections: dict[int, list[Section]] = {}
         tables: dict[int, list[TableSpan]] = {}
+        ocr_lines: dict[int, list[LineSpan]] = {}
         for section in document.structure.sections:
             sections.setdefault(section.page or 1, []).append(section)
         for table in document.structure.tables:
             tables.setdefault(table.page or 1, []).append(table)
+        for span in document.structure.ocr_lines:
+            ocr_lines.setdefault(span.page, []).append(span)
         for number, text in enumerate(document.pages, 1):
             if not text.strip():
                 continue
@@ -87,10 +90,10 @@ class Composer:
             for section in sections.get(number, ()):
                 self.sections.append(Section(section.title, section.level + level, self.page, section.line + line - 1))
             self._add_tables(tables.get(number, []), line)
+            for span in ocr_lines.get(number, ()):
+                self.ocr_lines.append(LineSpan(self.page or 1, span.line + line - 1, span.end_line + line - 1))
         self.gaps += [f"{label} {gap}" for gap in document.gaps]
         self.wants_ocr |= document.wants_ocr
-        if document.structure.ocr_pages:
-            self.ocr_pages.append(self.page or 1)
 
     def finished(self, kind: str, title: str = "", date: str = "") -> Extracted:
         """Give the whole document. Of very many gaps, the rest are only counted."""
@@ -98,7 +101,7 @@ class Composer:
         if len(self.gaps) > MOST_GAPS:
             gaps.append(f"has {len(self.gaps) - MOST_GAPS:,} more parts that were not read")
         title = short_title(tidy(title))
-        structure = Structure(title, date, self.sections, self.tables, ocr_pages=sorted(set(self.ocr_pages)))
+        structure = Structure(title, date, self.sections, self.tables, ocr_lines=self.ocr_lines)
         return Extracted(kind, self.pages, self._paged, gaps, wants_ocr=self.wants_ocr, structure=structure)
 
     def _add_tables(self, tables: list[TableSpan], line: int) -> None:

@@ -14,7 +14,7 @@ from docchat.documents.document import Unreadable
 from docchat.documents.images import TOO_MANY_PIXELS, on_white
 from docchat.documents.readers.base import Extracted, Reading
 from docchat.documents.readers.pdf.layout import POOR_OCR, lay_out, text_of
-from docchat.documents.readers.pdf.parts import tables_in
+from docchat.documents.readers.pdf.parts import ocr_lines_in, tables_in
 from docchat.documents.readers.pdf.pieces import Piece, in_rows
 from docchat.documents.structure import Structure
 from docchat.utils.extras import turn_off_telemetry
@@ -101,7 +101,7 @@ def read_image(data: bytes, reading: Reading) -> Extracted:
         if page.is_poor
     ]
     tables = [table if is_paged else table._replace(page=None) for table in tables_in(lines)]
-    structure = Structure(tables=tables, ocr_pages=list(range(1, len(pages) + 1)))
+    structure = Structure(tables=tables, ocr_lines=list(ocr_lines_in(lines)))
     return Extracted("image", list(map(text_of, lines)), is_paged, gaps, structure=structure)
 
 
@@ -143,7 +143,7 @@ def in_pieces(strips: Sequence[Strip]) -> list[Piece]:
         is_usual = 1 / _SAME_TYPE < strip.height / usual_height < _SAME_TYPE
         size = _TYPE_SHARE * (usual_height if is_usual else strip.height)
         reach = max(strip.width - size / 2, size) / 2  # A strip has a margin.
-        pieces.append(Piece(strip.text.strip(), x - reach, x + reach, -y - size / 3, size))
+        pieces.append(Piece(strip.text.strip(), x - reach, x + reach, -y - size / 3, size, is_ocr=True))
     pieces = [piece for row in in_rows(pieces) for piece in row]
     for number, piece in enumerate(pieces):
         piece.start, piece.end, piece.spaced = number, number + 1, True

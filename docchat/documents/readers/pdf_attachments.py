@@ -44,7 +44,7 @@ def read_with_attachments(data: bytes, reading: Reading) -> Extracted:
     structure = own._replace(
         sections=[*own.sections, *(section._replace(page=last) for section in composer.sections)],
         tables=[*own.tables, *(table._replace(page=last) for table in composer.tables)],
-        ocr_pages=sorted({*own.ocr_pages, *(last for _ in composer.ocr_pages)}),
+        ocr_lines=[*own.ocr_lines, *(span._replace(page=last) for span in composer.ocr_lines)],
     )
     return text._replace(
         pages=[*text.pages[:-1], *attached.pages],

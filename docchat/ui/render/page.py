@@ -226,7 +226,7 @@ class Page:
         if isinstance(target, Citation) and target.version and target.version != self.document.entry.version:
             found.append("This file has changed since it was cited.")
         if self.is_from_ocr:
-            found.append("This page's text is from OCR, so check figures against the original.")
+            found.append("Some or all of this page's text is from OCR, so check figures against the original.")
         if self.printed and self.marks and self.printed.highlight is None:
             found.append("These words have no place on the printed page; they may be a field's or a comment's.")
         return [*found, *self.document.gaps]

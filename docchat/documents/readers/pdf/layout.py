@@ -39,6 +39,7 @@ class Line:
     size: float = 0
     bold: bool = False
     role: str = PROSE
+    is_ocr: bool = False
 
 
 def lay_out(pieces: list[Piece], level: Sequence[Rule] = (), upright: Sequence[Rule] = ()) -> list[Line]:
@@ -86,7 +87,7 @@ def line_of(piece: Piece) -> Line:
     Box(left=0, low=698.0, right=20, top=708.0)
     """
     box = Box(piece.left, piece.low, piece.right, piece.top)
-    return Line(typeset.in_reading_order(piece.text), box, piece.size, piece.bold)
+    return Line(typeset.in_reading_order(piece.text), box, piece.size, piece.bold, PROSE, piece.is_ocr)
 
 
 def _blocks(region: list[Piece], rules: Sequence[Rule], page: str) -> Iterator[list[Line]]:
@@ -125,7 +126,8 @@ def _table_lines(table: Table, page: str) -> list[Line]:
         cells = [_cell_text(row.get(column, ()), page) for column in order]
         pieces = [piece for cell in row.values() for piece in cell]
         role = HEADER if number < table.header_rows else ROW
-        lines.append(Line(table_row(cells), bounds(pieces), pieces[0].size, pieces[0].bold, role))
+        is_ocr = any([piece.is_ocr for piece in pieces])
+        lines.append(Line(table_row(cells), bounds(pieces), pieces[0].size, pieces[0].bold, role, is_ocr))
     return lines
 
 
@@ -212,6 +214,7 @@ def _with_whole_words(lines: list[Line], page: str) -> list[Line]:
         if kept and line.role == PROSE and line.text[:1].isalnum() and typeset.is_broken(kept[-1].text):
             rest, _, line.text = line.text.partition(" ")
             kept[-1].text = typeset.mended(kept[-1].text, rest, page)
+            kept[-1].is_ocr |= line.is_ocr
             if not line.text:
                 continue
         kept.append(line)

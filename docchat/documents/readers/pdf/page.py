@@ -34,7 +34,6 @@ class PageText:
 
     lines: list[Line] = field(default_factory=list)
     fault: str = ""
-    is_ocr: bool = False
     turn: int = 0
 
 
@@ -126,6 +125,4 @@ def _with_ocr(page: Any, text: PageText, pieces: list[Piece], areas: Sequence[Bo
         return pieces
     if seen.turn != text.turn:
         text.turn, pieces = seen.turn, []
-    merged = scans.merged(pieces, seen.pieces)
-    text.is_ocr = merged != pieces
-    return merged
+    return scans.merged(pieces, seen.pieces)

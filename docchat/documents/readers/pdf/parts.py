@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice, takewhile
+from operator import itemgetter
 from typing import Any
 
 from docchat.documents.outlines.front import opening_date, opening_title
@@ -13,7 +14,7 @@ from docchat.documents.readers.pdf.furniture import find_furniture, printed_numb
 from docchat.documents.readers.pdf.headings import LARGER
 from docchat.documents.readers.pdf.layout import HEADER, PROSE, Line, text_of
 from docchat.documents.readers.pdf.sections import bookmarked_sections, shown_sections
-from docchat.documents.structure import Structure, TableSpan
+from docchat.documents.structure import LineSpan, Structure, TableSpan
 
 _OPENING_PAGES = 12
 """A company's filing may come after this many pages of letters to its shareholders."""
@@ -33,11 +34,11 @@ _NO_TITLE = re.compile(
 )
 
 
-def structure_of(document: Any, pages: Sequence[Sequence[Line]], ocr_pages: Sequence[int]) -> Structure:
+def structure_of(document: Any, pages: Sequence[Sequence[Line]]) -> Structure:
     """Work out the structure of a document whose pages have been read.
 
     >>> page = [Line("Lease", size=20), Line(), Line("1 March 2024", size=10), Line(), Line(pdfs.PROSE, size=10)]
-    >>> structure_of(pdfs.document(""), [page], ocr_pages=[])[:2]
+    >>> structure_of(pdfs.document(""), [page])[:2]
     ('Lease', '2024-03-01')
     """
     body = _body_type(pages)
@@ -48,7 +49,9 @@ def structure_of(document: Any, pages: Sequence[Sequence[Line]], ocr_pages: Sequ
     labels = [document.get_page_label(index) for index in range(len(pages))]
     if all(label in ("", str(page)) for page, label in enumerate(labels, 1)):
         labels = printed_numbers(pages, furniture)
-    return Structure(title, date, sections, list(tables_in(pages)), furniture, labels if any(labels) else [], ocr_pages)
+    if not any(labels):
+        labels = []
+    return Structure(title, date, sections, list(tables_in(pages)), furniture, labels, list(ocr_lines_in(pages)))
 
 
 def _body_type(pages: Sequence[Sequence[Line]]) -> Line:
@@ -76,6 +79,20 @@ def tables_in(pages: Sequence[Sequence[Line]]) -> Iterator[TableSpan]:
             if is_table:
                 rows = list(run)
                 yield TableSpan(page, rows[0][0], rows[-1][0], sum(line.role == HEADER for _, line in rows))
+
+
+def ocr_lines_in(pages: Sequence[Sequence[Line]]) -> Iterator[LineSpan]:
+    """Yield each run of lines that OCR read. A blank line does not end one.
+
+    >>> list(ocr_lines_in([[Line("Figure 1"), Line("Encoder", is_ocr=True), Line(), Line("Decoder", is_ocr=True)]]))
+    [LineSpan(page=1, line=2, end_line=4)]
+    """
+    for page, lines in enumerate(pages, 1):
+        filled = [(number, line.is_ocr) for number, line in enumerate(lines, 1) if line.text]
+        for is_ocr, run in groupby(filled, itemgetter(1)):
+            if is_ocr:
+                numbers = [number for number, _ in run]
+                yield LineSpan(page, numbers[0], numbers[-1])
 
 
 def _title_and_date(document: Any, pages: Sequence[Sequence[Line]], body: Line) -> tuple[str, str]:

@@ -75,7 +75,7 @@ class Box(NamedTuple):
 class Piece:
     """Some text on one baseline. `start` and `end` count the page's glyphs in the order in which they were drawn.
 
-    `spaced` says that the file has a space before it.
+    `spaced` says that the file has a space before it, and `is_ocr` that OCR read some of it.
 
     >>> piece = Piece("Rent", left=72, right=92, base=700, size=10)
     >>> piece.low, piece.top, piece.middle
@@ -91,6 +91,7 @@ class Piece:
     start: int = 0
     end: int = 0
     spaced: bool = False
+    is_ocr: bool = False
 
     @property
     def top(self) -> float:
@@ -136,7 +137,8 @@ def joined(first: Piece, second: Piece) -> Piece:
         before += " "
     bold = main.bold and (first.bold == second.bold or min(len(before), len(after)) < len("1.1.1"))
     right = max(first.right, second.right)
-    return Piece(before + after, first.left, right, main.base, main.size, bold, first.start, second.end, first.spaced)
+    text, is_ocr = before + after, first.is_ocr or second.is_ocr
+    return Piece(text, first.left, right, main.base, main.size, bold, first.start, second.end, first.spaced, is_ocr)
 
 
 def whole(row: Sequence[Piece]) -> Piece:

@@ -46,8 +46,7 @@ def read_pdf(data: bytes, reading: Reading) -> Extracted:
         if reading.only_page is None:
             if not any(page.lines for page in pages):
                 raise _no_text(pages, reading)
-            ocr_pages = [number for number, page in enumerate(pages, 1) if page.is_ocr]
-            structure = structure_of(document, [page.lines for page in pages], ocr_pages)
+            structure = structure_of(document, [page.lines for page in pages])
     wants_ocr = any(page.fault not in ("", _DAMAGE) for page in pages)
     return Extracted(
         "pdf", [text_of(page.lines) for page in pages], True, gaps, wants_ocr=wants_ocr, structure=structure
