@@ -87,6 +87,10 @@ class Index:
 
         return self._keeper.update(job, prepare_models)
 
+    def is_nearly_current(self, job: Job) -> bool:
+        """Tell whether a search of the whole folder would have little to index first."""
+        return self._keeper.is_nearly_current(job)
+
     def fetch_in_background(self) -> bool:
         """Start to download every missing model, and tell whether that could be done. It needs `start`."""
         if self._fetcher:

@@ -27,6 +27,8 @@ UPKEEP_SECONDS = 0.25
 # A scope is indexed again in memory only if that is quick.
 MOST_STAND_IN_PASSAGES = 20_000
 MOST_STAND_IN_BYTES = 100_000_000
+# So many files take a few seconds to index.
+FEW_FILES, FEW_BYTES = 500, 5_000_000
 BUSY = "another process is holding the saved index"
 FULL = "the disk or the cache is full"
 UNWRITABLE = "the cache folder cannot be written to"
@@ -107,6 +109,22 @@ class Keeper:
                 return self._mending(attempt)
             except (IndexBusy, sqlite3.DatabaseError) as error:
                 raise DocchatError(f"The search index failed: {error}.") from None
+
+    def is_nearly_current(self, job: Job) -> bool:
+        """Tell whether a search of the whole folder would have little to index first.
+
+        >>> keeper = Keeper(library); keeper.is_nearly_current(Job())
+        True
+        >>> _ = Path("big.log").write_text("word " * 2_000_000); keeper.is_nearly_current(Job())
+        False
+        >>> keeper.close()
+        """
+        try:
+            stale = self._compared(self._saved(job), ".", self._listing(".", job)).stale
+        except _OBSTACLES:
+            return False
+        sizes = [entry.size for entry in stale if entry.size <= HUGE_BYTES]
+        return len(sizes) <= FEW_FILES and sum(sizes) <= FEW_BYTES
 
     def close(self) -> None:
         """Stop all work and let go of the index."""
