@@ -60,6 +60,10 @@ class History:
         start = trimmer.current_start(self.messages)
         return [message for message in self.messages[:start] if not has_image(message)]
 
+    def leading_up(self) -> list[ContextMessage]:
+        """List what the user ran, mentioned or opened for the current question."""
+        return trimmer.leading_up(self.messages)
+
     # Adding
 
     def add_question(self, text: str) -> None:
@@ -98,6 +102,16 @@ class History:
         if self.messages and self.messages[-1].get("opened"):
             self.messages.pop()
         self.messages.append({"role": "user", "content": prompts.FILE_OPENED.format(path=path), "opened": True})
+
+    @contextmanager
+    def lent(self, output: ContextMessage | None) -> Iterator[None]:
+        """Put an output before the current question for the length of a block."""
+        if output:
+            self.messages.insert(trimmer.current_start(self.messages), output)
+        try:
+            yield
+        finally:
+            self.messages[:] = [message for message in self.messages if message is not output]
 
     # Lasting changes
 

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
 
 from docchat.agent import prompts
 from docchat.agent.compaction import make_room
@@ -17,9 +18,10 @@ from docchat.agent.trace import step
 from docchat.agent.turn import Turn
 from docchat.errors import DocchatError
 from docchat.events import Replied
+from docchat.models.catalogue import RERANKER, are_wanted
 from docchat.providers.base import Reply, Request
 from docchat.providers.errors import ProviderError
-from docchat.providers.messages import has_image
+from docchat.providers.messages import ContextMessage, has_image
 from docchat.tools.registry import NAMES, tool_named
 from docchat.utils.job import Job
 from docchat.utils.text import one_line
@@ -65,11 +67,23 @@ class AgentLoop:
         folder = one_line(turn.session.folder.workspace.root.name, LONGEST_FOLDER_NAME)
         or_table = prompts.OR_TABLE if "table" in tools else ""
         self._system = prompts.SYSTEM.format(folder=folder, today=time.strftime("%Y-%m-%d"), or_table=or_table)
+        self._first_search: ContextMessage | None = None
         self._requests = 0
         self._bad_calls_in_a_row = 0
         self._times_called: Counter[str] = Counter()
 
     async def run(self) -> None:
+        """Search, so that the model may need no tool, and then have it answer."""
+        # By keywords alone the best sentence is wrong half the time, and the model's own words search better.
+        if RERANKER.is_here and are_wanted():
+            await in_thread(import_module, "docchat.agent.first_search")  # Here, it would hold up typing.
+            from docchat.agent.first_search import first_search
+
+            self._first_search = await first_search(self._turn, self._request(must_answer=False))
+        with self._turn.session.history.lent(self._first_search):
+            await self._answer_and_correct()
+
+    async def _answer_and_correct(self) -> None:
         """Get an answer and, if it fails its check, a better one."""
         answer = await self._answer(is_correction=False)
         if answer.stage == "draft":
@@ -93,8 +107,7 @@ class AgentLoop:
         """Make room, and get the model's next reply."""
         turn, history = self._turn, self._turn.session.history
         must_answer = self._must_answer()
-        schemas = [tool_named(name).schema for name in self._tools]
-        request = Request(self._system, (), schemas, must_answer, self._temperature)
+        request = self._request(must_answer)
         with history.restored_on_failure():
             await make_room(turn, overhead(request), is_first_request=self._requests == 0)
             self._requests += 1
@@ -107,6 +120,11 @@ class AgentLoop:
                     raise self._bad_calls() from None
                 raise
             return _usable(reply, must_answer)
+
+    def _request(self, must_answer: bool) -> Request:
+        """Give a request, but for its messages."""
+        schemas = [tool_named(name).schema for name in self._tools]
+        return Request(self._system, (), schemas, must_answer, self._temperature)
 
     def _bad_calls(self) -> ToolFailure:
         """Note that the model's calls keep being invalid."""
@@ -170,9 +188,13 @@ class AgentLoop:
         """
         session = self._turn.session
         record = session.provider.tool_record
-        has_read = any(message.get("files") or has_image(message) for message in session.history.messages)
-        is_cited = any(citation.status == "verified" for citation in answer.citations)
-        if not session.provider.may_be_small or record.has_called or has_read or is_cited:
+        if any(citation.status == "verified" for citation in answer.citations):
+            record.misses = 0
+            return False
+        # A model that neither quotes the first search nor looks further does better with numbered passages.
+        messages = [message for message in session.history.messages if message is not self._first_search]
+        has_read = any(message.get("files") or has_image(message) for message in messages)
+        if not session.provider.may_be_small or record.has_called or has_read:
             return False
         if record.misses:
             from docchat.agent.passage_mode import files_may_answer

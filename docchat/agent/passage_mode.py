@@ -22,7 +22,7 @@ from docchat.agent.quote_mode import (
 from docchat.agent.quote_requests import Said
 from docchat.agent.request import CUT_OFF, ask, overhead, require_text
 from docchat.agent.trace import step
-from docchat.agent.trimmer import current_start
+from docchat.agent.trimmer import current_start, leading_up
 from docchat.agent.turn import Turn
 from docchat.answers.inquiry import Inquiry
 from docchat.answers.reply import as_markdown
@@ -86,7 +86,7 @@ class PassageAnswer:
         if plan and found.match != "sure":  # A model would add up the few rows that it was shown.
             return await say_own_answer(turn, *await quote_requests.unclear_reply(turn, plan), self._stage)
         messages = turn.session.history.messages
-        if found.match == "none" and not any(map(_is_shown_by_the_user, _leading_up(messages))):
+        if found.match == "none" and not any(map(_is_shown_by_the_user, leading_up(messages))):
             return await say_own_answer(turn, as_markdown(found), found.match, self._stage)
         passages, reply = await self._ask(findings, _context(messages, is_follow_up=bool(findings.topic.context)))
         if _NOT_FOUND.fullmatch(reply.text):
@@ -195,16 +195,6 @@ def numbered(passages: Sequence[Hit]) -> str:
     return "\n\n".join(entries)
 
 
-def _leading_up(messages: Sequence[ContextMessage]) -> list[ContextMessage]:
-    """List what the user ran, mentioned or opened for the latest question.
-
-    >>> _leading_up([{"role": "assistant"}, {"role": "user", "again": "/ls"}, {"role": "user", "question": True}])
-    [{'role': 'user', 'again': '/ls'}]
-    """
-    since = messages[current_start(messages) :]
-    return list(since[: next((at for at, message in enumerate(since) if message.get("question")), 0)])
-
-
 def _is_shown_by_the_user(message: ContextMessage) -> bool:
     """Tell whether a message has something to ask about that a search cannot find, such as a script's output.
 
@@ -226,10 +216,10 @@ def _context(messages: Sequence[ContextMessage], is_follow_up: bool) -> list[Con
     earlier = messages[: current_start(messages)]
     asked = [message for message in earlier if message.get("question")]
     if is_follow_up and asked and earlier[-1]["role"] == "assistant":
-        context += _leading_up(earlier)
+        context += leading_up(earlier)
         context.append({"role": "user", "content": head(text_of(asked[-1]), EARLIER_TOKENS)})
         context.append({"role": "assistant", "content": head(without_citations(text_of(earlier[-1])), EARLIER_TOKENS)})
-    return [message.copy() for message in context + _leading_up(messages)]
+    return [message.copy() for message in context + leading_up(messages)]
 
 
 def _explained(citation: Citation, passages: Sequence[Hit]) -> Citation:

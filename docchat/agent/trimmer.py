@@ -64,6 +64,16 @@ def current_start(messages: Sequence[ContextMessage]) -> int:
     return start
 
 
+def leading_up(messages: Sequence[ContextMessage]) -> list[ContextMessage]:
+    """List what the user ran, mentioned or opened for the latest question.
+
+    >>> leading_up([{"role": "assistant"}, {"role": "user", "again": "/ls"}, {"role": "user", "question": True}])
+    [{'role': 'user', 'again': '/ls'}]
+    """
+    since = messages[current_start(messages) :]
+    return list(since[: next((at for at, message in enumerate(since) if message.get("question")), 0)])
+
+
 def is_output(message: ContextMessage) -> bool:
     """Tell whether a message is the output of the model's call or of the user's command.
 
