@@ -34,8 +34,11 @@ Die Frist beträgt vierzehn Tage. 押金为三万元。
 | Total revenue (1) | $31,615,550 | $29,697,844 |
 | Other income | 572 | (48) |
 | Margin | 12.46% | 11.0% |
+
+It fell 40 and 18 basis points, from 0.0005, in 1998 and 1999.
 """
 REVENUE, NOTICE, LEASE = '[r.md:10 "Total revenue"]', '[r.md:1 "Notice is"]', '[r.md:2 "The lease began"]'
+OTHER = '[r.md:11 "Other income"]'
 
 
 @pytest.fixture
@@ -117,6 +120,23 @@ def test_a_citation_says_that_its_text_is_from_ocr(folder, monkeypatch):
         ("There are 2 rules:\n- one\n- the other", []),
         (f"Three, all in writing: notice, payment and the yardstick {NOTICE}.", []),
         (f"Four, all in writing: notice, payment and the yardstick {NOTICE}.", ["Four"]),
+        (f"**Step 1:** wait.\n**Reason 2:** it is 0-90 days, or about three months {NOTICE}.\n3️⃣ Go.", []),
+        (f"It is three months, or about four months {NOTICE}.", ["three", "four"]),
+        (f"**1. Notice** {NOTICE}\n**2. Rent**\nThose are 2 rules.", []),
+        (rf"In FY23-24 it was **\$31.6** billion, or \(31{{,}}615{{,}}550\) {REVENUE}.", []),
+        (f"In '23 it was $29+ billion, and in '22 $30+ million {REVENUE}.", ["22", "$30+ million"]),
+        (f"It was `$31,516,550` {REVENUE}.", ["$31,516,550"]),
+        (f"There are two totals, $31.6bn and $29.7bn {REVENUE}.", []),
+        (f"There are three totals, $31.6bn and $29.7bn {REVENUE}.", ["three"]),
+        ('It fell 0.4%, from 5 × 10⁻⁴, in 1998/99 [r.md:14 "It fell"].', []),
+        ('It fell 40%, from 5 × 10^-3 [r.md:14 "It fell"].', ["40%", "5 × 10^-3"]),
+        (f"From the table {REVENUE}:\n- Other income: $572,000\n- Margin: 12.5%\n- Tax: 11%", ["11%"]),
+        (f"From the table {REVENUE}:\n- Other income: $527,000", ["$527,000"]),
+        (f"| # | Line | $k |\n| 1 | Total revenue | 31,615,550 |\n| 2 | Other income | 572 |\n{REVENUE}{OTHER}", []),
+        (f"| Total revenue | 572 |\n| Other income | 48 |\n{REVENUE}{OTHER}", ["572"]),
+        (f"- Total revenue: $31.6bn, far above $572k\n- Other income: $572k\n{REVENUE}{OTHER}", []),
+        ('| Notice | 90 days |\n| Rent | $4,500 |\n[r.md:1-2 "Notice is"]', []),
+        ('Notice is 30 days.\n[r.md:1-2 "Notice is"]', ["30"]),
     ],
 )
 def test_figures_against_what_is_cited(report, answer, expected):

@@ -1,27 +1,29 @@
 """The check of an answer's figures against what it cites, what was computed, and what the user said."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 
 from docchat.citations import find
 from docchat.citations.computed import Background
-from docchat.documents import Library
+from docchat.documents import Document, Library
 from docchat.errors import DocchatError
-from docchat.figures.cited import cited_evidence
+from docchat.figures.cited import cited_evidence, named_rows
 from docchat.figures.claims import LOOK_BACK, Claim, claims
 from docchat.figures.evidence import SourceFigures, figures_in
 from docchat.figures.numbers import YEAR, Number
 from docchat.figures.units import stated_scales
-from docchat.places import Citation
+from docchat.places import Citation, Place
 from docchat.utils.job import Job
 
 EVERY_SCALE = frozenset([10**3, 10**6, 10**9])
 _ONLY_A_NUMBER = re.compile(r"/calculate[\s(+-]*[\d.]+[\s)]*")
 _CHANGE_OF_SCALE = re.compile(r"/\s*(?:1_?000|1e|10\s*(?:\*\*|\^))", re.IGNORECASE)
-_LIST_ITEM = re.compile(r"^ ?(?:[-*•]|\d+[.)]) ", re.MULTILINE)
+_LIST_ITEM = re.compile(r"^ ?(?:[-*•]|(?:#+ |\*\*)?\d+[.)](?:\*\*)?) ", re.MULTILINE)
 _TABLE_ROW = re.compile(r"^\|(?![\s|:-]*$)", re.MULTILINE)
 _NAME_BEFORE = re.compile(r"(?<![.!?:\n] )(?<=[ (])[A-Z][\w&]* $")
 
@@ -56,7 +58,7 @@ class FigureCheck:
         self._background, self._job = background, job
         names = [*background.files, *(citation.place.path for citation in citations)]
         self._claims = claims(answer, find(answer), names)
-        self._read: dict[Citation, list[SourceFigures]] = {}
+        self._cited_evidence, self._named_rows = cache(cited_evidence), cache(named_rows)
 
     def unbacked(self) -> list[Claim]:
         """List the figures that nothing backs."""
@@ -66,7 +68,31 @@ class FigureCheck:
     @cached_property
     def _sourced(self) -> set[Claim]:
         """The figures that are in what their sentence cites."""
-        return {claim for claim in self._claims if any(each.backs(claim) for each in self._evidence(claim.cited))}
+        return {claim for claim in self._claims if any(each.backs(claim) for each in self._sources_of(claim))}
+
+    def _sources_of(self, claim: Claim) -> Iterator[SourceFigures]:
+        """Yield what a figure may rest on. A table or list is often cited only once, above or below it."""
+        offered = self._evidence(claim.cited)
+        if claim.cited:
+            yield from offered
+            return
+        neighbours = self._neighbours_of(claim)
+        yield from (evidence for evidence in offered if evidence.label not in neighbours)
+        for document, place in self._places.values():
+            if claim.label:
+                yield from self._named_rows(document, place, claim.label)
+            if claim.is_in_table and not neighbours and place.quote and place.line != place.end_line:
+                yield from self._cited_evidence(document, replace(place, quote=None), self._job)
+
+    def _neighbours_of(self, claim: Claim) -> set[str]:
+        """Name the answer's other rows, from whose sources a figure may not come if its own row is cited too."""
+        if not claim.label or not any(evidence.label == claim.label for evidence in self._evidence()):
+            return set()
+        # After its own figure, a list's item may well compare it with another's.
+        first = next(other for other in self._claims if other.label == claim.label)
+        if claim is not first and not claim.is_in_table:
+            return set()
+        return {other.label for other in self._claims} - {claim.label, ""}
 
     def _is_backed_otherwise(self, claim: Claim) -> bool:
         """Tell whether a figure that is not in what it cites has some other source."""
@@ -81,19 +107,18 @@ class FigureCheck:
     def _evidence(self, indexes: Sequence[int] = ()) -> list[SourceFigures]:
         """Read what some citations offer, or with none named, all of them. A failed one offers nothing."""
         chosen = [self._citations[index] for index in indexes] or self._citations
-        for citation in chosen:
-            if citation not in self._read:
-                self._read[citation] = self._offered_by(citation)
-        return [evidence for citation in dict.fromkeys(chosen) for evidence in self._read[citation]]
+        places = [self._places[citation] for citation in dict.fromkeys(chosen) if citation in self._places]
+        return [evidence for place in places for evidence in self._cited_evidence(*place, self._job)]
 
-    def _offered_by(self, citation: Citation) -> list[SourceFigures]:
-        """Read one citation's evidence. That of a computed result is among the conversation's results."""
-        if citation.status == "failed" or citation.query:
-            return []
-        try:
-            return cited_evidence(self._library.open(citation.place.path, self._job), citation.place, self._job)
-        except (DocchatError, OSError):  # An image may be cited, but has no text.
-            return []
+    @cached_property
+    def _places(self) -> dict[Citation, tuple[Document, Place]]:
+        """The cited places that have text. A computed result is not among them, but among the conversation's."""
+        places = {}
+        for citation in dict.fromkeys(self._citations):
+            if citation.status != "failed" and not citation.query:
+                with suppress(DocchatError, OSError):  # An image may be cited, but has no text.
+                    places[citation] = self._library.open(citation.place.path, self._job), citation.place
+        return places
 
     @cached_property
     def _questions(self) -> SourceFigures:
@@ -133,6 +158,9 @@ class FigureCheck:
             files = {citation.place.path for citation in self._citations}
             rows = len(_TABLE_ROW.findall(self._answer)) - 1  # The first is the header.
             counts |= {len(_LIST_ITEM.findall(self._answer)), rows, len(files)}
+        if figure.is_spelled:  # As in "two notes, for $30m and $35m".
+            later = (other.figure for other in self._sourced if other.sentence == claim.sentence)
+            counts |= set(Counter(each.kind for each in later if each.kind and each.start > figure.start).values())
         return figure.readings[0].value in counts - {0}
 
     def _is_in_a_name(self, claim: Claim) -> bool:

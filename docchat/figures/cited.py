@@ -17,6 +17,7 @@ from docchat.documents import Document
 from docchat.documents.markup import visible_text
 from docchat.figures.dates import Date
 from docchat.figures.evidence import SourceFigures, figures_in
+from docchat.figures.markup import label_of
 from docchat.figures.numbers import YEAR, Number, numbers
 from docchat.figures.units import CENT, currencies_in, stated_scales
 from docchat.places import Place
@@ -28,6 +29,7 @@ MOST_LINES_CITED = 120
 LINES_AROUND = 80
 SENTENCE_LINES = 15
 CAPTION_LINES = 4
+MOST_NAMED_ROWS = 4
 MOST_CHARACTERS = 50_000
 
 Lines = dict[int, str]
@@ -48,6 +50,18 @@ def cited_evidence(document: Document, place: Place, job: Job) -> list[SourceFig
         return [] if is_too_wide else [_evidence(document, replace(place, line=first, end_line=last))]
     found = (locate(document, replace(place, quote=words), job) for words in separate_quotes(place.quote))
     return [_evidence(document, each) for each in found if each]
+
+
+def named_rows(document: Document, place: Place, label: str) -> list[SourceFigures]:
+    """Read the rows near a cited place that have a label.
+
+    >>> [row] = named_rows(library.open("sales.csv"), Place("sales.csv", None, 2, 2), "south")
+    >>> row.figures[0].readings[0].value
+    Decimal('4.25')
+    """
+    lines = _lines(document, replace(place, quote=None))
+    rows = [number for number, line in lines.items() if _is_row(document, line) and label_of(line) == label]
+    return [_evidence(document, Place(place.path, place.page, row, row)) for row in rows[:MOST_NAMED_ROWS]]
 
 
 def _evidence(document: Document, place: Place) -> SourceFigures:
@@ -71,7 +85,8 @@ def _evidence(document: Document, place: Place) -> SourceFigures:
         scales.add(CENT)
     page = " ".join(" ".join(lines.values()).split())
     currencies = currencies_in(f"{header}\n{cited}") or currencies_in(page)
-    return SourceFigures(figures, frozenset(scales), currencies, must_scale, page)
+    label = label_of(lines[rows[0]]) if len(rows) == 1 else ""
+    return SourceFigures(figures, frozenset(scales), currencies, must_scale, page, label)
 
 
 def _lines(document: Document, place: Place) -> Lines:

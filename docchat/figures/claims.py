@@ -4,11 +4,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 from docchat.citations import Mention
 from docchat.citations.syntax import CODE_SPAN, fenced_ranges
 from docchat.figures.dates import Date, blanked, dates
+from docchat.figures.markup import label_of, without_markup
 from docchat.figures.numbers import YEAR, Number, numbers
 from docchat.figures.units import DURATIONS, stated_scales
 
@@ -26,6 +28,8 @@ _PLACE_WORD = (
 )
 _NOT_FIGURES = re.compile(
     rf"""^[\ \t>*#-]*\(?\d{{1,3}}(?:[.)]|(?:\.\d+)+\.)\**(?=\s) | ^\#+\ \d+(?:\.\d+)*\b   # list marks and headings
+       | ^[\ \t>*#-]*[a-z]+\ \d(?=\**:(?!\d)) | \d\ufe0f?\u20e3                               # "Reason 2:", keycaps
+       | (?<![\d.,])0(?=[-–]\d|\ to\ \d)                                                    # "0-5" means "up to 5"
        | \[\^?\d{{1,3}}\] | 第\s?[\d一二三四五六七八九十]+\s?[页頁行条條章节節款]
        | (?:\b(?:{_PLACE_WORD})\ |\b(?:pp?|figs?|secs?|art|paras?)\.\ ?|§+\ ?){_PLACE}
          (?:(?:\ ?[-–]\ ?|,?\ (?:and|or|to|through)\ |,\ (?=[\d.]+(?:,|\ and|\ or)\ )){_PLACE}(?!\ (?:day|month|year)))*
@@ -37,6 +41,8 @@ _NOT_FIGURES = re.compile(
 )
 _FILE_OR_ADDRESS = re.compile(r"(?<![\w./@-])[\w./@-]{1,240}\.[a-z][a-z\d]{1,4}\b(?::\d+(?:-\d+)?)?")
 _NUMBERED_POINT = re.compile(r"(?<![\w$€£])\(?(\d)\)(?= \S)")
+_NUMBERED_ROW = re.compile(r"^\|[ *]*(\d\d?)\.?[ *]*(?=\|)", re.MULTILINE)
+_AMOUNT_AS_CODE = re.compile(r"`(?:[$€£]\d[\d.,]+|[\d.]+%|\d{1,3}(?:,\d{3})+)(?: [a-z]+)?`")
 # What comes just before digits that are part of a name or of code: Q3, INV-1042, v1.2, row[0].
 _IN_A_NAME = re.compile(r"(?:[A-Za-z_#\]]|[\w\x1b]\[|[A-Z][A-Za-z]*-|[A-Za-z]\d*[-.]?\d+[-.])$")
 _ENDS_A_NAME = re.compile(r"[A-Z_](?![a-z])|[A-Za-z]+\d")
@@ -46,6 +52,7 @@ _HEDGE = re.compile(
        [\s*]*[-+]?$""",
     re.VERBOSE | re.IGNORECASE,
 )
+_PLUS_AFTER = re.compile(r"\D?[\d.,]+[A-Za-z]?\+(?! ?[\d$€£])")
 _BEFORE_A_MONTH = re.compile(r"\b(?:in|by|until|from|since|of|to|through|before|after)[\s*]+$", re.IGNORECASE)
 _BEFORE_A_KNOWN_COUNT = re.compile(r"\b(?:the|these|those|all|other|first|last|top)[\s*]+$", re.IGNORECASE)
 _LIST_AFTER = re.compile(rf"[^\d:.\n{CITED}]{{0,60}}: (?P<items>[^.\n{CITED}]+)")
@@ -57,6 +64,8 @@ _SENTENCE_END = re.compile(rf"(?:[.!?][\"”’)*]*+(?=[ {CITED}])(?! [a-z\d])|[
 class Claim(NamedTuple):
     """A figure in an answer. `cited` has the indexes of its sentence's citations; `hedge` is about, over or under.
 
+    `label` names the row or list item that it is in, if any.
+
     >>> text = "It is about $5 [a.md:1]."
     >>> [claim] = claims(text, [Mention(15, 23, None)]); claim.written, claim.hedge, claim.cited
     ('$5', 'about', (0,))
@@ -67,6 +76,8 @@ class Claim(NamedTuple):
     sentence: int
     cited: tuple[int, ...]
     hedge: str
+    label: str
+    is_in_table: bool
 
 
 def claims(answer: str, mentions: Sequence[Mention], names: Sequence[str] = ()) -> list[Claim]:
@@ -85,6 +96,9 @@ def claims(answer: str, mentions: Sequence[Mention], names: Sequence[str] = ()) 
     for index, mention in enumerate(mentions):
         sentence = bisect_right(ends, mention.start)
         cited[sentence] = (*cited.get(sentence, ()), index)
+    lines = text.split("\n")
+    line_ends = list(accumulate(len(line) + 1 for line in lines))
+    labels = [label_of(line) for line in lines]
     found = []
     for figure in _figures(text):
         sentence = bisect_right(ends, figure.start)
@@ -95,7 +109,9 @@ def claims(answer: str, mentions: Sequence[Mention], names: Sequence[str] = ()) 
             written = answer[figure.start : figure.end]
             if written.count("(") > written.count(")") and answer.startswith(")", figure.end):
                 written += ")"
-            found.append(Claim(figure, written, sentence, cited.get(sentence, ()), _hedge(before, figure)))
+            line, hedge = bisect_right(line_ends, figure.start), _hedge(figure, text)
+            is_in_table = lines[line].startswith("|")
+            found.append(Claim(figure, written, sentence, cited.get(sentence, ()), hedge, labels[line], is_in_table))
     return found
 
 
@@ -107,13 +123,15 @@ def _not_figures(text: str, names: Sequence[str]) -> Iterator[tuple[int, int]]:
     ['`x = 5`', 'p. 4', 'plan.md', '2024 plan.md', '(1)', '(2)']
     """
     yield from ((block.start, min(block.stop, len(text))) for block in fenced_ranges(text))
-    for pattern in (CODE_SPAN, _NOT_FIGURES, _FILE_OR_ADDRESS):
+    yield from (found.span() for found in CODE_SPAN.finditer(text) if not _AMOUNT_AS_CODE.fullmatch(found[0]))
+    for pattern in (_NOT_FIGURES, _FILE_OR_ADDRESS):
         yield from (found.span() for found in pattern.finditer(text))
     for name in {name.rpartition("/")[2] for name in names if "." in name}:
         yield from (found.span() for found in re.finditer(re.escape(name), text))
-    points = list(_NUMBERED_POINT.finditer(text))
-    if [point[1] for point in points[:2]] == ["1", "2"]:
-        yield from (point.span() for point in points)
+    for pattern in (_NUMBERED_POINT, _NUMBERED_ROW):
+        points = list(pattern.finditer(text))
+        if [point[1] for point in points[:2]] == ["1", "2"]:
+            yield from (point.span() for point in points)
 
 
 def _figures(text: str) -> list[Number | Date]:
@@ -122,9 +140,10 @@ def _figures(text: str) -> list[Number | Date]:
     >>> [int(reading.value) for reading in _figures("Sales ($m): 5")[0].readings]
     [5, 5000000]
     """
+    text, offsets = without_markup(text)
     figures: list[Number | Date] = []
     for date in list(dates(text)):
-        figures.append(date)
+        figures.append(date._replace(start=offsets[date.start], end=offsets[date.end - 1] + 1))
         text = blanked(text, date.start, date.end)
     scales = stated_scales(text)
     for number in numbers(text):
@@ -132,7 +151,7 @@ def _figures(text: str) -> list[Number | Date]:
             scaled = (reading.times(scale) for reading in number.readings for scale in scales)
             number = replace(number, readings=(*number.readings, *scaled))
         if number.readings[0].value or not re.fullmatch(r"\D*000", text[number.start : number.end]):  # As in $'000.
-            figures.append(number)
+            figures.append(replace(number, start=offsets[number.start], end=offsets[number.end - 1] + 1))
     return sorted(figures, key=lambda figure: figure.start)
 
 
@@ -168,13 +187,15 @@ def _counts_a_list(figure: Number | Date, text: str) -> bool:
     return len(items) > 1 and figure.readings[0].value == len(items)
 
 
-def _hedge(before: str, figure: Number | Date) -> str:
+def _hedge(figure: Number | Date, text: str) -> str:
     """Name the word that says a figure is rounded. "More than 30 days" is a term, and no rounding.
 
-    >>> [claim.hedge for claim in claims("nearly 30, ~30 days, more than 30 days", [])]
-    ['under', 'about', '']
+    >>> [claim.hedge for claim in claims("nearly 30, ~30 days, more than 30 days, 30+ shops", [])]
+    ['under', 'about', '', 'over']
     """
-    found = _HEDGE.search(before)
+    if figure.kind not in DURATIONS and _PLUS_AFTER.match(text, figure.start):
+        return "over"
+    found = _HEDGE.search(text[max(figure.start - LOOK_BACK, 0) : figure.start])
     if not found or (figure.kind in DURATIONS and not found["about"]):
         return ""
     return found.lastgroup or ""

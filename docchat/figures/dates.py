@@ -5,27 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from docchat.figures.words import HAN_DIGITS, ORDINALS, english_value, han_value
+from docchat.utils.months import MONTH_NUMBERS, MONTHS
 
 MOST_DAYS = 31
 LAST_SHORT_YEAR = 68
 """A year of two digits is of this century up to here, as POSIX has it."""
 
-# English, German, French and Spanish.
-_MONTH_NAMES = (
-    "january jan januar janvier enero",
-    "february feb februar février febrero",
-    "march mar märz mars marzo",
-    "april apr avril abril",
-    "may mai mayo",
-    "june jun juni juin junio",
-    "july jul juli juillet julio",
-    "august aug août agosto",
-    "september sept sep septembre septiembre",
-    "october oct oktober octobre octubre",
-    "november nov novembre noviembre",
-    "december dec dezember décembre diciembre",
-)
-_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+# Some languages' abbreviations are English words, as in "5 out of 7".
+_MONTHS = MONTH_NUMBERS.keys() - {"ago", "gen", "mag", "out", "set"}
 _MONTH = r"(?P<month>(?!(?-i:may))(?:{}))(?![^\W\d])".format("|".join(sorted(_MONTHS, key=len, reverse=True)))
 _ORDINAL = r"(?:(?:twenty|thirty)[- ])?(?:{})".format("|".join(ORDINALS))
 _DAY = rf"(?P<day>[0-3]?\d(?![.,]?\d|\s?%)|{_ORDINAL})(?:st|nd|rd|th|er)?\b"
@@ -109,6 +96,15 @@ def blanked(text: str, start: int, end: int, filler: str = "\x02") -> str:
     return text[:start] + filler * (end - start) + text[end:]
 
 
+def full_year(short: int) -> int:
+    """Give a year of two digits its century.
+
+    >>> full_year(24), full_year(98)
+    (2024, 1998)
+    """
+    return short + (2000 if short <= LAST_SHORT_YEAR else 1900)
+
+
 def _readings(parts: dict[str, str | None]) -> tuple[Day, ...]:
     """Give the real days that a date's written parts may mean.
 
@@ -117,11 +113,11 @@ def _readings(parts: dict[str, str | None]) -> tuple[Day, ...]:
     """
     year, month, day = (_value(parts.get(name) or "0") for name in Day._fields)
     if len(parts.get("year") or "") == 2:
-        year += 2000 if year <= LAST_SHORT_YEAR else 1900
+        year = full_year(year)
     candidates = [Day(year, month, day)]
     if parts.get("either") in ("/", "-"):  # Americans put the month first.
         candidates.append(Day(year, day, month))
-    return tuple(each for each in candidates if 1 <= each.month <= len(_MONTH_NAMES) and each.day <= MOST_DAYS)
+    return tuple(each for each in candidates if 1 <= each.month <= len(MONTHS) and each.day <= MOST_DAYS)
 
 
 def _value(part: str) -> int:
@@ -131,7 +127,7 @@ def _value(part: str) -> int:
     [4, 3, 21, 12]
     """
     if part.lower() in _MONTHS:
-        return _MONTHS[part.lower()]
+        return MONTH_NUMBERS[part.lower()]
     if part.isdecimal() or not set(part) - {*HAN_DIGITS, "十"}:
         return han_value(part)
     return int(english_value(re.split("[- ]", part.lower())))

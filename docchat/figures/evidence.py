@@ -9,7 +9,7 @@ from docchat.figures import words
 from docchat.figures.claims import Claim
 from docchat.figures.dates import Date, Day, blanked, dates
 from docchat.figures.numbers import YEAR, Magnitude, Number, numbers
-from docchat.figures.units import CENT, DURATIONS, MONEY, PERCENT
+from docchat.figures.units import CENT, DURATIONS, MINUTES_A_MONTH, MONEY, PERCENT
 
 MOST_HEDGED_ERROR = Decimal("0.1")
 """How far "about 32,000" may be from the truth, as a share of it, though its zeros would allow more."""
@@ -45,6 +45,8 @@ class SourceFigures:
     """Its table states its scale, so an amount such as "$5 million" cannot be of a cell taken as it stands."""
     page: str = ""
     """The text round a cited place, in which a name such as "S&P 500" may be found."""
+    label: str = ""
+    """The name of the row, if it is a single one."""
 
     def backs(self, claim: Claim) -> bool:
         """Tell whether any figure here backs a claim."""
@@ -65,9 +67,10 @@ class SourceFigures:
                 for day in source.readings
             )
         if YEAR in (claimed.kind, source.kind):
-            return claimed.kind in ("", YEAR, MONEY) and any(value == each.value for each in source.readings)
+            values = {each.value for each in claimed.readings}
+            return claimed.kind in ("", YEAR, MONEY) and any(each.value in values for each in source.readings)
         if claimed.kind in DURATIONS and source.kind in DURATIONS and claimed.kind != source.kind:
-            return _is_same_duration(claimed, source)
+            return _is_same_duration(claimed, source, claim.hedge)
         if not self._is_comparable(claimed, source):
             return False
         return any(
@@ -124,15 +127,19 @@ def figures_in(text: str) -> tuple[Number | Date, ...]:
     return tuple({(figure.readings, figure.kind): figure for figure in found}.values())
 
 
-def _is_same_duration(claimed: Number, source: Number) -> bool:
-    """Tell whether two durations in different units are exactly as long.
+def _is_same_duration(claimed: Number, source: Number, hedge: str = "") -> bool:
+    """Tell whether two durations in different units are exactly as long or, with a hedge, nearly so.
 
     >>> year, twelve, six = numbers("1 year; 12 months; 6 months")
     >>> _is_same_duration(year, twelve), _is_same_duration(year, six)
     (True, False)
     """
     (claimed_base, claimed_size), (base, size) = DURATIONS[claimed.kind], DURATIONS[source.kind]
-    return claimed_base == base and claimed.readings[0].value * claimed_size == source.readings[0].value * size
+    said, truth = claimed.readings[0].value * claimed_size, source.readings[0].value * size
+    if not hedge:
+        return claimed_base == base and said == truth
+    minutes = {"minute": 1, "month": MINUTES_A_MONTH}
+    return abs(said * minutes[claimed_base] - truth * minutes[base]) <= truth * minutes[base] * MOST_HEDGED_ERROR
 
 
 def _is_rounding(claimed: Magnitude, truth: Decimal, hedge: str) -> bool:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from docchat.figures import units, words
+from docchat.figures.dates import full_year
 from docchat.figures.units import CENT, CURRENCY, MONEY, PERCENT, SCALE, UNIT
 
 YEAR = "calendar year"
@@ -20,13 +21,16 @@ _AND = r"[-\s](?:and\s)?"
 _GROUP = rf"(?:(?:a|{_BELOW_HUNDRED})[-\s]hundred\b(?:{_AND}{_BELOW_HUNDRED})?|{_BELOW_HUNDRED})"
 _LARGE = "|".join(words.SCALES)
 _HAN = "".join([*words.HAN_DIGITS, *words.HAN_SCALES])
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_PLAIN_POWER = str.maketrans(f"{_RAISED}⁻", "0123456789-", "^{}")
 _NUMBER = re.compile(
     rf"""(?:(?P<before>{CURRENCY})\s{{0,3}}[(-]?)?
     (?: (?<![\d.])(?P<hour>[0-2]?\d):(?P<minute>[0-5]\d)(?![\d:])
       | (?<![\d/])(?P<over>[1-7])/(?P<under>[2-8])(?![\d/])
       | (?P<digits>\d{{1,3}}(?:[\ \u00a0\u2009\u202f'’]\d{{3}})+(?![\d%]|,\d{{3}})(?:[.,]\d+)?
                   |\d+(?:[.,]\d+)*(?:e[-+]\d\d?)?|(?<![\w.)])\.\d+)(?P<part>[½¼¾])?(?:st|nd|rd|th)?
-      | \b(?i:(?P<parts>one|two|three)-(?P<whole>{"|".join(words.FRACTIONS)})s?\b)
+        (?:\s?(?:[×x·]|\\times|\\cdot)\s?10(?P<power>\^\{{?-?\d\d?\}}?|⁻?[{_RAISED}]{{1,2}}))?
+      | \b(?i:(?P<parts>one|two|three|four)-(?P<whole>{"|".join(words.FRACTIONS)})s?\b)
       | \b(?i:(?P<words>(?:(?:a|{_GROUP})\s(?:{_LARGE}),?\s(?:and\s)?(?={_GROUP}))*{_GROUP}|a(?=\s(?:{_LARGE})\b))
               (?P<half>\ and\ (?:a|one)[-\ ]half)?)
       | (?P<han_percent>百分之)?(?P<han>(?![万萬亿億百千])[{_HAN}]+) )
@@ -42,9 +46,10 @@ _AFTER = re.compile(
     re.VERBOSE,
 )
 _RANGE = re.compile(r"\s*(?:[-–—,]|,? ?(?:to|and|or)|bis|und)\s*")
-_FISCAL_YEAR = re.compile(r"\b(?:FY|CY) ?['’]?$|(?<!\d)(?:19|20)\d\d[-–/]$")
+# What comes before a year of two digits: FY24, '24, 2023/24, FY23-24.
+_BEFORE_A_SHORT_YEAR = re.compile(r"(?:\b(?:FY|CY) ?['’]?|(?<!\S)['’]|(?:(?<!\d)(?:19|20)|FY ?)\d\d[-–/])$")
 _PARTS = {"½": Decimal("0.5"), "¼": Decimal("0.25"), "¾": Decimal("0.75")}
-_LOOK_BACK = len("2019/") + 1
+_LOOK_BACK = len("FY 19/") + 1
 
 
 class Magnitude(NamedTuple):
@@ -78,6 +83,7 @@ class Number:
     currency: str = ""
     scale: int = 1
     is_spelled: bool = False
+    in_basis_points: bool = False
 
 
 def numbers(text: str) -> Iterator[Number]:
@@ -95,6 +101,8 @@ def numbers(text: str) -> Iterator[Number]:
             first = replace(first, readings=(*first.readings, *(each.times(second.scale) for each in first.readings)))
         if not first.kind and second.kind not in (YEAR, MONEY) and "," not in text[first.end : second.start]:
             first = replace(first, kind=second.kind)
+            if second.in_basis_points:
+                first = replace(first, readings=tuple(each.times(CENT) for each in first.readings))
         found[index] = first
     yield from found
 
@@ -118,7 +126,8 @@ def _read(match: re.Match[str]) -> Number | None:
     readings = [each.times(scale) for each in unscaled]
     if not currency and (match["scale"] or "").lower() in units.LETTER_SCALES:
         readings += unscaled
-    if kind == "basis points":
+    in_basis_points = kind == "basis points"
+    if in_basis_points:
         kind, readings = PERCENT, [each.times(CENT) for each in readings]
     elif kind == "cents":
         kind, readings = MONEY, [*readings, *(each.times(CENT) for each in readings)]
@@ -127,7 +136,7 @@ def _read(match: re.Match[str]) -> Number | None:
     elif kind in ("", "year") and scale == 1 and (year := _year(match)):
         kind, readings = YEAR, [Magnitude(Decimal(year), Decimal(1)), *readings]
     is_spelled = bool(match["words"] or match["han"] or match["parts"])
-    return Number(match.start(), match.end(), tuple(dict.fromkeys(readings)), kind, currency, scale, is_spelled)
+    return Number(*match.span(), tuple(dict.fromkeys(readings)), kind, currency, scale, is_spelled, in_basis_points)
 
 
 def _year(match: re.Match[str]) -> int | None:
@@ -139,8 +148,8 @@ def _year(match: re.Match[str]) -> int | None:
     digits, start = match["digits"] or "", match.start()
     if not digits.isdecimal() or len(digits) not in (2, 4):
         return None
-    if len(digits) == 2 and _FISCAL_YEAR.search(match.string, max(start - _LOOK_BACK, 0), start):
-        return 2000 + int(digits)
+    if len(digits) == 2 and _BEFORE_A_SHORT_YEAR.search(match.string, max(start - _LOOK_BACK, 0), start):
+        return full_year(int(digits))
     return int(digits) if int(digits) in _YEARS else None
 
 
@@ -166,6 +175,8 @@ def _readings(match: re.Match[str], may_be_continental: bool) -> list[Magnitude]
     values = [Decimal(digits) for digits in _plain_digits(match["digits"], may_be_continental)]
     if match["part"]:
         values = [value + _PARTS[match["part"]] for value in values]
+    if match["power"]:
+        values = [value.scaleb(int(match["power"].translate(_PLAIN_POWER))) for value in values]
     return [Magnitude(value, Decimal(1).scaleb(int(value.as_tuple().exponent))) for value in values]
 
 

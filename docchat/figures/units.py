@@ -33,6 +33,7 @@ LETTER_SCALES = ("k", "m", "mm", "b", "t")
 """With no currency beside them, these may as well be kelvins, metres, bytes or tonnes."""
 
 # Each duration is a number of minutes or of months; the two cannot be converted exactly.
+MINUTES_A_MONTH = 43_830
 DURATIONS = {
     "minute": ("minute", 1),
     "hour": ("minute", 60),
@@ -48,7 +49,7 @@ _UNITS = {
     "minute": r"minutes?|mins?|分钟",
     "hour": r"hours?|hrs?|stunden?|个?小时",
     "day": r"days?|tage?n?|jours?|días?|个?(?:工作)?[天日]",
-    "week": r"weeks?|wochen?|semaines?|semanas?|周|个?星期",
+    "week": r"weeks?|wks?|wochen?|semaines?|semanas?|周|个?星期",
     "month": r"months?|monate?n?|mois|meses|[个個]月",
     "year": r"years?|yrs?|anniversary|jahre?n?|années?|años?|年",
 }

@@ -5,34 +5,13 @@ from typing import NamedTuple
 
 from docchat.tables.infer.numbers import BLANKS, TO_NARROW
 from docchat.tables.sql import literal
+from docchat.utils.months import MONTH_NUMBERS, MONTHS
 
 LONGEST_DATE = 80
-_MONTHS = {
-    name: number
-    for number, names in enumerate(
-        [
-            "january jan januar janvier janv enero ene gennaio gen janeiro januari jänner",
-            "february feb februar février févr febrero febbraio fevereiro fev februari",
-            "march mar märz mär mrz mars marzo março maart mrt",
-            "april apr avril avr abril abr aprile",
-            "may mai mayo maggio mag maio mei",
-            "june jun juni juin junio giugno giu junho",
-            "july jul juli juillet juil julio luglio lug julho",
-            "august aug août agosto ago augustus",
-            "september sep sept septembre septiembre settembre set setembro",
-            "october oct oktober okt octobre octubre ottobre ott outubro out",
-            "november nov novembre noviembre novembro",
-            "december dec dezember dez décembre déc diciembre dic dicembre dezembro",
-        ],
-        1,
-    )
-    for name in names.split()
-}
-_ENGLISH = "january february march april may june july august september october november december".split()
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _CODES = (
-    {month: "%B" for month in _ENGLISH}
-    | {month[:3]: "%b" for month in _ENGLISH}
+    {month: "%B" for month in MONTHS}
+    | {month[:3]: "%b" for month in MONTHS}
     | {day: "%A" for day in _WEEKDAYS}
     | {day[:3]: "%a" for day in _WEEKDAYS}
 )
@@ -72,7 +51,7 @@ class DateFormat(NamedTuple):
         if self.has_stops:
             cell = rf"regexp_replace({cell}, '\. ?m\.', 'm', 'i')"
         if self.month:
-            english = _ENGLISH[_MONTHS[self.month.lower()] - 1][:3]
+            english = MONTHS[MONTH_NUMBERS[self.month.lower()] - 1][:3]
             cell = f"replace({cell}, {literal(self.month)}, '{english}')"
         if self.format in _ISO_FORMATS:
             return f"try_cast({cell} as {'timestamp' if '%H' in self.format else 'date'})"
@@ -104,7 +83,7 @@ def read_date(text: str) -> dict[str, DateFormat]:
             token = "{}"
         elif word in _CODES:
             token = _CODES[word]
-        elif word in _MONTHS:
+        elif word in MONTH_NUMBERS:
             month, token = token, "%b"
         elif word not in _FILLERS and token not in " \xa0-/.,'":
             return {}
