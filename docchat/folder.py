@@ -11,6 +11,7 @@ from docchat.workspace.walk import has_file_ending
 
 if TYPE_CHECKING:
     from docchat.documents import Library
+    from docchat.grep.prefilter import GrepWorker
     from docchat.search import Index
     from docchat.tables.service import Tables
 
@@ -54,6 +55,13 @@ class Folder:
         from docchat.tables.service import Tables
 
         return self._service("tables", lambda: Tables(self.library))
+
+    @property
+    def grep_worker(self) -> "GrepWorker":
+        """The process that takes a share of a grep among many files."""
+        from docchat.grep.prefilter import GrepWorker
+
+        return self._service("grep", lambda: GrepWorker(self.workspace.root))
 
     def has_tables(self) -> bool:
         """Tell whether any file is of a kind that holds tables. Only a yes is remembered, since one may be added."""

@@ -10,7 +10,7 @@ import regex
 from hypothesis import HealthCheck, given, settings, strategies
 
 from docchat.documents import Window
-from docchat.grep import matcher, prefilter
+from docchat.grep import matcher, prefilter, sifter
 from docchat.places import Place
 from docchat.tools.cat import cat
 from docchat.tools.context import DEFAULT_ROOM
@@ -187,12 +187,38 @@ def test_anchors_are_judged_by_the_regex(pattern, lines):
     assert [line.number for line in matcher.LineMatcher(pattern).lines(block)] == lines
 
 
-def test_many_files_are_sifted_in_two_threads(monkeypatch):
-    """Each verdict goes to its own file."""
-    monkeypatch.setattr(prefilter, "FILES_FOR_TWO_THREADS", 2)
+@pytest.fixture
+def shared_with_a_worker(monkeypatch):
+    """Write 41 files, have the worker take every batch of them, and give the paths that hold a late fee."""
+    monkeypatch.setattr(prefilter, "BATCH_FILES", 4)
+    monkeypatch.setattr(prefilter.os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(prefilter.Future, "cancel", lambda offer: False)
     for number in range(41):
         Path(f"src/{number:02}.txt").write_text("a late fee" if number % 7 == 0 else "nothing")
-    assert [place.path for place in grep("late.fee").places.values()] == [f"src/{n:02}.txt" for n in range(0, 41, 7)]
+    return [f"src/{number:02}.txt" for number in range(0, 41, 7)]
+
+
+def test_a_worker_takes_a_share_of_many_files(shared_with_a_worker, monkeypatch):
+    """Its lines go to their own files, and what it cannot read goes to the library."""
+    monkeypatch.setattr(sifter.Sifter, "sift", None)
+    Path("src/z.docx").write_bytes(samples.docx("one late fee"))
+    result = grep("late.fee", "src")
+    assert [place.path for place in result.places.values()] == [*shared_with_a_worker, "src/z.docx"]
+    assert result.places[0] == Place("src/00.txt", None, 1, 1, "late fee")
+
+
+def test_the_share_of_a_worker_that_fails_is_still_searched(shared_with_a_worker, monkeypatch):
+    """The app does it instead."""
+    monkeypatch.setattr(prefilter, "PATIENCE_SECONDS", 0)
+    assert [place.path for place in grep("late.fee", "src").places.values()] == shared_with_a_worker
+
+
+def test_lines_that_the_first_pass_has_no_room_for_are_found_again(monkeypatch):
+    """Nothing is lost or doubled."""
+    monkeypatch.setattr(sifter, "MOST_KEPT", 1)
+    for name, text in zip("abcd", ["fee\nfee", "none", "a fee", "none"]):
+        Path(f"src/{name}.txt").write_text(text)
+    assert str(grep("fee", "src/*.txt")).split("\n") == ["src/a.txt:1:fee", "src/a.txt:2:fee", "src/c.txt:1:a fee"]
 
 
 def test_a_row_matches_with_or_without_its_bars():

@@ -1,6 +1,6 @@
 """A search of many files for a pattern, and its hits as the user and the model see them."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -8,10 +8,10 @@ from docchat.documents.document import Document, Unreadable, Window
 from docchat.documents.library import Library
 from docchat.documents.ranges import blocks_of, find_part
 from docchat.grep.matcher import LineMatcher
-from docchat.grep.prefilter import plain_text, read_small
+from docchat.grep.sifter import Sifted
 from docchat.places import Place
 from docchat.utils.job import Job
-from docchat.workspace import Entry, Listing
+from docchat.workspace import Listing
 from docchat.workspace.walk import some
 
 WINDOW = 120
@@ -75,16 +75,16 @@ class Sweep:
 
     >>> from docchat.workspace import select
     >>> _ = Path("src/a.bin").write_bytes(b"\0\1\2")
-    >>> sweep = Sweep(library, select(workspace, "src"), "cents", None, Job())
+    >>> sweep = Sweep(library, select(workspace, "src"), "cents", None, Job(), {})
     >>> [hit.line for hit in sweep], sweep.notices()
     ([1, 2], ['searched 1 of 2 files; not read: src/a.bin (binary)'])
     """
 
     def __init__(
-        self, library: Library, listing: Listing, pattern: str, within: str | None, job: Job, plain: Container[str] = ()
+        self, library: Library, listing: Listing, pattern: str, within: str | None, job: Job, sifted: Sifted
     ) -> None:
-        """Prepare to search the files, or the range `within` of a single one; `plain` is what a Prefilter found so."""
-        self._plain = plain
+        """Prepare to search the files, or the range `within` of a single one; `sifted` has lines already found."""
+        self._sifted = sifted
         self._library, self._listing, self._within, self._job = library, listing, within, job
         self._matcher = LineMatcher(pattern)
         self._unread: list[tuple[str, str]] = []
@@ -94,7 +94,16 @@ class Sweep:
 
     def __iter__(self) -> Iterator[GrepHit]:
         """Yield the hits in order; a file named alone that cannot be read is an error."""
-        for entry, document in self._documents():
+        files = self._listing.files
+        documents = self._library.read_all([entry for entry in files if not self._sifted.get(entry.real)], self._job)
+        for entry in files:
+            if lines := self._sifted.get(entry.real):
+                for found in lines:
+                    yield GrepHit(entry.path, None, *found)
+                    if self.has_enough:
+                        break
+                continue
+            _, document = next(documents)
             try:
                 if isinstance(document, Unreadable):
                     raise document
@@ -104,18 +113,6 @@ class Sweep:
                 if self._listing.is_one_file:
                     raise
                 self._unread.append((entry.path, error.reason))
-
-    def _documents(self) -> Iterator[tuple[Entry, Document | Unreadable]]:
-        """Read the files in order. Plain ones need no detection or worker, and so no library."""
-        files = self._listing.files
-        others = self._library.read_all([entry for entry in files if entry.real not in self._plain], self._job)
-        for entry in files:
-            if entry.real not in self._plain:
-                yield next(others)
-            elif (text := plain_text(read_small(entry.real), entry.path)) is not None:
-                yield entry, Document(entry, "text", [text])
-            else:  # It has changed since it was sifted.
-                yield from self._library.read_all([entry], self._job)
 
     def _hits(self, document: Document) -> Iterator[GrepHit]:
         """Yield one document's hits."""

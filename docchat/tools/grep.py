@@ -50,10 +50,10 @@ def grep(
     context = current()
     library = context.folder.library
     path, within = split_range(library.workspace, path)
-    prefilter = Prefilter(pattern, context.job)
+    prefilter = Prefilter(pattern, context.folder.grep_worker, context.job)
     listing = select(library.workspace, path, context.job, prefilter)
     bare = listing.is_one_file
-    sweep = Sweep(library, listing, pattern, within, context.job, prefilter.plain)
+    sweep = Sweep(library, listing, pattern, within, context.job, prefilter.kept)
     lines: list[str] = []
     places: dict[int, Place] = {}
     hits: list[GrepHit] = []
@@ -77,7 +77,7 @@ def grep(
             yield "\n".join(lines)
             return
         line_end = ""
-        for hit in Sweep(library, listing, pattern, within, Job(), prefilter.plain):
+        for hit in Sweep(library, listing, pattern, within, Job(), prefilter.kept):
             yield line_end + hit.for_user(bare)
             line_end = "\n"
 

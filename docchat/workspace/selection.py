@@ -57,7 +57,7 @@ def select(workspace: Workspace, path: str = ".", job: Job | None = None, sieve:
     ['src/cart.py']
     >>> select(workspace, "notes.md").is_one_file, select(workspace).skipped
     (True, [('.env', 'secret')])
-    >>> listing = select(workspace, sieve=lambda reals: [real.endswith(".md") for real in reals])
+    >>> listing = select(workspace, sieve=lambda reals: [real for real in reals if real.endswith(".md")])
     >>> [entry.path for entry in listing.files], listing.sifted_out
     (['notes.md'], 4)
     >>> select(workspace, "*.py").coverage()

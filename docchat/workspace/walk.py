@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
 from operator import attrgetter
 
 from docchat.utils.job import Job
@@ -15,8 +14,8 @@ from docchat.workspace.secrets import HISTORIES, SECRET_ENDINGS, SECRET_STARTS, 
 from docchat.workspace.stand_ins import LOCK_FILE, MARKS_PLACEHOLDERS, STAND_IN_ENDINGS, STAND_IN_STARTS, is_placeholder
 
 NAMES_IN_A_NOTICE = 6
-Sieve = Callable[[list[str]], Iterable[bool]]
-"""Given the real paths of files that may be read, says of each whether to list it."""
+Sieve = Callable[[Iterator[str]], Container[str]]
+"""Takes the real paths of files that may be read, as the walk comes to them, and gives those that are to be listed."""
 
 _TELLING_STARTS = SECRET_STARTS + STAND_IN_STARTS
 _TELLING_ENDINGS = SECRET_ENDINGS + STAND_IN_ENDINGS
@@ -101,29 +100,47 @@ class Walk:
         self._has_linked_secret = bool(self.workspace.gate.linked_secrets(real))
         self._entered.append(real + os.sep)
         self._pending.append((real, prefix, self._inherited(prefix) if obey_rules else []))
+        if self.sieve:
+            self._sift(self.sieve, obey_rules)
         while self._pending:
-            self.job.check()
-            real, prefix, stack = self._pending.pop()
-            try:
-                if obey_rules:
-                    stack = stack + rules_in(real, prefix)
-                self._scan(real, prefix, stack)
-            except OSError:
-                self.listing.skipped.append((prefix or ".", "no permission"))
-        self._sift()
+            self._scan_next(obey_rules)
         self.listing.files.sort(key=attrgetter("path"))
         self.listing.skipped.sort()
         self.listing.ignored.sort()
         self.listing.lock_files.sort()
         return self.listing
 
-    def _sift(self) -> None:
-        """List the ordinary files that the sieve keeps."""
-        kept = self._unsifted
-        # A sieve reads files before their status is known, so it must not run where one may be a secret's hard link.
-        if self.sieve and not self._has_linked_secret:
-            kept = list(compress(kept, self.sieve([item.path for _, item in kept])))
-            self.listing.sifted_out = len(self._unsifted) - len(kept)
+    def _scan_next(self, obey_rules: bool) -> None:
+        """Scan one of the folders that are still to be seen."""
+        self.job.check()
+        real, prefix, stack = self._pending.pop()
+        try:
+            if obey_rules:
+                stack = stack + rules_in(real, prefix)
+            self._scan(real, prefix, stack)
+        except OSError:
+            self.listing.skipped.append((prefix or ".", "no permission"))
+
+    def _sift(self, sieve: Sieve, obey_rules: bool) -> None:
+        """Scan every folder, and list those of the ordinary files that the sieve keeps."""
+        offered: list[tuple[str, os.DirEntry[str]]] = []
+
+        def reals() -> Iterator[str]:
+            """Give each folder's files to the sieve, once all the secrets beside them are known."""
+            while self._pending:
+                self._scan_next(obey_rules)
+                files, self._unsifted = self._unsifted, []
+                # A sieve reads a file before its status is known, so it gets none that may be a secret's hard link.
+                if self._has_linked_secret:
+                    for path, item in files:
+                        self._ordinary(path, item)
+                else:
+                    offered.extend(files)
+                    yield from [item.path for _, item in files]
+
+        wanted = sieve(reals())
+        kept = [(path, item) for path, item in offered if item.path in wanted]
+        self.listing.sifted_out = len(offered) - len(kept)
         for path, item in kept:
             self.job.check()
             self._ordinary(path, item)
