@@ -66,14 +66,14 @@ class Prefilter:
         batches: list[list[str]] = []
         offers: list[Future[Sifted]] = []
         pool = ThreadPoolExecutor(1, "docchat-grep")
-        offer = partial(pool.submit, self._worker.sift, self._pattern, job=self._job)
+        ask = partial(self._worker.sift, self._pattern, job=self._job)
         try:
             while batch := list(islice(reals, BATCH_FILES)):
                 batches.append(batch)
                 if len(batches) >= BATCHES_FOR_A_WORKER and os.cpu_count() != 1:
                     if not offers:
-                        offer([])  # So that no real batch waits for the worker to start.
-                    offers += map(offer, batches[len(offers) :])
+                        pool.submit(ask, [])  # So that no real batch waits for the worker to start.
+                    offers += [pool.submit(ask, each) for each in batches[len(offers) :]]
             total, done = sum(map(len, batches)), 0
             for batch in reversed(batches):
                 if done:

@@ -1,6 +1,7 @@
 """Searching small, plain files straight from their bytes. It runs in the app and, among many files, in a worker too."""
 
 import os
+from collections.abc import Iterator
 from functools import lru_cache
 
 from docchat.documents.charset import to_text
@@ -14,6 +15,7 @@ from docchat.workspace.secrets import KEY_SIGN
 
 SMALL_BYTES = 1 << 16
 DISK_BLOCK = 512
+USERS_PATTERN = 0
 ESCAPE = 0x1B  # It may switch a file to Japanese.
 # A batch keeps so many characters of matching lines, so that a pattern that matches everywhere cannot fill memory.
 MOST_KEPT = 100_000
@@ -39,30 +41,40 @@ class Sifter:
 
     def sift(self, reals: list[str], job: Job) -> Sifted:
         """Leave out the files that are small, plain and without a match."""
-        scanner = self._scanner
-        seen: list[object] = []
-
-        def note(*match: object) -> None:
-            """Note that the scanner has met one of its patterns."""
-            seen.append(match)
-
         kept: Sifted = {}
         room = MOST_KEPT
-        for real in reals:
-            data = _read_small(real)
-            if scanner and data is not None:
-                scanner.scan(data, note)
-                if not seen and shows_no_format(data, real):
-                    continue
-                seen.clear()
+        for real, text in self._candidates(reals):
             job.check()
-            text = _plain_text(data, real)
-            if text is None or (room <= 0 and self._matcher.may_match(text)):
+            if text is None:
                 kept[real] = []
-            elif room > 0 and (lines := self._matcher.lines(Window(None, 1, text))):
+            elif room <= 0:
+                if self._matcher.may_match(text):
+                    kept[real] = []
+            elif lines := self._matcher.lines(Window(None, 1, text)):
                 kept[real] = lines
                 room -= sum(len(line.text) + OVERHEAD_OF_A_LINE for line in lines)
         return kept
+
+    def _candidates(self, reals: list[str]) -> Iterator[tuple[str, str | None]]:
+        """Yield the files that the scanner cannot rule out, each with its text if it is small and plain."""
+        scanner = self._scanner
+        seen: list[int] = []
+
+        def note(number: int, *_: object) -> None:
+            """Keep the number of a pattern that the scanner has met."""
+            seen.append(number)
+
+        for real in reals:
+            data = _read_small(real)
+            if scanner and data is not None and shows_no_format(data, real):
+                seen.clear()
+                scanner.scan(data, note)
+                if not seen:
+                    continue
+                if seen == [USERS_PATTERN]:
+                    yield real, to_text(data, "ascii").removesuffix("\n")
+                    continue
+            yield real, _plain_text(data, real)
 
 
 _latest_sifter = lru_cache(maxsize=1)(Sifter)

@@ -133,4 +133,4 @@ def _comparable(folder: str) -> str:
     >>> _comparable("/Users/Zoe/Library")
     '/users/zoe/library/'
     """
-    return unicodedata.normalize("NFC", os.path.join(folder, "")).casefold()
+    return unicodedata.normalize("NFC", folder.rstrip(os.sep) + os.sep).casefold()

@@ -51,7 +51,7 @@ def rules_in(folder: str, prefix: str) -> list[Rules]:
     >>> is_ignored(rules_in(".", ""), "drafts/"), rules_in("src", "src/")
     (True, [])
     """
-    path = os.path.join(folder, ".gitignore")
+    path = f"{folder}{os.sep}.gitignore"
     if not os.access(path, os.R_OK) or not os.path.isfile(path) or os.path.islink(path):
         return []
     if is_placeholder(os.stat(path)):
