@@ -6,11 +6,8 @@ from contextlib import aclosing
 
 from docchat.agent import prompts
 from docchat.agent.answerer import Answerer
-from docchat.agent.model_mode import ModelAnswerer, reply_as_told
-from docchat.agent.question import answer_question
 from docchat.agent.session import Session
 from docchat.agent.turn import Turn
-from docchat.agent.whole_requests import answered_as_a_whole
 from docchat.commands import registry as commands
 from docchat.errors import DocchatError
 from docchat.events import Event, ToolStarted, TurnEnded
@@ -93,6 +90,8 @@ class Chat:
         async def work(turn: Turn) -> None:
             """Carry out the command, or answer the question."""
             if self._instructions:
+                from docchat.agent.model_mode import reply_as_told
+
                 await reply_as_told(turn, self._instructions)
             elif key:
                 from docchat.commands.setup import offer_key
@@ -118,10 +117,12 @@ class Chat:
         self.session.close()
 
     def choose_answerer(self, turn: Turn) -> Answerer:
-        """Give a turn its source of answers: the model, or quote mode."""
+        """Give a turn its source of answers: the model, or quote mode. A command may need neither loaded."""
         if self.session.has_model:
+            from docchat.agent.model_mode import ModelAnswerer
+
             return ModelAnswerer(turn, self._ask_second_chat)
-        from docchat.agent.quote_mode import QuoteAnswerer  # It loads all of search, which a command may not need.
+        from docchat.agent.quote_mode import QuoteAnswerer
 
         return QuoteAnswerer(turn)
 
@@ -132,6 +133,9 @@ class Chat:
 
     async def _answer(self, turn: Turn, temperature: float | None) -> None:
         """Answer a question, with another model of the user's choice if the provider no longer has this one."""
+        from docchat.agent.question import answer_question
+        from docchat.agent.whole_requests import answered_as_a_whole
+
         if self.session.has_model and await answered_as_a_whole(turn):
             return
         try:

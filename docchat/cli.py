@@ -1,4 +1,4 @@
-"""The command line: arguments and wiring. A front end is imported only once it is chosen."""
+"""The command line: wiring the options to the engine and a front end. That is imported only once it is chosen."""
 
 import argparse
 import gc
@@ -9,119 +9,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from docchat.errors import explain
-from docchat.providers.services import PROVIDERS
+from docchat.options import app_arguments, is_terminal, opens_app, parse
 from docchat.utils.slash import is_quit
-from docchat.utils.text import clean
-from docchat.version import __version__
 
 if TYPE_CHECKING:
     from docchat.chat import Chat
-
-
-def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
-    """Read the command line; bad usage exits with status 2.
-
-    >>> parse(["src"]).folder, parse(["--json", "/ls", "src"]).text
-    ('src', '/ls src')
-    >>> parse(["src", "Who wrote it?"]).folder
-    'src'
-    """
-    parser = argparse.ArgumentParser(
-        prog="chat",
-        allow_abbrev=False,
-        description="Question a folder of documents.",
-        epilog="`chat --setup` saves a key; GROQ_API_KEY in the environment or a .env works too. "
-        "With none, answers are quoted from the files. `chat /help` lists the slash commands.",
-    )
-    add = parser.add_argument
-    add("words", nargs="*", metavar="TEXT", help="a question or /command to run once, or a folder or file to open")
-    add("-C", dest="folder", metavar="DIR", help="work on DIR")
-    add("--plain", action="store_true", help="line mode, not the full-screen app")
-    add("--json", action="store_true", help="print one JSON object for each question or command")
-    add("--debug", action="store_true", help="show the model's calls and requests")
-    add(
-        "--provider",
-        type=str.lower,
-        choices=PROVIDERS,
-        help="where answers come from (default: groq, or quote with no key)",
-    )
-    add("--model", metavar="ID", help="another model of the provider")
-    add("--base-url", metavar="URL", help="the provider's address, or any OpenAI-compatible server's")
-    earlier = parser.add_mutually_exclusive_group().add_argument
-    earlier("--continue", dest="go_on", action="store_true", help="go on with the last conversation")
-    earlier("--resume", metavar="ID", help="go on with a saved conversation")
-    add("--web", action="store_true", help="search the web with each question")
-    add("--speak", action="store_true", help="read answers aloud")
-    mode = parser.add_mutually_exclusive_group().add_argument
-    mode("--index", action="store_true", help="read and index every file, report those unread, and exit")
-    mode("--clear-cache", action="store_true", help="delete the folder's cache, and exit")
-    mode("--setup", action="store_true", help="choose, test and save a provider, and go on in line mode")
-    mode("--mcp", action="store_true", help="serve the tools to an MCP client over stdio")
-    mode("--serve", action="store_true", help="serve the app to a browser")
-    add("--host", default="127.0.0.1", help="with --serve: the address to listen on (default: loopback)")
-    add("--port", type=int, default=8000, help="with --serve: the port (default: 8000)")
-    add("--allow-changes", action="store_true", help="with --serve: allow /run, /setup, saving, /export and /delete")
-    add("--version", action="version", version=f"docchat {__version__}")
-    options = parser.parse_intermixed_args(arguments)
-    options.text = " ".join(options.words) if options.words else None
-    # A folder's name alone, or before one quoted question or command, stands for -C.
-    first, *rest = options.words or [""]
-    is_one_more = len(rest) == 1 and (rest[0].startswith("/") or " " in rest[0])
-    if (not rest or is_one_more) and options.folder is None and _names_folder(first):
-        options.folder = first
-        options.text = rest[0] if rest else None
-    options.file = None
-    if not rest and _opens_app(options) and os.path.isfile(os.path.join(options.folder or "", first)):
-        _choose_file(options, first)
-    options.folder = os.path.expanduser(options.folder or ".")
-    if not os.path.isdir(options.folder):
-        parser.error(f"{clean(options.folder)} is not a folder")
-    if options.text is not None and (options.index or options.mcp or options.serve or not options.text.strip()):
-        parser.error("a question must not be empty, and does not go with --index, --mcp or --serve")
-    if options.text is not None and options.clear_cache:
-        parser.error("a question does not go with --clear-cache")
-    if options.setup:
-        if options.provider or options.model or options.base_url:
-            parser.error("--setup asks for the provider, so it does not go with --provider, --model or --base-url")
-        options.provider, options.plain = "quote", True  # The saved provider may be the very thing that is broken.
-    return options
-
-
-def _opens_app(options: argparse.Namespace) -> bool:
-    """Tell whether the app would open, were there no question: it is a terminal, and no other mode is asked for.
-
-    >>> _opens_app(parse(["--plain"]))
-    False
-    """
-    is_terminal = bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
-    other_modes = (options.plain, options.json, options.index, options.mcp, options.serve, options.setup)
-    return is_terminal and not any(other_modes)
-
-
-def _choose_file(options: argparse.Namespace, path: str) -> None:
-    """Have the app open on a file: in the folder that -C names, or else in the file's own.
-
-    >>> options = parse([]); options.folder = None; _choose_file(options, "src/cart.py"); options.folder, options.file
-    ('src', 'cart.py')
-    """
-    options.text = None
-    if options.folder is None:
-        options.folder, options.file = os.path.split(path)
-    else:
-        options.file = os.path.relpath(os.path.join(options.folder, path), options.folder).replace(os.sep, "/")
-
-
-def _names_folder(word: str) -> bool:
-    """Tell whether a lone argument is a folder. A command wins, though /run is a folder on Linux.
-
-    >>> _names_folder("src"), _names_folder("/run")
-    (True, False)
-    """
-    if not os.path.isdir(word):
-        return False
-    from docchat.commands.registry import ALL_NAMES
-
-    return not (word.startswith("/") and word[1:].lower() in ALL_NAMES)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -140,6 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         _take_any_text(stream, sys.platform)
     options = parse(arguments)
+    # httpx loads its own command line if it can, and with it click and pygments: 35 ms and 2 MB that nothing uses.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     try:
         return _run(options)
     except BrokenPipeError:
@@ -184,13 +78,17 @@ def _run(options: argparse.Namespace) -> int:
 
         serve_tools(options.folder)
         return 0
-    if options.index:
-        return _index(options)
-    if options.clear_cache:
-        return _clear_cache(options)
+    if options.index or options.clear_cache:
+        from docchat.console.errands import clear_cache, update_index
+        from docchat.console.printer import Printer
+
+        errand = update_index if options.index else clear_cache
+        errand(options.folder, Printer(as_json=options.json))
+        return 0
     chat = open_chat(options)
+    from docchat.config import is_served
+
     try:
-        is_terminal = bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
         if options.setup:
             from docchat.console.repl import set_up
 
@@ -202,7 +100,7 @@ def _run(options: argparse.Namespace) -> int:
             serve(app_arguments(options), host=options.host, port=options.port, allow_changes=options.allow_changes)
         elif options.text is not None:
             return _run_once(chat, options)
-        elif os.environ.get("DOCCHAT_SERVED") or _opens_app(options):
+        elif is_served() or opens_app(options):
             gc.disable()  # Start-up makes no garbage; the app collects again once it is on screen.
             from docchat.ui.launch import run_app
 
@@ -210,12 +108,8 @@ def _run(options: argparse.Namespace) -> int:
         else:
             from docchat.console.repl import repl
 
-            repl(
-                "chat> " if is_terminal and not options.json else "",
-                chat=chat,
-                as_json=options.json,
-                speak=options.speak,
-            )
+            prompt = "chat> " if is_terminal() and not options.json else ""
+            repl(prompt, chat=chat, as_json=options.json, speak=options.speak)
         return 0
     finally:
         chat.close()
@@ -270,73 +164,3 @@ def open_chat(options: argparse.Namespace) -> "Chat":
         else:
             print("This folder has no saved conversation, so this is a new one.", file=sys.stderr)
     return chat
-
-
-def app_arguments(options: argparse.Namespace) -> list[str]:
-    """Give the arguments that start the same app for a browser.
-
-    >>> app_arguments(parse(["--serve", "--web", "--provider", "quote"]))[2:]
-    ['--provider=quote', '--web']
-    """
-    values = {
-        "provider": options.provider,
-        "model": options.model,
-        "base-url": options.base_url,
-        "resume": options.resume,
-    }
-    flags = {"web": options.web, "debug": options.debug, "continue": options.go_on}
-    return [
-        "-C",
-        os.path.abspath(options.folder),
-        *(f"--{name}={value}" for name, value in values.items() if value),
-        *(f"--{name}" for name, is_on in flags.items() if is_on),
-    ]
-
-
-def _clear_cache(options: argparse.Namespace) -> int:
-    """Delete the folder's cache, and say how much that freed.
-
-    >>> _ = folder.index.search("launch"); _clear_cache(parse(["--clear-cache"]))
-    Deleted this folder's cache, which freed ... MB.
-    0
-    """
-    from docchat.cache.upkeep import clear
-    from docchat.console.printer import Printer
-    from docchat.events import Output, TurnEnded
-    from docchat.utils.limits import MEGABYTE
-    from docchat.workspace import Workspace
-
-    text = "This folder has no cache, so nothing was freed (0 MB)."
-    if freed := clear(Workspace(options.folder).root):
-        text = f"Deleted this folder's cache, which freed {max(freed / MEGABYTE, 0.1):,.1f} MB."
-    printer = Printer(as_json=options.json)
-    printer.draw(Output(text))
-    printer.draw(TurnEnded(text))
-    return 0
-
-
-def _index(options: argparse.Namespace) -> int:
-    """Bring the index up to date with a progress bar, and report what could not be read.
-
-    >>> _index(parse(["--index", "--json"]))
-    {"text": "The index is up to date.", "error": null, "notices": [...secret...
-    0
-    """
-    from docchat.console.printer import Printer
-    from docchat.events import Notice, Output, Progress, TurnEnded
-    from docchat.folder import Folder
-    from docchat.utils.job import Job
-
-    printer, folder = Printer(as_json=options.json), Folder(options.folder)
-    try:
-        notices = folder.index.update(
-            Job(lambda *step: printer.draw(Progress(*step))), vectors=True, on_notice=printer.warn
-        )
-    finally:
-        folder.close()
-    text = "The index is up to date."
-    for notice in notices:
-        printer.draw(Notice(notice))
-    printer.draw(Output(text))
-    printer.draw(TurnEnded(text, notices=tuple(notices)))
-    return 0

@@ -127,13 +127,22 @@ def mistake(name: str, value: Any) -> str | None:
     return None
 
 
+def is_served(environment: Mapping[str, str] = os.environ) -> bool:
+    """Tell whether `chat --serve` started this docchat for a browser.
+
+    >>> is_served({"DOCCHAT_SERVED": "1"})
+    True
+    """
+    return bool(environment.get("DOCCHAT_SERVED"))
+
+
 def are_changes_allowed(environment: Mapping[str, str] = os.environ) -> bool:
     """Tell whether this is a terminal, or a browser session whose server allows running and saving.
 
     >>> are_changes_allowed({}), are_changes_allowed({"DOCCHAT_SERVED": "1"})
     (True, False)
     """
-    return not environment.get("DOCCHAT_SERVED") or bool(environment.get("DOCCHAT_ALLOW_CHANGES"))
+    return not is_served(environment) or bool(environment.get("DOCCHAT_ALLOW_CHANGES"))
 
 
 def require_changes_allowed(action: str, environment: Mapping[str, str] = os.environ) -> None:

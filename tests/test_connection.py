@@ -44,7 +44,7 @@ def secure(tmp_path):
         server.always, server.issuer = "Hello.", str(tmp_path / "issuer.pem")
         issuer.cert_pem.write_to_path(server.issuer)
         yield server
-    http.certificates.cache_clear()
+    http._all_certificates.cache_clear()
 
 
 @pytest.fixture

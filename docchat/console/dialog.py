@@ -1,4 +1,4 @@
-"""Setup's questions in line mode: numbered lists, and a key that is not echoed."""
+"""Questions to the user in line mode: yes or no, numbered lists, and a key that is not echoed."""
 
 import getpass
 import signal
@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from docchat.console.printer import CLEAR_LINE
 from docchat.setup.dialog import Alternative
 from docchat.utils.text import clean
 
@@ -45,10 +46,20 @@ class LineDialog:
         return _read(f"{title} (not shown): " if is_secret else f"{title}: ", is_secret)
 
 
+async def confirm(question: str) -> bool:
+    """Ask yes or no on the terminal; anything but yes is no.
+
+    >>> typed("y"); run(confirm("Replace a.md?"))
+    True
+    """
+    _say()
+    return (_read(f"{question} [y/N] ", is_secret=False) or "").lower() in ("y", "yes")
+
+
 def _say(*lines: str) -> None:
     """Print the lines that are not empty, over any progress line."""
     if sys.stderr.isatty():
-        print("\r\x1b[K", end="", file=sys.stderr)
+        print(CLEAR_LINE, end="", file=sys.stderr)
     for line in filter(None, lines):
         print(clean(line).rstrip(), file=sys.stderr, flush=True)
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from collections.abc import Sequence
 
 from docchat.conversations.exchanges import without_drafts
 from docchat.errors import DocchatError
@@ -49,9 +50,7 @@ class Printer:
         if isinstance(event, Progress):
             self._draw_progress(event)
             return
-        if self._progress and sys.stderr.isatty():
-            print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
-        self._progress = ""
+        self._end_progress()
         match event:
             case Notice():
                 self.warn(event.text)
@@ -82,6 +81,13 @@ class Printer:
             case Switched():
                 self.replay(event.history)
 
+    def report(self, text: str, notices: Sequence[str] = ()) -> None:
+        """Print the outcome of work that is no turn of a chat, as if it were one."""
+        for notice in notices:
+            self.warn(notice)
+        self.draw(Output(text))
+        self.draw(TurnEnded(text, notices=tuple(notices)))
+
     def replay(self, history: tuple[Event, ...]) -> None:
         """Show a resumed conversation to a person; a program reading the output has no use for it."""
         if self.as_json or not sys.stdout.isatty():
@@ -94,6 +100,7 @@ class Printer:
 
     def warn(self, text: str) -> None:
         """Print a line on stderr."""
+        self._end_progress()
         self._end_line()
         print(clean(text), file=sys.stderr, flush=True)
 
@@ -102,6 +109,12 @@ class Printer:
         if text:
             print(clean(text), end="", flush=True)
             self._is_mid_line = not text.endswith("\n")
+
+    def _end_progress(self) -> None:
+        """Wipe the line of progress, if one is showing."""
+        if self._progress and sys.stderr.isatty():
+            print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
+        self._progress = ""
 
     def _end_line(self) -> None:
         """End stdout's line, if one has begun."""

@@ -6,12 +6,10 @@ from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from docchat.chat import Chat
-from docchat.console.dialog import LineDialog
-from docchat.console.printer import CLEAR_LINE, Printer
+from docchat.console.printer import Printer
 from docchat.errors import DocchatError, explain
-from docchat.events import Notice, Output, TurnEnded
+from docchat.events import Notice, TurnEnded
 from docchat.utils.slash import is_quit, split_command
-from docchat.utils.text import clean
 from docchat.version import __version__
 from docchat.workspace import Workspace
 
@@ -37,6 +35,8 @@ class LineMode:
     def __enter__(self) -> "LineMode":
         """Let commands ask the user, if one is there."""
         if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+            from docchat.console.dialog import LineDialog, confirm
+
             self.chat.session.confirm_with(confirm)
             self.chat.session.talk_through(LineDialog())
         return self
@@ -93,24 +93,12 @@ class LineMode:
     async def _use_voice(self, line: str) -> bool:
         """Turn speech on or off, or take spoken questions until Ctrl+C."""
         if split_command(line)[0] == "speak":
-            text = await self.voice.toggle_speaking()
-            self.printer.draw(Output(text))
-            self.printer.draw(TurnEnded(text))
+            self.printer.report(await self.voice.toggle_speaking())
             return True
         async for question in self.voice.questions(lambda state: self.printer.draw(Notice(state))):
             self.printer.warn(f"chat> {question}")
             await self._turn(question)
         return True
-
-
-async def confirm(question: str) -> bool:
-    """Ask yes or no on the terminal; anything but yes is no.
-
-    >>> typed("y"); run(confirm("Replace a.md?"))
-    True
-    """
-    print(f"{CLEAR_LINE}{clean(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def repl(
@@ -157,6 +145,8 @@ def set_up(chat: Chat) -> bool:
     Nothing was changed.
     False
     """
+    from docchat.console.dialog import LineDialog
+
     before = chat.session.provider
     chat.session.talk_through(LineDialog())
     with LineMode(chat, Printer()) as line_mode:

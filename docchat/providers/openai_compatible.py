@@ -92,7 +92,7 @@ class Compatible(Declaration, Provider):
 
         from docchat.utils import http
 
-        http.certificates()
+        http.certificates(self.url)
 
     async def close(self) -> None:
         """Close the connections. A server that could not be asked about its model is asked again next time."""

@@ -11,13 +11,13 @@ from textual.binding import Binding
 
 from docchat.chat import Chat
 from docchat.events import Event, Replied
-from docchat.ui import themes
 from docchat.ui.dialog import AppDialog
 from docchat.ui.leftovers import Leftovers, Unfinished
 from docchat.ui.messages import CopyAsked, EditAsked, OpenAsked, SendAsked, SourceMarked, UnsavedEdit
 from docchat.ui.safety import SteadyApp
 from docchat.ui.screens.modal import Modal
 from docchat.ui.screens.panes import Panes
+from docchat.ui.themes import ThemedApp
 from docchat.ui.turns import Turns
 from docchat.ui.voice import VoiceControls
 from docchat.utils.clipboard import copy_to_system
@@ -33,7 +33,7 @@ KEEP_SECONDS = 2.0
 TOAST_SECONDS = 2.0
 
 
-class DocchatApp(SteadyApp):
+class DocchatApp(SteadyApp, ThemedApp):
     """Panes round one Chat: the files, the log with its input box, the trace, and a source when one is open."""
 
     TITLE = "docchat"
@@ -64,10 +64,6 @@ class DocchatApp(SteadyApp):
         self.session.confirm_with(self._confirm)
         self.session.talk_through(AppDialog(self))
         self.animation_level = "none"
-        self.register_theme(themes.DARK)
-        self.register_theme(themes.LIGHT)
-        remembered = themes.remembered_theme()
-        self.theme = remembered if remembered in self.available_themes else themes.DARK.name
 
     @cached_property
     def router(self) -> "Router":
@@ -82,7 +78,6 @@ class DocchatApp(SteadyApp):
 
     def on_mount(self) -> None:
         """Show the conversation. Everything slow waits until the first screen is up."""
-        self.theme_changed_signal.subscribe(self, lambda theme: themes.remember_theme(theme.name))
         self.panes.begin(tuple(self.session.transcript))
         if self._first_file:
             self.panes.prompt.set_text(f"{mention(self._first_file)} ")
@@ -100,8 +95,7 @@ class DocchatApp(SteadyApp):
             self.panes.chat_log.suggest()
             await self._keep_unfinished()
             self.set_interval(KEEP_SECONDS, self._keep_unfinished)
-            await in_thread(self.session.provider.warm_up)
-            await in_thread(import_module, "docchat.ui.render.reply_blocks")
+            await in_thread(self._load_for_answers)
         finally:
             # What is loaded by now stays for good, and each full collection over it would drop several frames.
             gc.freeze()
@@ -109,6 +103,12 @@ class DocchatApp(SteadyApp):
         on_status = partial(self._from_thread, self.panes.show_indexing)
         on_notice = partial(self._from_thread, self.panes.chat_log.remark)
         await in_thread(lambda: self.session.folder.index.start(on_status, on_notice))
+
+    def _load_for_answers(self) -> None:
+        """Import what draws and makes an answer, so that the first question does not hold up the keys."""
+        import_module("docchat.ui.render.reply_blocks")
+        import_module("docchat.agent.model_mode" if self.session.has_model else "docchat.agent.quote_mode")
+        self.session.provider.warm_up()
 
     def _from_thread(self, show: Callable[[str], None], text: str) -> None:
         """Have the UI loop show text from a background thread, without waiting for it."""

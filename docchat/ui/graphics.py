@@ -12,6 +12,7 @@ from PIL import Image
 from textual.app import App, SuspendNotSupported
 from textual.widget import Widget
 
+from docchat.config import is_served
 from docchat.errors import DocchatError
 
 OLDEST_KITTY = (0, 28)
@@ -30,7 +31,7 @@ class Graphics(NamedTuple):
 
 def graphics_of(app: App[Any]) -> Graphics:
     """Give the terminal's graphics, or raise one line that says why there are none."""
-    if os.environ.get("DOCCHAT_SERVED"):
+    if is_served():
         raise DocchatError("The printed page cannot be shown in a browser session.")
     if os.environ.get("TMUX") or os.environ.get("STY"):
         raise DocchatError(f"No pictures in {'tmux' if os.environ.get('TMUX') else 'screen'}. {WHERE_ELSE}")

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
+from docchat.config import is_served
 from docchat.documents.filetype import HEAD_BYTES, sniff
 from docchat.documents.images import SUFFIXES as PICTURES
 from docchat.errors import DocchatError
@@ -27,7 +28,7 @@ def open_outside(workspace: Workspace, path: str) -> None:
     Traceback (most recent call last):
     docchat.errors.DocchatError: Only documents and pictures open in another program, since it might run src/cart.py.
     """
-    if os.environ.get("DOCCHAT_SERVED"):
+    if is_served():
         raise DocchatError("A browser session cannot open files in other programs.")
     entry = workspace.file(path)
     if not _is_document(entry.path, entry.real):
@@ -55,7 +56,7 @@ def may_open(path: str) -> bool:
     >>> may_open("Lease.PDF"), may_open("setup.exe"), may_open("page.html")
     (True, False, False)
     """
-    return not os.environ.get("DOCCHAT_SERVED") and path.lower().endswith(PLAIN + PACKED + PICTURES)
+    return not is_served() and path.lower().endswith(PLAIN + PACKED + PICTURES)
 
 
 def _is_document(path: str, real: str) -> bool:

@@ -1,4 +1,4 @@
-"""The two themes, the styles that text is drawn in under any theme, and the memory of which was chosen."""
+"""The two themes, the styles that text is drawn in under any theme, and an app that remembers which was chosen."""
 
 import json
 from contextlib import suppress
@@ -89,6 +89,29 @@ def palette_of(app: App[Any]) -> Palette:
     )
 
 
+class ThemedApp(App[int]):
+    """An app that starts in the theme that was last chosen."""
+
+    def __init__(self) -> None:
+        """Take the theme's colours before any CSS is parsed."""
+        super().__init__()
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        remembered = remembered_theme()
+        self.theme = self._styled_in = remembered if remembered in self.available_themes else DARK.name
+        self.stylesheet.set_variables(self.get_css_variables())
+
+    def on_mount(self) -> None:
+        """Remember each change of theme."""
+        self.theme_changed_signal.subscribe(self, lambda theme: remember_theme(theme.name))
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Parse the CSS again only for another theme. Textual asks at the start too, which slows it by a tenth."""
+        if self.theme != self._styled_in:
+            self._styled_in = self.theme
+            super().refresh_css(animate)
+
+
 def remembered_theme() -> str | None:
     """Give the theme that was last chosen, if any.
 
@@ -101,7 +124,7 @@ def remembered_theme() -> str | None:
 
 
 def remember_theme(name: str) -> None:
-    """Keep a theme for next time, beside the settings file, which docchat never writes.
+    """Keep a theme for next time, in a file beside the settings.
 
     >>> remember_theme("nord"); (home("config") / "state.json").read_text()
     '{"version": 1, "theme": "nord"}'

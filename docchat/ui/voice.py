@@ -1,7 +1,6 @@
 """Voice in the app: speech, the record key and the wake phrase, each shown in the status line."""
 
 import asyncio
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 from textual.worker import Worker
 
 from docchat.agent.session import Session
+from docchat.config import is_served
 from docchat.events import Event, Replied, TurnEnded
 from docchat.ui.messages import SendAsked
 from docchat.ui.screens.panes import Panes
@@ -108,7 +108,7 @@ class VoiceControls:
 
     async def _record(self, stop: asyncio.Event) -> None:
         """Record until the key is pressed again, and put the words in the input box."""
-        key = "Alt+R" if os.environ.get("DOCCHAT_SERVED") else "Ctrl+R"
+        key = "Alt+R" if is_served() else "Ctrl+R"
         with self._open(f"{key} ends"):
             words = await self._voice.dictate(stop, self._panes.status.show_level)
         prompt = self._panes.prompt

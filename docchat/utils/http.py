@@ -41,7 +41,7 @@ def _build(kind: type[AnyClient], url: str, silent_seconds: float | None, option
     # httpx would send even a request for this machine to the environment's proxy, documents and all.
     uses_proxies = not is_loopback(url)
     try:
-        return kind(verify=certificates(), timeout=timeout, trust_env=uses_proxies, **options)
+        return kind(verify=certificates(url), timeout=timeout, trust_env=uses_proxies, **options)
     except (ValueError, httpx.InvalidURL):
         raise DocchatError(
             "A proxy setting (HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY) cannot be used. "
@@ -49,13 +49,20 @@ def _build(kind: type[AnyClient], url: str, silent_seconds: float | None, option
         ) from None
 
 
-@cache
-def certificates() -> ssl.SSLContext:
-    """Trust the system's certificates, and certifi's for a system that has none. Loading is slow, so it is done once.
+def certificates(url: str) -> ssl.SSLContext:
+    """Trust the system's certificates, and certifi's for a system that has none. A local server needs no certifi.
 
-    >>> certificates().verify_mode.name, certificates().check_hostname
+    >>> certificates("http://localhost:8080").verify_mode.name, certificates("https://api.groq.com").check_hostname
     ('CERT_REQUIRED', True)
     """
+    if url.startswith("http:") and is_loopback(url):
+        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return _all_certificates()
+
+
+@cache
+def _all_certificates() -> ssl.SSLContext:
+    """Add certifi's certificates to the system's. Loading them is slow, so it is done once."""
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.load_verify_locations(certifi.where())
     return context

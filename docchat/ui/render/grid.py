@@ -1,10 +1,9 @@
 """What a grid shows: rows of cells under fixed headers, and which columns fit."""
 
-import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 
@@ -12,6 +11,7 @@ from docchat.events import TypedTable
 from docchat.places import Citation, Place
 from docchat.tables.plain_table import spell
 from docchat.ui.render.grid_order import amount
+from docchat.ui.render.lines import fit
 from docchat.ui.themes import Palette
 from docchat.utils.columns import GAP, fitted_widths
 
@@ -22,24 +22,6 @@ LONGEST_NAME = 36
 NARROWEST_TEXT = 12
 """A column of words that would get fewer cells than this waits for the next screen."""
 MIDNIGHT = "T00:00:00"
-_CUT_NUMBER = re.compile(r"\d[\d.,]*$")
-
-
-def fit(cell: Text, width: int, is_to_right: bool = False) -> Text:
-    """Pad a cell to a width, or cut it with a mark. A number is left out rather than cut.
-
-    >>> fit(Text("paid 6386.00"), 9).plain, fit(Text("7"), 3, is_to_right=True).plain
-    ('paid …   ', '  7')
-    """
-    if cell.cell_len > width:
-        kept = set_cell_size(cell.plain, max(0, width - 1))
-        if re.match(r"[.,]?\d", cell.plain[len(kept) :]):
-            kept = _CUT_NUMBER.sub("", kept)
-        cell = cell[: len(kept)]
-        cell.truncate(max(0, width - 1))
-        cell.append("…")
-    space = " " * (width - cell.cell_len)
-    return Text.assemble(space, cell) if is_to_right else Text.assemble(cell, space)
 
 
 class Slot(NamedTuple):

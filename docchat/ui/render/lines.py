@@ -1,11 +1,13 @@
 """Text to screen lines: wrapping, syntax colours and tables. Nothing here needs a widget."""
 
 import io
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
+from rich.cells import set_cell_size
 from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
@@ -25,6 +27,7 @@ NARROWEST_LINE = 4
 HANGING = 3
 LOADING: set[str] = set()
 """Languages whose lexers a thread is still loading."""
+_CUT_NUMBER = re.compile(r"\d[\d.,]*$")
 _TOKEN_STYLES = (
     ("Token.Comment", "muted"),
     ("Token.Literal.String", "success"),
@@ -82,6 +85,23 @@ def wrap(text: Text, width: int, first: Text | str = "", rest: Text | str | None
             if len(lines) > 1:
                 lines[-1].stylize(joint(len(later), glue), 0, 1)
     return lines
+
+
+def fit(cell: Text, width: int, is_to_right: bool = False) -> Text:
+    """Pad a cell to a width, or cut it with a mark. A number is left out rather than cut.
+
+    >>> fit(Text("paid 6386.00"), 9).plain, fit(Text("7"), 3, is_to_right=True).plain
+    ('paid …   ', '  7')
+    """
+    if cell.cell_len > width:
+        kept = set_cell_size(cell.plain, max(0, width - 1))
+        if re.match(r"[.,]?\d", cell.plain[len(kept) :]):
+            kept = _CUT_NUMBER.sub("", kept)
+        cell = cell[: len(kept)]
+        cell.truncate(max(0, width - 1))
+        cell.append("…")
+    space = " " * (width - cell.cell_len)
+    return Text.assemble(space, cell) if is_to_right else Text.assemble(cell, space)
 
 
 def shade(lines: list[Text], width: int, style: Style) -> list[Text]:

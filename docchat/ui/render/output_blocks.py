@@ -13,8 +13,7 @@ from docchat.events import Output
 from docchat.places import Place
 from docchat.ui.messages import Finding, Printout, Target
 from docchat.ui.render.blocks import Block, Drawn
-from docchat.ui.render.grid import fit
-from docchat.ui.render.lines import colour, wrap
+from docchat.ui.render.lines import colour, fit, wrap
 from docchat.ui.themes import Palette
 from docchat.utils.text import clean, count
 

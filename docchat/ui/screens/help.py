@@ -1,6 +1,5 @@
 """The help: every key, and every command."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ from rich.style import Style
 from rich.text import Text
 
 from docchat.commands.registry import ALL_NAMES, describe
+from docchat.config import is_served
 from docchat.ui.render.blocks import Block, Drawn
 from docchat.ui.render.lines import wrap
 from docchat.ui.themes import Palette
@@ -98,6 +98,6 @@ def help_blocks() -> list[Block]:
     ['Chat', 'Panes', 'Viewer', 'Grids', 'Commands']
     """
     parts: list[Block] = [HelpPart(title, rows) for title, rows in KEYS.items()]
-    if os.environ.get("DOCCHAT_SERVED"):
+    if is_served():
         parts.insert(0, HelpPart("In a browser", BROWSER_KEYS))
     return [*parts, HelpPart("Commands", [describe(name) for name in ALL_NAMES])]

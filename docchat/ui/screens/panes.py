@@ -67,7 +67,8 @@ class Panes(Screen[None]):
         """Stay. The second half of a double click on "Esc closes" arrives here, after its own screen has gone."""
 
     def compose(self) -> ComposeResult:
-        """Lay the panes out."""
+        """Lay the panes out. The width's classes come first, since a later change styles every widget again."""
+        self._take_width(self.app.size.width)
         yield self._tabs
         with Horizontal(id="panes"):
             at = self._columns.index(self._chat)
@@ -173,8 +174,13 @@ class Panes(Screen[None]):
         """Arrange the panes afresh. A source that no longer fits closes rather than cover what is being typed."""
         if event.size.width < SIDE_BY_SIDE and self.is_side_by_side and not self.is_in_source:
             self.close_source()
-        self._width = event.size.width
+        self._take_width(event.size.width)
         self._arrange()
+
+    def _take_width(self, width: int) -> None:
+        """Note the screen's width, and name it in classes for the CSS and the viewer."""
+        self._width = width
+        self.update_classes({"narrow": width < NARROW, "snug": NARROW <= width < SNUG, "wide": width >= SIDE_BY_SIDE})
 
     def _shown(self) -> list[Widget]:
         """Choose the columns that are in sight."""
@@ -195,10 +201,7 @@ class Panes(Screen[None]):
         shown = self._shown()
         for column in self._columns:
             column.display = column in shown
-        self.set_class(self._width < NARROW, "narrow")
-        self.set_class(NARROW <= self._width < SNUG, "snug")
         self.set_class(shown == [self._source_slot], "full")
-        self.set_class(self._width >= SIDE_BY_SIDE, "wide")
         if self._column_of(self.focused) not in shown:
             self._focus_on(shown[0])
         self.refresh_bindings()

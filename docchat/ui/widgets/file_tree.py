@@ -13,7 +13,6 @@ from textual.binding import Binding
 from textual.widgets import Tree
 from textual.widgets.tree import TreeNode
 
-from docchat.documents.images import SUFFIXES
 from docchat.errors import DocchatError
 from docchat.folder import Folder
 from docchat.ui.messages import SendAsked, command_for
@@ -36,6 +35,8 @@ def add_to_chat(path: str) -> SendAsked:
     >>> add_to_chat("notes.md").text, add_to_chat("scan.PNG").text
     ('/cat notes.md', '/load_image scan.PNG')
     """
+    from docchat.documents.images import SUFFIXES  # The first screen needs nothing of documents.
+
     return command_for("load_image" if path.lower().endswith(SUFFIXES) else "cat", path)
 
 

@@ -8,9 +8,7 @@ from docchat.folder import Folder
 from docchat.places import Place
 from docchat.ui.latest import Latest
 from docchat.ui.messages import Printout
-from docchat.ui.render.grid import ResultRows
 from docchat.ui.render.output_blocks import SHOWN_LINES, PrintedBlock, is_sheet
-from docchat.ui.render.table_blocks import TableBlock
 from docchat.ui.widgets.block_view import BlockView
 from docchat.utils.threads import in_thread
 
@@ -22,7 +20,7 @@ ROWS_ROUND_OUTPUT = 5
 
 
 class OutputLog(BlockView):
-    """Chooses the blocks for each kind of output, and notes the latest for Ctrl+O."""
+    """Chooses the blocks for each kind of output, and notes the latest for Ctrl+O. Tables load at their first use."""
 
     def __init__(self, folder: Folder) -> None:
         """Start empty, at the bottom."""
@@ -51,6 +49,9 @@ class OutputLog(BlockView):
 
     def _print_tables(self, printout: Printout) -> None:
         """Add a query's result, or the list of columns of each of a file's tables."""
+        from docchat.ui.render.grid import ResultRows
+        from docchat.ui.render.table_blocks import TableBlock
+
         tables = printout.output.tables
         for table in tables:
             has_hint = table is tables[-1]
@@ -60,6 +61,7 @@ class OutputLog(BlockView):
     async def _show_as_grid(self, block: PrintedBlock, place: Place) -> None:
         """Read the start of a sheet off the UI loop, and put it in place of its lines."""
         from docchat.ui.render.sheet import start_of_sheet
+        from docchat.ui.render.table_blocks import TableBlock
 
         with suppress(DocchatError, OSError):
             rows = await in_thread(start_of_sheet, self._folder.library, place)
