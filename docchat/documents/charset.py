@@ -71,8 +71,9 @@ def to_text(data: bytes, codec: str | None = None) -> str:
     ('Café\none\ntwo', 'o�')
     """
     # Plain bytes read alike in every codec. Given them, chardet would spend 0.4 ms on guessing their language.
-    sample = data if data.translate(None, _PLAIN) else b""
-    text = data.decode(codec or encoding_of(sample), "replace")
+    if not codec and data.translate(None, _PLAIN):
+        codec = encoding_of(data)
+    text = data.decode(codec or "utf-8", "replace")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text)

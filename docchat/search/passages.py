@@ -21,6 +21,8 @@ HEADING_MARKS = 8
 LONGEST_HEADER = 600
 LARGEST_HTML = 20_000_000
 CAPTION_WORDS = 14
+# How far before a cut the colon of a list's lead-in is looked for.
+LEAD_IN_REACH = 20
 SECTION_BREAK = " › "
 # Where a passage may end, from best to worst.
 _BREAKS = (("\n\n",), (".\n", "。", "?\n", "!\n"), (". ", "? ", "! "), ("\n",), (" ", "，"))
@@ -136,7 +138,7 @@ def _may_stop(text: str, start: int, last: int) -> bool:
     >>> [_may_stop(text, 0, last) for last in (5, 8, 16)]
     [False, False, True]
     """
-    if _LEAD_IN.search(text[max(start, last - 20) : last]):
+    if _LEAD_IN.search(text[max(start, last - LEAD_IN_REACH) : last]):
         return False
     if text[last] == "\n":
         return True
@@ -169,11 +171,13 @@ class Layout:
         self._furniture = sorted((page, line) for page, line in structure.furniture if page > 1)
         self._headers: dict[int, str] = {}
         self._sections: list[str] = []
-        above: dict[int, str] = {}
+        above: list[tuple[int, str]] = []
         for section in structure.sections:
-            above = {level: title for level, title in above.items() if level < section.level}
-            above[section.level] = _one_line(section.title)
-            self._sections.append(SECTION_BREAK.join(list(above.values())[-2:]))
+            while above and above[-1][0] >= section.level:
+                above.pop()
+            title = _one_line(section.title)
+            self._sections.append(above[-1][1] + SECTION_BREAK + title if above else title)
+            above.append((section.level, title))
 
     def passages(self, window: Window) -> Iterator[Passage]:
         """Yield the passages of the next window."""
@@ -208,16 +212,18 @@ class Layout:
             if before is None or len("".join(lines[before:at]).strip()) > self._lengths[page, first + before]:
                 stops.add(at)
             before = at
-        offsets = [0, *accumulate(len(line) + 1 for line in lines)]
+        # A line starts after the characters of the lines before it, and one line end for each of them.
+        characters = [0, *accumulate(map(len, lines))]
         for start, end in pairwise(sorted(stops)):
-            yield offsets[start], min(offsets[end], len(text)), start in furniture
+            yield characters[start] + start, min(characters[end] + end, len(text)), start in furniture
 
     def _labels(self, page: int, first: int, body: str) -> str:
         """Name a passage's document, section and table header."""
         last = first + body.count("\n")
         headings_before = bisect_right(self._headings, (page, last))
         section = self._sections[headings_before - 1] if headings_before else ""
-        return f"{self._name}\n{section}\n{self._header(page, first, last, body)}"
+        header = self._header(page, first, last, body) if self._tables else ""
+        return f"{self._name}\n{section}\n{header}"
 
     def _header(self, page: int, first: int, last: int, body: str) -> str:
         """Give the header of the table that reaches into some lines. It is noted when its own lines go by."""

@@ -27,11 +27,13 @@ _METHOD = rf"(?:[gs]et +)?{_NOT_A_STATEMENT}(?P<function>[\w$#]++)(?:<[^<>\n]*>)
 # Comments and short strings are passed over too, since three quotes inside one of them start nothing.
 _PYTHON_STRINGS = "|".join(
     [
-        *(rf"{quote * 3}(?s:\\.|[^\\])*?{quote * 3}" for quote in "\"'"),
-        *(rf"{quote}(?:[^{quote}\\\n]|\\.)*+{quote}" for quote in "\"'"),
+        *(rf"{quote * 3}(?s:[^{quote}\\]++|\\.|{quote}(?!{quote * 2}))*+{quote * 3}" for quote in "\"'"),
+        *(rf"{quote}(?:[^{quote}\\\n]++|\\.)*+{quote}" for quote in "\"'"),
         "#.*",
     ]
 )
+# All that lies between two definitions is one match, which is far quicker than a match for each string.
+_PYTHON_BETWEEN = rf"""(?:[^\n"'#]++|\n(?![ \t]*+{_MODIFIERS}(?:def|class)\b)|{_PYTHON_STRINGS}|["'])++"""
 _BLOCK_COMMENTS = r"^[ \t]*+/\*(?s:.*?)(?:\*/|\Z)"
 
 
@@ -46,7 +48,7 @@ def _keyword(words: str, name: str = _NAME) -> str:
 
 # Each language: its files' extensions, what starts a definition, and what to pass over.
 _LANGUAGES = [
-    ("py pyi pyw pyx", _keyword("def class"), _PYTHON_STRINGS),
+    ("py pyi pyw pyx", _keyword("def class"), _PYTHON_BETWEEN),
     (
         "js jsx mjs cjs ts tsx vue svelte",
         f"{_keyword('function class interface enum namespace type')}|{_ARROW}|{_METHOD}",
@@ -96,15 +98,15 @@ def definitions(text: str, extension: str) -> list[Section]:
     """
     headings = []
     for line, found in matches_by_line(_pattern(extension), text):
+        if found["indent"] is None:  # It is text to pass over.
+            continue
         parts = found.groupdict()
         if parts.get("keyword"):
             title = f"{parts['keyword']} {parts['name']}"
         elif parts.get("arrow"):
             title = f"function {parts['arrow']}"
-        elif parts.get("function"):
-            title = f"{parts['function']}()"
         else:
-            continue
+            title = f"{parts['function']}()"
         headings.append((title, len(found["indent"].expandtabs()), line))
     return nested(headings)
 

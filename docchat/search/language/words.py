@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from docchat.utils.text import UNSPACED
 
+LONGEST_WORD = 30
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+# A capital that starts a new word inside a name such as parseReply or HTTPReply, with the letters after it.
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z][A-Z])|(?<=[A-Z0-9][A-Z])(?=[a-z]{2}))[A-Za-z]*")
 _HUMP_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _BROKEN = re.compile(r"-\n[ \t]*([^\W\d_]+)")
@@ -19,8 +22,18 @@ def _word_before(text: str, end: int) -> str:
     >>> _word_before("a camelCase", 7)
     'camel'
     """
-    found = _WORD.match(text[max(0, end - 30) : end][::-1])
+    found = _WORD.match(text[max(0, end - LONGEST_WORD) : end][::-1])
     return found[0][::-1] if found else ""
+
+
+@lru_cache(maxsize=4096)
+def _parted(name: str) -> str:
+    """Put spaces between the words of a name. Code uses the same few names again and again.
+
+    >>> _parted("parseHTTPReply")
+    'parse HTTP Reply'
+    """
+    return " ".join(_HUMP_PART.findall(name))
 
 
 def _pairs(run: re.Match[str]) -> str:
@@ -42,9 +55,7 @@ def spell_out(text: str) -> str:
     if not text.isascii():
         text = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).replace("ß", "ss")
         text = _UNSPACED_RUN.sub(_pairs, unicodedata.normalize("NFC", text))
-    extras = [
-        part for hump in _HUMP.finditer(text) for part in _HUMP_PART.findall(_word_before(text, hump.start()) + hump[0])
-    ]
+    extras = [_parted(_word_before(text, hump.start()) + hump[0]) for hump in _HUMP.finditer(text)]
     if "-\n" in text:
         extras += [_word_before(text, broken.start()) + broken[1] for broken in _BROKEN.finditer(text)]
     return " ".join([text, *extras]) if extras else text
