@@ -214,6 +214,10 @@ def doctest_names(request, doctest_namespace, monkeypatch):
         from tests import table_samples
 
         doctest_namespace["table_samples"] = table_samples
+    if "words_in" in source:
+        from tests import contract_pairs
+
+        doctest_namespace["words_in"] = contract_pairs.words_in
     if "pdfs." in source:
         from tests import pdf_samples
 

@@ -5,6 +5,9 @@ import re
 import textwrap
 from typing import NamedTuple
 
+from docchat.compare.furniture import SourceLine
+from docchat.compare.words import read_wording
+from docchat.utils.job import Job
 from tests import samples
 
 FORMATS = ("txt", "md", "docx", "pdf")
@@ -33,6 +36,12 @@ class KnownEdit(NamedTuple):
     change: str
     before: str
     after: str
+
+
+def words_in(*texts):
+    """Split lines of plain text into words, for the examples in docchat/compare."""
+    lines = [SourceLine(None, number, text) for number, text in enumerate(texts, 1)]
+    return read_wording("a.txt", lines, False, True, Job())
 
 
 def sentence(rng):

@@ -50,9 +50,18 @@ def test_continue_restores_log_trace_and_context(groq, fake):
     second.close()
 
 
-@pytest.mark.parametrize("damage", [b"", b'{"type": "asked", "te', b"\0" * 300, b'{"type": "con\0\0\0\n[1]\n'])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        b"",
+        b'{"type": "asked", "te',
+        b"\0" * 300,
+        b'{"type": "con\0\0\0\n[1]\n',
+        b'{"type": "output", "text": "a", "places": 5}\n{"type": "replied", "text": "a", "web": [[1]]}\n',
+    ],
+)
 def test_format_1_loads_whole_whatever_follows_it(folder, damage):
-    """A torn last line or NUL bytes cost nothing, now or after more is appended."""
+    """A torn last line, NUL bytes or a misshapen record cost nothing, now or after more is appended."""
     path = home_of(folder.workspace.root, "data") / "20261225-090000-abcd.jsonl"
     path.parent.mkdir(parents=True)
     path.write_bytes(FORMAT_1.read_bytes().rstrip(b"\n") + (b"\n" * damage.startswith(b"{")) + damage)

@@ -14,6 +14,7 @@ from docchat.citations.rows import places_in_rows, with_row_ends
 from docchat.citations.spellings import NARROW_THOUSANDS, spellings
 from docchat.citations.struck import can_strike, keeps_marks, without_struck
 from docchat.documents import Document, Window
+from docchat.documents.endings import is_markdown
 from docchat.documents.markup import JSON_ENDINGS, unescaped_json, visible_text
 from docchat.documents.ranges import Part, blocks_of
 from docchat.places import Place
@@ -21,13 +22,10 @@ from docchat.utils.job import Job
 
 WINDOW_SIZE = 1 << 16
 NEARBY_LINES = 100
-MARGIN_LINES, NEARBY_PAGES = 2, 2
-"""A running head is within so many lines of a page's top or foot, and comes again within so many pages."""
 
 _LINK = re.compile(r"!?\[([^\[\]]{0,300}+)\]\([^()\s]*+\)")
 # What starts a line of a list, block quote or comment, or makes up a rule under a heading or table head.
 _LINE_MARKS = re.compile(r"\n[ \t|]*+[>#•*/:=-]++(?:[ |]++[:>-]++)*+(?![^\s|])")
-_NUMBER = re.compile(r"\d+")
 
 
 def locate(document: Document, claimed: Place, job: Job, in_struck_words: bool = False) -> Place | None:
@@ -166,10 +164,10 @@ def _views(document: Document, window: list[Window]) -> Iterator[str]:
     name = document.path.lower()
     yield part_cells(text) if name.endswith(".csv") else text
     if document.kind == "pdf":
-        seen = "\n".join(_without_margins(window))
+        seen = "\n".join(_without_furniture(document, window))
     elif name.endswith(JSON_ENDINGS):
         seen = unescaped_json(text)
-    elif document.kind != "text" or name.endswith((".md", ".markdown")):
+    elif document.kind != "text" or is_markdown(name):
         seen = _LINK.sub(r"\1", visible_text(text))
     if seen != text:
         yield seen
@@ -179,22 +177,14 @@ def _views(document: Document, window: list[Window]) -> Iterator[str]:
         yield without_notes
 
 
-def _without_margins(pages: list[Window]) -> Iterator[str]:
-    r"""Yield pages' lines with page numbers and running heads blanked, since a sentence runs past them.
+def _without_furniture(document: Document, window: list[Window]) -> Iterator[str]:
+    r"""Yield a window's lines with page numbers and running heads blanked, since a sentence runs past them.
 
-    >>> list(_without_margins([Window(1, 1, "Lease\nThe rent is\nPage 1"), Window(2, 1, "Lease\ndue.\nPage 2")]))
+    >>> _ = Path("a.pdf").write_bytes(samples.pdf("Lease\nThe rent is\n1", "Lease\ndue.\n2"))
+    >>> list(_without_furniture(lease := library.open("a.pdf"), list(lease.blocks())))
     ['', 'The rent is', '', '', 'due.', '']
     """
-    split = [page.text.split("\n") for page in pages]
-    margins = [
-        {_NUMBER.sub("0", line).strip() for line in lines[:MARGIN_LINES] + lines[-MARGIN_LINES:]} for lines in split
-    ]
-    for index, lines in enumerate(split):
-        before, after = margins[max(index - NEARBY_PAGES, 0) : index], margins[index + 1 : index + 1 + NEARBY_PAGES]
-        repeated = set().union(*before, *after)
-        for order in (range(len(lines)), range(len(lines) - 1, -1, -1)):
-            for at in order[:MARGIN_LINES]:
-                if _NUMBER.sub("0", lines[at]).strip() not in repeated and lines[at].strip():
-                    break
-                lines[at] = ""
-        yield from lines
+    furniture = set(document.structure.furniture)
+    for block in window:
+        for number, line in enumerate(block.text.split("\n"), block.first_line):
+            yield "" if (block.page, number) in furniture else line

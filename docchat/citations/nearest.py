@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from docchat.citations.checker import NOT_THERE
-from docchat.citations.rows import is_delimited, is_row
+from docchat.citations.rows import is_row
 from docchat.documents import Document, Library
+from docchat.documents.endings import is_delimited
 from docchat.errors import DocchatError
 from docchat.places import Citation, Place
 from docchat.utils.job import Job

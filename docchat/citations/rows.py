@@ -13,6 +13,7 @@ import regex
 from docchat.citations.matcher import has_negation
 from docchat.citations.normal_form import FOOTNOTE, LETTER, ROW_END, fold, may_hold
 from docchat.documents import Document
+from docchat.documents.endings import is_delimited
 from docchat.documents.structure import TableSpan
 from docchat.places import Place
 from docchat.utils.job import Job
@@ -53,15 +54,6 @@ class Cell(NamedTuple):
     forms: list[list[Token]]
     names: list[list[Token]]
     starts_row: bool
-
-
-def is_delimited(path: str) -> bool:
-    """Tell whether every line of a file is a row.
-
-    >>> is_delimited("Sales.CSV"), is_delimited("notes.md")
-    (True, False)
-    """
-    return path.lower().endswith((".csv", ".tsv"))
 
 
 def is_row(line: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from docchat.documents import Document
+from docchat.documents.endings import is_markdown
 
 MARK = "~~"
 # A run may wrap over a line end, but a stray mark must not strike out whole paragraphs.
@@ -20,7 +21,7 @@ def can_strike(document: Document) -> bool:
     >>> can_strike(library.open("notes.md")), can_strike(library.open("src/cart.py"))
     (True, False)
     """
-    return document.kind != "text" or document.path.lower().endswith((".md", ".markdown"))
+    return document.kind != "text" or is_markdown(document.path)
 
 
 def keeps_marks(quote: str) -> bool:

@@ -31,7 +31,6 @@ class Edit(NamedTuple):
 def edits_between(old: Sequence[Word], new: Sequence[Word]) -> list[Edit]:
     """List the edits, but for those of a space beside a mark, as in "3 (a)" for "3(a)".
 
-    >>> from docchat.compare.words import words_in
     >>> edits_between(words_in("Under 3 (a) it is due").words, words_in("Under 3(a) it is not due").words)
     [Edit(olds=range(5, 5), news=range(4, 5))]
     """
@@ -53,7 +52,6 @@ def edits_between(old: Sequence[Word], new: Sequence[Word]) -> list[Edit]:
 def redline(old: Sequence[Word], new: Sequence[Word], edits: Sequence[Edit]) -> list[Stretch]:
     """Give the new words, with the old ones before each that took their place.
 
-    >>> from docchat.compare.words import words_in
     >>> old, new = words_in("Pay $5 now").words, words_in("Pay $6 now").words
     >>> [tuple(stretch) for stretch in redline(old, new, edits_between(old, new))]
     [('kept', ' Pay $'), ('removed', '5'), ('added', '6'), ('kept', ' now')]

@@ -24,7 +24,6 @@ _ROMAN = [tens + ones for tens in ("", "x", "xx", "xxx") for ones in ",i,ii,iii,
 class Label(NamedTuple):
     """The words from `start` to before `end`, which may be a clause's number. `number` is bare, or in its brackets.
 
-    >>> from docchat.compare.words import words_in
     >>> list(_shaped_like_labels(words_in("Article IV. Rent").words))[0]
     Label(start=0, end=3, number='IV', is_bare=False)
     """
@@ -38,7 +37,6 @@ class Label(NamedTuple):
 def without_labels(first: list[Word], second: list[Word]) -> tuple[list[Word], list[Word]]:
     """Move each clause's number onto its first word. What is a label in one document is one in the other too.
 
-    >>> from docchat.compare.words import words_in
     >>> text = words_in("1. Rent", "(a) Pay within thirty", "(30) days.", "(b) No cash.", "2. Term").words
     >>> [word.clauses or word.key for word in without_labels(text, [])[0]]
     [('1',), ('1(a)',), 'within', 'thirty', '(30)', 'days', '.', ('1(b)',), 'cash', '.', ('2',)]
@@ -89,7 +87,6 @@ def _shaped_like_labels(words: Sequence[Word]) -> Iterator[Label]:
 def _follows_heading(words: Sequence[Word], at: int) -> bool:
     """Tell whether a word starts a paragraph after a capital, so that "Payment Schedule" above it leads to no figure.
 
-    >>> from docchat.compare.words import words_in
     >>> _follows_heading(words_in("Payment Schedule", "", "4.1 Fees").words, 2)
     True
     """
@@ -186,7 +183,6 @@ def _taken_out(words: list[Word], labels: Sequence[Label]) -> list[Word]:
 def _may_open_sentence(words: Sequence[Word], at: int) -> bool:
     """Tell whether a word comes after a break or a full stop.
 
-    >>> from docchat.compare.words import words_in
     >>> _may_open_sentence(words_in("See Section 4").words, 1)
     False
     """

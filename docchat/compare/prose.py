@@ -23,7 +23,6 @@ LONGEST_HEADING = 12
 class Version:
     """One of the two documents, as sentences.
 
-    >>> from docchat.compare.words import words_in
     >>> Version("a.txt", [words_in("Rent is", "due.").words]).side(range(1))
     Side(place=Place(path='a.txt', page=None, line=1, end_line=2, quote=None), text='Rent is due.')
     """

@@ -17,7 +17,6 @@ _UNITS = re.compile(r"(?i)%|percent|(?:day|week|month|year|hour)s?|business|cale
 class Renumbering:
     """The new number of each clause that both documents have.
 
-    >>> from docchat.compare.words import words_in
     >>> renumbering = Renumbering([("4", "5"), ("1", "1")])
     >>> old, new = words_in("See Section 4(b).").words, words_in("See Section 5(b).").words
     >>> renumbering.count, renumbering.explains(old, new, Edit(range(2, 3), range(2, 3)))
@@ -63,7 +62,6 @@ class Renumbering:
 def is_reference(words: Sequence[Word], at: int) -> bool:
     """Tell whether a number names a clause of this very document.
 
-    >>> from docchat.compare.words import words_in
     >>> texts = "Sections 3 and 4 of this Lease", "Sections 3 and 4 of the Act", "Section 3 and 4 days", "for 3 or 4"
     >>> [is_reference(words_in(text).words, 3) for text in texts]
     [True, False, False, False]

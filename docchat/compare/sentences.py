@@ -16,7 +16,6 @@ Sentence = Sequence[Word]
 def sentences_of(first: list[Word], second: list[Word], is_code: bool = False) -> tuple[list[Sentence], list[Sentence]]:
     """Cut both at full stops, and wherever either has a break between the same words, as after a heading.
 
-    >>> from docchat.compare.words import words_in
     >>> laid_out, run_on = words_in("Late fees", "", "Ms. Li pays. So be it.").words, words_in("Late fees Ms. Li").words
     >>> [[text_of(sentence) for sentence in side] for side in sentences_of(laid_out, run_on)]
     [['Late fees', 'Ms. Li pays.', 'So be it.'], ['Late fees', 'Ms. Li']]
@@ -30,7 +29,6 @@ def sentences_of(first: list[Word], second: list[Word], is_code: bool = False) -
 def text_of(words: Sequence[Word]) -> str:
     """Write words on one line, with their clause numbers.
 
-    >>> from docchat.compare.words import words_in
     >>> text_of(words_in("Rent  is", "**due**.").words)
     'Rent is due.'
     """
@@ -64,7 +62,6 @@ def _sentence_starts(words: Sequence[Word], breaks: set[tuple[str, ...]]) -> lis
 def _follows_stop(words: Sequence[Word], at: int) -> bool:
     """Tell whether a word comes after the end of a sentence, which may lie inside quotes or brackets.
 
-    >>> from docchat.compare.words import words_in
     >>> words = words_in('J. Li said "go." We went').words
     >>> [word.key for at, word in enumerate(words) if at and _follows_stop(words, at)]
     ['We']

@@ -1,15 +1,13 @@
 """A workbook or a delimited file as sheets of rows, in which the separator and the way of saving have left no trace."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from docchat.documents.document import Document
+from docchat.documents.endings import is_delimited
 from docchat.documents.notation import CELL_BREAK
 from docchat.places import Place
-
-_DECLARED_SEPARATOR = re.compile(r'(?i)"?sep=(.)"?\s*')
 
 
 class SheetRow(NamedTuple):
@@ -50,7 +48,7 @@ def has_rows(document: Document) -> bool:
     >>> has_rows(library.open("sales.csv")), has_rows(library.open("notes.md"))
     (True, False)
     """
-    return document.kind == "sheets" or (document.kind == "text" and document.path.lower().endswith((".csv", ".tsv")))
+    return document.kind == "sheets" or (document.kind == "text" and is_delimited(document.path))
 
 
 def sheets_of(document: Document) -> list[RowSheet]:
@@ -80,20 +78,17 @@ def _delimited_rows(document: Document) -> Iterator[SheetRow]:
     [(2, ['two lines', '1']), (5, ['c', '3'])]
     """
     # This brings DuckDB with it, which a comparison of prose need not wait for.
-    from docchat.tables.load.delimited import HEAD_LINES, Records, find_delimiter
+    from docchat.tables.load.delimited import HEAD_LINES, Records, start_and_delimiter
 
     lines = [f"{text}\n" for _, text in document.lines()]
-    if lines and (declared := _DECLARED_SEPARATOR.fullmatch(lines[0])):
-        delimiter, lines[0] = declared[1], "\n"
-    else:
-        delimiter = find_delimiter(lines[:HEAD_LINES])
-    records = Records(lines, delimiter)
-    line = 1
+    start, delimiter = start_and_delimiter(lines[:HEAD_LINES])
+    records = Records(lines[start:], delimiter)
+    line = start + 1
     for cells in records:
         row = _row(Place(document.path, line=line), cells)
         if row.cells:
             yield row
-        line = records.lines_read + 1
+        line = start + records.lines_read + 1
 
 
 def _row(place: Place, cells: Sequence[str]) -> SheetRow:

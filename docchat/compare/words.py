@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from docchat.compare.furniture import SourceLine
 from docchat.documents.document import Document
+from docchat.documents.endings import MARKDOWN_ENDINGS, is_markdown
 from docchat.utils.job import Job
 
 CONTEXT = 2
@@ -20,8 +21,7 @@ SHORT_LINE = 0.6
 SHORT_ENDING = 12
 """The characters at the end of a line that tell whether it closes a sentence."""
 EMPTY_CELL = "∅"
-_MARKDOWN = (".md", ".markdown", ".mdx")
-_PROSE = ("", ".txt", ".text", ".rst", ".adoc", ".org", *_MARKDOWN)
+_PROSE = ("", ".txt", ".text", ".rst", ".adoc", ".org", *MARKDOWN_ENDINGS)
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _LETTERS = rf"(?:[^\W\d_{_RAISED}{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963])+"
@@ -128,10 +128,10 @@ def read_wording(path: str, lines: Sequence[SourceLine], is_typeset: bool, has_c
     """
     wording = Wording()
     words = wording.words
-    is_markdown = path.lower().endswith(_MARKDOWN)
+    has_markdown = is_markdown(path)
     for line, opening in _openings(lines):
         job.check()
-        found = _split(line, _without_marks(line.text, is_markdown, has_cells))
+        found = _split(line, _without_marks(line.text, has_markdown, has_cells))
         if not found:
             continue
         found[0].opens = opening
@@ -151,16 +151,6 @@ def read_wording(path: str, lines: Sequence[SourceLine], is_typeset: bool, has_c
             last_run = line.text.split()[-1]
             wording.broken.update(word.key.replace("-", "") for word in _split(line, last_run))
     return wording
-
-
-def words_in(*texts: str) -> Wording:
-    """Split lines of plain text, as the examples in this package do.
-
-    >>> len(words_in("Rent is due.").words)
-    4
-    """
-    lines = [SourceLine(None, number, text) for number, text in enumerate(texts, 1)]
-    return read_wording("a.txt", lines, False, True, Job())
 
 
 def reconcile(first: Wording, second: Wording) -> None:
@@ -231,13 +221,13 @@ def _openings(lines: Sequence[SourceLine]) -> Iterator[tuple[SourceLine, Opening
             above, is_apart, is_new_page = text, False, False
 
 
-def _without_marks(text: str, is_markdown: bool, has_cells: bool) -> str:
+def _without_marks(text: str, has_markdown: bool, has_cells: bool) -> str:
     """Take Markdown's emphasis, quote marks, links and outer bars off a line, and give its empty cells a sign.
 
     >>> _without_marks("> [Terms](a.md)", True, True), _without_marks("| Rent | | 5 | |", True, True)
     (' Terms (a.md)', ' Rent | ∅ | 5')
     """
-    if is_markdown:
+    if has_markdown:
         text = _LINK.sub(r"\1 (\2)", _QUOTE_MARKS.sub("", text))
     if has_cells and "|" in text:
         text = _EMPTY_CELL.sub(f" {EMPTY_CELL} ", text.rstrip("| ")).removeprefix("|")

@@ -71,7 +71,8 @@ class Journal:
         for record in read_records(path):
             if record.get("type") == "conversation" and record.get("version") != VERSION:
                 raise DocchatError(f"The conversation {path.stem} was saved by a newer docchat.")
-            with suppress(LookupError, TypeError):  # A damaged record, or one of a later kind, costs only itself.
+            # A damaged record, or one of a later kind, costs only itself.
+            with suppress(LookupError, TypeError, ValueError, AttributeError):
                 if record["type"] == "context":
                     messages[record["keep"] :] = record["add"]
                 elif record["type"] == "kept":

@@ -94,7 +94,7 @@ def _citations(saved: Iterable[Any]) -> tuple[Citation, ...]:
 
 
 def from_record(record: dict[str, Any]) -> Event:
-    """Rebuild an event; raise LookupError or TypeError for a record that is none.
+    """Rebuild an event. A record that is none raises whatever error its shape leads to.
 
     >>> from_record({"type": "output", "text": "a.md", "places": {"0": {"path": "a.md"}}}).places[0].path
     'a.md'

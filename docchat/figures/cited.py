@@ -10,10 +10,11 @@ from itertools import accumulate, groupby, islice
 from docchat.citations.locator import locate
 from docchat.citations.matcher import Quote
 from docchat.citations.normal_form import fold
-from docchat.citations.rows import is_delimited, is_row, split_cells, table_at
+from docchat.citations.rows import is_row, split_cells, table_at
 from docchat.citations.spellings import separate_quotes, spellings
 from docchat.citations.struck import can_strike, keeps_marks, without_struck
 from docchat.documents import Document
+from docchat.documents.endings import is_delimited
 from docchat.documents.markup import visible_text
 from docchat.figures.dates import Date
 from docchat.figures.evidence import SourceFigures, figures_in

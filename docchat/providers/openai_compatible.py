@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from docchat.errors import DocchatError
 from docchat.providers import body as request_body
 from docchat.providers.base import Provider, Reply, Request, ignore
+from docchat.providers.body import Wire
 from docchat.providers.budget import Budget
 from docchat.providers.catalogue import ListedModel, read_entry
 from docchat.providers.connection import Connection, drain, extend, host_of, without_ending
@@ -22,7 +23,6 @@ from docchat.providers.stream import StreamError, StreamParser
 if TYPE_CHECKING:
     import httpx
 
-Wire = dict[str, Any]
 LISTING_SECONDS = 20
 MOST_LESSONS = 6
 # The remedies of errors that may be about the form of a request. A chat template that objects gives a 500.

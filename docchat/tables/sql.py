@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+NUMERIC_TYPES = ("BIGINT", "DECIMAL", "DOUBLE")
+
 
 def literal(text: object) -> str:
     """Quote a string.

@@ -6,12 +6,11 @@ from pathlib import Path, PurePosixPath
 
 from docchat.tables.connection import Connection
 from docchat.tables.records import Sheet
-from docchat.tables.sql import identifier, literal
+from docchat.tables.sql import NUMERIC_TYPES, identifier, literal
 from docchat.utils.text import count
 
 StoredSheet = tuple[Sheet, Path]
 """A typed table and its Parquet file."""
-_NUMERIC = ("BIGINT", "DECIMAL", "DOUBLE")
 
 
 def first_tables(found: dict[str, list[Sheet]], folders: dict[str, Path]) -> list[StoredSheet]:
@@ -109,7 +108,7 @@ def _common_type(types: set[str]) -> str:
         return min(types)
     if types == {"DATE", "TIMESTAMP"}:
         return "TIMESTAMP"
-    if not types or not all(each.startswith(_NUMERIC) for each in types):
+    if not types or not all(each.startswith(NUMERIC_TYPES) for each in types):
         return "VARCHAR"
     if "DOUBLE" in types:
         return "DOUBLE"

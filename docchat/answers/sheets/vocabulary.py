@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import Stemmer
 
-MONTHS = "january february march april may june july august september october november december".split()
+from docchat.utils.months import MONTHS
+
 _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 _QUARTER = re.compile(rf"\b({'|'.join(_ORDINALS)}) quarter\b", re.IGNORECASE)
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+|[%<>=&+]")

@@ -6,12 +6,13 @@ from contextlib import suppress
 
 from docchat.documents.outlines.clauses import LONGEST_HEADING, is_title_case
 from docchat.documents.outlines.lines import short_title
+from docchat.utils.months import MONTHS
 
 OPENING_CHARACTERS = 4000
 TITLE_LINES = 12
 MOST_JOINED_LINES = 5
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_MONTHS = [month[:3] for month in MONTHS]
 _MONTH = rf"(?:{'|'.join(_MONTHS)})(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?"
 _DAY = r"(?:st|nd|rd|th)?"
 _DATE = re.compile(

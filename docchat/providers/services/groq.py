@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from docchat.providers import body as request_body
 from docchat.providers.base import Request
+from docchat.providers.body import Wire
 from docchat.providers.budget import FREE_TOKENS_A_MINUTE, Budget
 from docchat.providers.catalogue import ListedModel
 from docchat.providers.connection import without_ending
@@ -16,7 +17,7 @@ from docchat.providers.declaration import Endpoint
 from docchat.providers.errors import ProviderError, RefusedKey
 from docchat.providers.habits import Habits
 from docchat.providers.messages import has_image
-from docchat.providers.openai_compatible import Compatible, Wire
+from docchat.providers.openai_compatible import Compatible
 from docchat.utils.atomic import write_atomically
 from docchat.utils.dirs import home
 

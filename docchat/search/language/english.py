@@ -2,6 +2,8 @@
 
 import re
 
+from docchat.utils.months import MONTHS
+
 _IRREGULAR = """arise arose arisen, bear bore born borne, beat beaten, become became, begin began begun,
     bind bound, break broke broken, bring brought, build built, buy bought, catch caught, child children,
     choose chose chosen, come came, deal dealt, die died dies dying death, draw drew drawn, drive drove driven,
@@ -48,7 +50,7 @@ _COUNT = (
     r"|fifty|sixty|seventy|eighty|ninety|hundreds?|thousands?|millions?|billions?|dozens?|half|twice"
 )
 _SPAN = r"second|minute|hour|day|week|month|quarter|year|decade|centur"
-_MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
+_MONTH = "|".join(MONTHS).title()
 _NAME = r"\b(?!(?:An?|All|Any|Each|He|If|In|It|No|On|Our|She|Such|The|There|These|They|This|We|You)\b)[A-Z][a-z]+"
 _KINDS = (
     (r"how long|\b(period|duration)\b", rf"(?i)\b(?:{_COUNT}|an?)\b\W+(?:\w+\W+){{0,2}}(?:{_SPAN})"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from docchat.tables.infer.numbers import BLANKS, NARROW, TO_NARROW, WIDE
 from docchat.tables.infer.shapes import Shape
-from docchat.tables.sql import literal, matching
+from docchat.tables.sql import NUMERIC_TYPES, literal, matching
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Column:
     @property
     def is_numeric(self) -> bool:
         """Whether it can be added up."""
-        return self.type.startswith(("BIGINT", "DECIMAL", "DOUBLE"))
+        return self.type.startswith(NUMERIC_TYPES)
 
 
 def as_text(cell: str) -> str:

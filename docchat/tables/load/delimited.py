@@ -96,6 +96,17 @@ class Records:
         return self.mended[-1]
 
 
+def start_and_delimiter(lines: Sequence[str]) -> tuple[int, str]:
+    """Give the index of the first line that has cells, and their separator, which a line above them may declare.
+
+    >>> start_and_delimiter(["sep=;", "a,b;c"]), start_and_delimiter(["a,b"])
+    ((1, ';'), (0, ','))
+    """
+    if declared := _DECLARED.fullmatch("".join(lines[:1])):
+        return 1, declared[1]
+    return 0, find_delimiter(lines)
+
+
 def find_delimiter(lines: Sequence[str]) -> str:
     r"""Choose the separator that splits the most lines evenly.
 
@@ -179,11 +190,7 @@ def read_delimited(database: Connection, real: str, codec: str, scratch: Path) -
     """
     with open(real, encoding=codec, errors="replace") as source:
         lines = [line.replace("\0", "") for line in itertools.islice(source, HEAD_LINES)]
-    declared = _DECLARED.fullmatch("".join(lines[:1]))
-    if declared:
-        start, delimiter = 1, declared[1]
-    else:
-        start, delimiter = 0, find_delimiter(lines)
+    start, delimiter = start_and_delimiter(lines)
     records = Records(lines[start:], delimiter)
     head = [(row, records.lines_read) for row in itertools.islice(records, HEAD_ROWS)]
     header = find_header([row for row, _ in head])

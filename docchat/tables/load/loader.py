@@ -7,7 +7,9 @@ import duckdb
 
 from docchat.documents.charset import sniff_encoding
 from docchat.documents.document import Unreadable
+from docchat.documents.endings import is_delimited
 from docchat.documents.filetype import HEAD_BYTES, refusal, sniff
+from docchat.documents.markup import JSON_ENDINGS
 from docchat.errors import DocchatError, explain
 from docchat.tables.connection import Connection, connect
 from docchat.tables.grid import Grid
@@ -161,12 +163,12 @@ def _text_grids(database: Connection, entry: Entry, head: bytes, scratch: Path) 
     start = "".join(head.decode(codec, "ignore").split())
     if start.startswith("<?xml"):
         raise Unreadable("is really XML, not a table: save it as xlsx or CSV.", "not a table")
-    if start.startswith(('{"', '[{"')) or (start and suffix in (".json", ".jsonl", ".ndjson")):
+    if start.startswith(('{"', '[{"')) or (start and suffix in JSON_ENDINGS):
         copy_text(entry.real, codec, 0, scratch / "body.json")
         yield read_json(database, scratch / "body.json", scratch)
         return
     grid = read_delimited(database, entry.real, codec, scratch)
-    if start and suffix not in (".csv", ".tsv"):
+    if start and not is_delimited(entry.path):
         (short_rows,) = grid.compute("count(*) filter (is_short)")
         if grid.delimiter == NO_DELIMITER or short_rows >= grid.row_count * SHORT_ROWS_IN_A_TABLE:
             raise Unreadable(_NOT_A_TABLE, "not a table")

@@ -14,6 +14,7 @@ from string import ascii_uppercase
 from rich.text import Text
 
 from docchat.documents import Document, Library
+from docchat.documents.endings import is_delimited
 from docchat.documents.notation import CELL_BREAK
 from docchat.documents.outlines.rows import delimited_table, usual_separator
 from docchat.documents.structure import TableSpan
@@ -23,7 +24,6 @@ from docchat.ui.render.grid_order import SAMPLE_ROWS, amount
 from docchat.ui.themes import Palette
 from docchat.utils.job import Job
 
-DELIMITED = (".csv", ".tsv")
 LARGEST_FILE = 200_000_000
 MOST_LINES_ABOVE = 8
 """A table that starts further down than this is not all that the sheet holds."""
@@ -62,8 +62,7 @@ class SheetRows(GridRows):
         """Give a page's rows, if it is a sheet or a file of delimited cells that can be held."""
         if document.kind == "sheets":
             return cls(document, page, CELL_BREAK, [each for each in document.structure.tables if each.page == page])
-        is_delimited = document.kind == "text" and document.path.lower().endswith(DELIMITED)
-        if not is_delimited or document.entry.size > LARGEST_FILE:
+        if document.kind != "text" or not is_delimited(document.path) or document.entry.size > LARGEST_FILE:
             return None
         opening = next(document.blocks(), None)
         if not opening or not (separator := usual_separator(opening.text)[0]):
