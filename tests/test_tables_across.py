@@ -95,6 +95,22 @@ def test_word_html_and_markdown_tables_are_typed_alike():
     assert rows("a.*", "select count(distinct file), sum(Cost) from t") == [[3, 3600]]
 
 
+@pytest.mark.parametrize(
+    "prose, total, notices",
+    [
+        ("Margins were 4.5%.", 13_900, []),
+        ("It cost $1,200.", 13_900, []),
+        ("Die Marge war 4,5 %.", 13.9, []),
+        ("See 4.5.", 13_900, ['line 3: columns "a", "b": "12,400" is ambiguous: read "," as grouping thousands']),
+    ],
+)
+def test_a_documents_sentences_settle_its_decimal_mark(prose, total, notices):
+    """Where nothing does, that is said once for the table."""
+    Path("a.md").write_text(f"{prose}\n\n| item | a | b |\n|-|-|-|\n| tea | 12,400 | 1,500 |\n")
+    result = table("a.md", "select a + b from t")
+    assert (result.data["rows"], list(result.notices)) == ([[total]], notices)
+
+
 def test_a_long_document_loads_only_the_tables_that_are_named():
     """The rest are counted in a notice."""
     Path("a.md").write_text("".join(f"| item | n |\n|-|-|\n| a | {n} |\n\n" for n in range(1, 31)))

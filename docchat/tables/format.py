@@ -21,6 +21,7 @@ CHARACTERS_A_TOKEN = 2
 CLOSING_LINE_TOKENS = 22
 SAMPLE_SIZES = (3, 1, 0)
 _COLUMN_NOTICE = re.compile(r'column (".*?"): (.*)', re.DOTALL)
+_AMBIGUOUS_EXAMPLE = re.compile(r'^".*"(?= is ambiguous)')
 
 
 def notices(sheets: list[Sheet]) -> list[str]:
@@ -32,9 +33,11 @@ def notices(sheets: list[Sheet]) -> list[str]:
     worded = []
     for sheet in sheets:
         columns_by_remark: dict[str, list[str]] = {}
+        first_alike: dict[str, str] = {}  # One example of an ambiguous value serves for all the columns.
         for notice in sheet.notices:
             if found := _COLUMN_NOTICE.fullmatch(notice):
-                columns_by_remark.setdefault(found[2], []).append(found[1])
+                remark = first_alike.setdefault(_AMBIGUOUS_EXAMPLE.sub("", found[2]), found[2])
+                columns_by_remark.setdefault(remark, []).append(found[1])
             else:
                 columns_by_remark.setdefault(notice, [])
         for remark, columns in columns_by_remark.items():

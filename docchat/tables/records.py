@@ -24,7 +24,7 @@ class PrintedTable(NamedTuple):
     scale: str = ""
     """The document's own words for the size of its figures."""
     decimal_mark: str = ""
-    """The mark that the document's tables use, if they show it."""
+    """The mark that the document uses, if it shows one."""
 
 
 class TableFile(NamedTuple):

@@ -1,7 +1,6 @@
 """From a table's rows as printed to its columns' names, its caption and the scale of its figures."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,7 +17,6 @@ _SCALE = re.compile(
     re.IGNORECASE,
 )
 _AMOUNT = re.compile(r"(?!(?:19|20)\d\d\b)[-−($€£¥\s]*\d[\d.,\s]*[%)]*")
-_PROVES_MARK = re.compile(r"\D*[\d .,]*\d([.,])\d\d?\D*")
 Cells = list[str]
 
 
@@ -42,17 +40,6 @@ def has_amount(row: Sequence[str]) -> bool:
     (True, False)
     """
     return any(_AMOUNT.fullmatch(cell) for cell in row)
-
-
-def decimal_mark(drafts: Sequence[TableDraft]) -> str:
-    """Give the decimal mark of a document's amounts, if nine in ten of those that show it agree.
-
-    >>> decimal_mark([TableDraft("", [], [["Sales", "1.020"], ["Margin", "4,5 %"]], None)])
-    ','
-    """
-    amounts = (cell for draft in drafts for row in draft.rows for cell in row[1:] if _AMOUNT.fullmatch(cell))
-    marks = Counter(found[1] for cell in amounts if (found := _PROVES_MARK.fullmatch(cell)))
-    return next((mark for mark, seen in marks.items() if seen * 10 >= marks.total() * 9), "")
 
 
 def finish(draft: TableDraft, number: int) -> PrintedTable:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from docchat.documents.document import Document
 from docchat.documents.ranges import Part
 from docchat.documents.structure import TableSpan
+from docchat.tables.printed.decimals import decimal_mark
 from docchat.tables.printed.drafts import (
     LINES_ABOVE,
     MOST_HEADER_LINES,
     Cells,
     TableDraft,
-    decimal_mark,
     finish,
     has_amount,
 )
@@ -35,7 +35,7 @@ def printed_tables(document: Document, part: Part) -> list[PrintedTable]:
     else:
         reader = _SpanReader(document)
         drafts, every_draft = list(reader.drafts(part)), list(reader.drafts(Part()))
-    mark = decimal_mark(every_draft)
+    mark = decimal_mark(document, every_draft)
     return [finish(draft, number)._replace(decimal_mark=mark) for number, draft in enumerate(drafts, 1)]
 
 
