@@ -1,9 +1,10 @@
 """What a PDF page draws besides text: ruled lines, filled shapes and pictures."""
 
 import ctypes
+import re
 from collections.abc import Iterable
 from ctypes import byref
-from itertools import compress, count, repeat
+from itertools import count, repeat
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -21,7 +22,8 @@ _RECTANGLE_SEGMENTS = 5
 _MOST_SHAPES = 6000
 _DEEPEST_FORM = 6
 NEARLY_WHITE = 250
-_TEXT = raw.FPDF_PAGEOBJ_TEXT
+_NOT_TEXT = re.compile(b"[^%c]" % raw.FPDF_PAGEOBJ_TEXT)
+"""Finds the other kinds among the bytes of `object_kinds`, far sooner than a loop would."""
 
 
 class Rule(NamedTuple):
@@ -72,8 +74,7 @@ class Drawing:
         self._numbers, self._flags = (ctypes.c_float * 6)(), (ctypes.c_int * 4)()
         self._numbers_out = [byref(self._numbers, 4 * at) for at in range(4)]
         self._flags_out = [byref(self._flags, 4 * at) for at in range(4)]
-        total = raw.FPDFPage_CountObjects(page)
-        self._walk(list(map(native.page_object, repeat(native.handle(page.raw)), range(total))), None, 0)
+        self._walk(native.page_objects(page), None, 0)
         self.level, self.upright = merged(self.level), merged(self.upright)
 
     def order(self, drawn: native.Handle) -> int:
@@ -85,18 +86,15 @@ class Drawing:
     def _walk(self, objects: list[int], matrix: Any, depth: int) -> None:
         """Note what the objects at some addresses draw. `matrix` takes a form's places to the page's."""
         done = 0
-        kinds = list(map(native.object_kind, objects))
-        for at in compress(count(), map(_TEXT.__ne__, kinds)):
+        kinds = native.object_kinds(objects)
+        for found in _NOT_TEXT.finditer(kinds):
+            at = found.start()
             drawn, kind = native.Handle(objects[at]), kinds[at]
             self._objects += objects[done : at + 1]
             done = at + 1
             if kind == raw.FPDF_PAGEOBJ_FORM:
                 if depth < _DEEPEST_FORM:
-                    form = ctypes.cast(drawn, raw.FPDF_PAGEOBJECT)
-                    inner = map(raw.FPDFFormObj_GetObject, repeat(form), range(raw.FPDFFormObj_CountObjects(form)))
-                    self._walk(
-                        [native.handle(each).value or 0 for each in inner], self._matrix(drawn, matrix), depth + 1
-                    )
+                    self._walk(native.form_objects(drawn), self._matrix(drawn, matrix), depth + 1)
                 continue
             native.object_bounds(drawn, *self._numbers_out)
             box = self._placed(self._numbers[:4], matrix)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from docchat.documents.readers.pdf.pieces import Row, joined
 
@@ -18,11 +19,13 @@ _YEAR = re.compile(rf"(?:19|20)\d\d[ *(){_RAISED}]*")
 _CURRENCY = re.compile(rf"\(?{_SIGN}\(?")
 _SUFFIX = re.compile(r"\)?%\)?|\)|ppt|bps")
 _SUFFIX_GAP = 1.5
+_MOST_REMEMBERED = 1024
 _ODD_LEVEL = 0.8
 """A currency sign may be set this far off its figure's baseline, in ems."""
 _LOOSE = re.compile(r"(?<=^[$€£¥]) (?=[\d(—–])|(?<=\d) (?=\)%?$)|(?: ?\.){3,}$| \. ?\.$")
 
 
+@lru_cache(maxsize=_MOST_REMEMBERED)  # Each cell is asked about several times.
 def is_figure(text: str) -> bool:
     """Tell whether a cell holds an amount, or a dash in place of one. A year is no amount.
 
@@ -47,6 +50,8 @@ def tightened(cell: str) -> str:
     >>> tightened("$ (1,968 )"), tightened("Net income . . .")
     ('$(1,968)', 'Net income')
     """
+    if " " not in cell and not cell.endswith("."):
+        return cell
     return _LOOSE.sub("", cell) or cell
 
 

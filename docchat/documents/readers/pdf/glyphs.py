@@ -4,8 +4,7 @@ import ctypes
 import math
 import re
 from collections import Counter
-from ctypes import byref
-from itertools import compress, count, pairwise, repeat
+from itertools import count, pairwise, repeat
 from typing import Any
 
 import pypdfium2.raw as raw
@@ -16,8 +15,6 @@ from docchat.documents.readers.pdf.pieces import Piece
 from docchat.documents.readers.pdf.respellings import Sides, respellings
 from docchat.documents.readers.pdf.typeset import NAMELESS, spelled_out
 
-_SPACES = " \r\n\t\xa0"
-_HAS_INK = bytes(chr(code) not in _SPACES for code in range(256))
 _LEADER = re.compile(r"\.(?: ?\.){4,}")
 _BOLD_NAME = re.compile(rb"bold|black|heavy|demi|-medi|cmbx|sfbx|sfsx|cmssbx|-bd", re.IGNORECASE)
 # A piece ends at a gap or a step of this share of its letters' height. Pieces join again by their type's true size.
@@ -26,6 +23,10 @@ _NO_GAP = 0.3
 """In points."""
 _SKEW = 0.2
 _SAMPLES = 9
+# Where PDFium writes what it is asked for.
+_MATRIX, (_MATRIX_OUT, *_) = native.outputs("f", 6)
+_ORIGIN, (_X_OUT, _Y_OUT) = native.outputs("d", 2)
+_COLOUR, _COLOUR_OUT = native.outputs("I", 4)
 
 
 class Glyphs:
@@ -46,15 +47,12 @@ class Glyphs:
 
     def __init__(self, text_page: Any) -> None:
         """Fetch the text and every character's box."""
-        self._page = native.handle(text_page.raw)
-        self._matrix, self._x, self._y = (ctypes.c_float * 6)(), ctypes.c_double(), ctypes.c_double()
-        self._colour = [ctypes.c_uint() for _ in "rgba"]
-        self._origin_out, self._colour_out = (byref(self._x), byref(self._y)), [byref(part) for part in self._colour]
+        self._page = native.argument(text_page.raw)
         self._bold_fonts: dict[int | None, bool] = {None: False}
         self.faint: set[int] = set()
         self.askew: list[Piece] = []
         self.text = _LEADER.sub(lambda dots: " " * len(dots[0]), self._characters(text_page))
-        self.places = list(compress(count(), self.text.encode("latin-1", "replace").translate(_HAS_INK)))
+        self.places = native.inked_places(self.text)
         sample = self.places[:: len(self.places) // _SAMPLES + 1]
         turns = Counter(round(self._angle(place) / (math.pi / 2)) % 4 for place in sample)
         self.turn = max(turns, key=turns.__getitem__, default=0)
@@ -63,21 +61,9 @@ class Glyphs:
 
     def pieces(self) -> list[Piece]:
         """Cut the text wherever it jumps, leaves a gap, or steps up or down."""
-        places, lefts, rights, lows, tops = self.places, self.lefts, self.rights, self.lows, self.tops
-        # This runs for every character, so a cheap test that few pass comes first.
-        cuts = [
-            at + 1
-            for at, left, right, low, next_left, next_low in zip(count(), lefts, rights, lows, lefts[1:], lows[1:])
-            if not left <= next_left < right + _NO_GAP or next_low != low
-            for gap, height in [(next_left - right, tops[at] - low)]
-            if next_left < left
-            or gap > _GAP_AT_A_SPACE * height
-            or (next_low != low and abs(next_low - low) > _STEP * height)
-            or (places[at + 1] == places[at] + 1 and gap > _GAP_IN_A_WORD * height and self._lacks_space(at + 1))
-        ]
-        found = []
-        for start, end in pairwise([0, *cuts, len(places)] if places else []):
-            if abs(math.remainder(self._angle(places[start]) - self.turn * math.pi / 2, math.tau)) < _SKEW:
+        found, direction = [], self.turn * math.pi / 2
+        for start, end in pairwise(self._cuts()):
+            if abs(math.remainder(self._angle(self.places[start]) - direction, math.tau)) < _SKEW:
                 found.append(self._styled(start, end))
             else:
                 self._set_aside(start, end)
@@ -109,7 +95,7 @@ class Glyphs:
     def _characters(self, text_page: Any) -> str:
         """Give one character for each of PDFium's indexes."""
         total = text_page.count_chars()
-        text: str = text_page.get_text_range()
+        text = native.page_text(self._page, total)
         if len(text) != total:  # The text leaves out some control codes, and joins surrogates.
             codes = map(native.char_code, repeat(self._page), range(total))
             text = "".join([chr(code) if 0 < code <= 0x10FFFF else NAMELESS for code in codes])
@@ -128,10 +114,30 @@ class Glyphs:
             lefts, lows, rights, tops = lows, [-x for x in rights], tops, [-x for x in lefts]
         return lefts, lows, rights, tops
 
+    def _cuts(self) -> list[int]:
+        """List the first glyph of each piece, and then the count of glyphs."""
+        places, tops = self.places, self.tops
+        cuts = []
+        last_left, last_right, last_low = math.inf, 0.0, 0.0  # So the first glyph starts a piece.
+        at = 0
+        for left, right, low in zip(self.lefts, self.rights, self.lows):
+            # This runs for every character, so a cheap test that few pass comes first.
+            if left - last_right >= _NO_GAP or left < last_left or low != last_low:
+                gap, height = left - last_right, tops[at - 1] - last_low
+                if left < last_left or gap > _GAP_AT_A_SPACE * height:
+                    cuts.append(at)
+                elif low != last_low and abs(low - last_low) > _STEP * height:
+                    cuts.append(at)
+                elif places[at] - places[at - 1] == 1 and gap > _GAP_IN_A_WORD * height and self._lacks_space(at):
+                    cuts.append(at)
+            last_left, last_right, last_low = left, right, low
+            at += 1
+        return [*cuts, at]
+
     def _angle(self, place: int) -> float:
-        """Give the direction in which a character's line runs, and leave its matrix in `_matrix`."""
-        native.char_matrix(self._page, place, self._matrix)
-        return math.atan2(self._matrix[1], self._matrix[0])
+        """Give the direction in which a character's line runs, and leave its matrix in _MATRIX."""
+        native.char_matrix(self._page, place, _MATRIX_OUT)
+        return math.atan2(_MATRIX[1], _MATRIX[0])
 
     def _lacks_space(self, at: int) -> bool:
         """Tell whether the small gap before a glyph parts two words, though the text has no space there."""
@@ -151,23 +157,24 @@ class Glyphs:
     def _styled(self, start: int, end: int) -> Piece:
         """Make a piece of some glyphs, in the type of the first, whose matrix has just been fetched."""
         page, place = self._page, self.places[start]
-        a, b, c, d = self._matrix[:4]
+        a, b, c, d, _, _ = _MATRIX
         size = abs(native.char_size(page, place) * (a * d - b * c)) / (math.hypot(a, b) or 1)
         height = self.tops[start] - self.lows[start]
         if size < height / 4 or size < 1:  # A bitmap font can have any scale.
             size = max(height, 1)
-        native.char_origin(page, place, *self._origin_out)
-        base = (self._y.value, -self._x.value, -self._y.value, self._x.value)[self.turn]
+        native.char_origin(page, place, _X_OUT, _Y_OUT)
+        x, y = _ORIGIN
+        base = (y, -x, -y, x)[self.turn]
         drawn = native.char_object(page, place)
         mode = native.text_mode(drawn)
         bold = mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE or self._is_bold(drawn)
         if bold and mode != raw.FPDF_TEXTRENDERMODE_FILL_STROKE:
             bold = self._is_bold(self.drawn_by(max(start, end - 2)))
-        native.char_colour(page, place, *self._colour_out)
-        red, green, blue, alpha = self._colour
-        is_white = red.value > NEARLY_WHITE and min(green.value, blue.value) > NEARLY_WHITE
+        native.char_colour(page, place, *_COLOUR_OUT)
+        red, green, blue, alpha = _COLOUR
+        is_white = red > NEARLY_WHITE and min(green, blue) > NEARLY_WHITE
         if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or (
-            mode == raw.FPDF_TEXTRENDERMODE_FILL and (is_white or not alpha.value)
+            mode == raw.FPDF_TEXTRENDERMODE_FILL and (is_white or not alpha)
         ):
             self.faint.add(start)
         left, right = self.lefts[start], self.rights[end - 1]
