@@ -10,12 +10,15 @@ from pathlib import Path
 
 import pytest
 
-from docchat.documents import Library, Unreadable, extractor, workers
+from docchat.documents import Library, Unreadable, batches, extractor, workers
+from docchat.documents.readers import extract
+from docchat.documents.readers.base import Reading
 from docchat.errors import Cancelled, DocchatError
 from docchat.utils.child import Child
 from docchat.utils.dirs import home_of
 from docchat.utils.job import Job
 from docchat.utils.worker import Worker, WorkerLost
+from tests import pdf_samples as pdfs
 from tests import samples
 from tests.systems import needs_signals, needs_unix_modes
 
@@ -171,6 +174,45 @@ def test_a_reader_that_was_crowded_out_reads_again_alone(library, asked, monkeyp
     monkeypatch.setattr(Worker, "_outcome", outcome)
     assert texts(library.open("a.pdf")) == ["one", "two"]
     assert len(asked) == 2 and library._extractor.workers._most_busy == 1
+
+
+@pytest.fixture
+def long_pdf(library, monkeypatch):
+    """A PDF that is read in three batches, as on two cores, with headings, a table, a scan and an attachment."""
+    monkeypatch.setattr(batches, "CORES", 2)
+    prose = pdfs.text(f"{pdfs.PROSE}\n" * 20, y=650)
+    pages = [pdfs.text(f"{number}. Terms", size=16) + prose for number in range(1, 51)]
+    pages[30:32] = [pdfs.photo(), pdfs.table([["Site", "Staff"], ["Selby", "17"]])]
+    Path("long.pdf").write_bytes(samples.pdf_with_files(pdfs.drawn(*pages), {"b.pdf": samples.pdf("Annex")}))
+    monkeypatch.setattr(batches, "SMALLEST_FILE", 0)
+    return library.workspace.file("long.pdf")
+
+
+def test_a_long_pdf_is_shared_among_workers_and_reads_the_same(library, long_pdf, asked):
+    """As if one worker had read it from end to end."""
+    document, (alone, body) = library.read(long_pdf), extract("long.pdf", Reading())
+    assert "".join(texts(document)).encode() == body and body.endswith(b"Annex")
+    assert (document.structure.sections, list(document.gaps)) == (alone.structure.sections, alone.gaps)
+    assert document.structure.tables == alone.structure.tables != []
+    assert len(set(asked)) == 2
+
+
+def test_a_long_pdf_leaves_other_files_their_cores(library, long_pdf, asked):
+    """Its batches then take turns in one worker."""
+    with library._extraction().workers._batches.counting(library.workspace.file("a.pdf")):
+        assert library.read(long_pdf).page_count == 50
+    assert len(set(asked)) == 1
+
+
+@needs_signals
+@pytest.mark.parametrize("fault, reason", [("SIGSEGV", "damaged"), ("SIGSTOP", "timed out")])
+def test_a_lost_batch_costs_its_file_and_its_worker(library, long_pdf, asked, monkeypatch, fault, reason):
+    """The pages are counted, and then the first batch's worker is hit."""
+    library.open("a.pdf")
+    monkeypatch.setattr(workers, "TIME_LIMIT", 2 if fault == "SIGSTOP" else 120)
+    asked.signals += [signal.Signals[fault], signal.SIGCONT]
+    assert [error.reason for _, error in library.read_all([long_pdf])] == [reason]
+    assert asked[2].process.wait(60) != 0
 
 
 def test_a_vast_picture_is_refused_without_being_decoded(library, monkeypatch):

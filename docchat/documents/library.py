@@ -15,17 +15,18 @@ from docchat.documents.filetype import HEAD_BYTES, refusal, sniff
 from docchat.documents.textfile import StreamedText, whole_text
 from docchat.errors import DocchatError
 from docchat.utils.deadline import TICK_SECONDS
+from docchat.utils.futures import started
 from docchat.utils.job import Job
+from docchat.utils.limits import CORES, MEGABYTE
 from docchat.utils.text import count
 from docchat.workspace import Entry, Workspace
 
 if TYPE_CHECKING:
     from docchat.documents.extractor import Extractor
 
-LARGEST_DOCUMENT = 200_000_000
+LARGEST_DOCUMENT = 200 * MEGABYTE
 MOST_IMAGES_UNASKED = 20
 READ_AHEAD = 64
-WORKERS = min(os.cpu_count() or 1, 4)
 FILES_BETWEEN_REPORTS = 256
 # The start of a streamed file, from which its encoding is taken.
 SAMPLE_BYTES = 4_096
@@ -120,7 +121,7 @@ class Library:
         files, job = list(entries), job or Job()
         has_many_images = cache(lambda: _has_many_images(files, job))
         ahead: deque[tuple[Entry, Outcome | Future[Outcome]]] = deque()
-        extractions, turns = Job(job.progress), threading.Semaphore(WORKERS)
+        extractions, turns = Job(job.progress), threading.Semaphore(CORES)
         try:
             for done, entry in enumerate(files, 1):
                 if not done % FILES_BETWEEN_REPORTS:
@@ -129,7 +130,7 @@ class Library:
                 if found == "image" and has_many_images():
                     found = Unreadable(f"{entry.path} is one of many images: name it to read it.", "image")
                 if isinstance(found, str):
-                    ahead.append((entry, self._extract_soon(entry, extractions, turns)))
+                    ahead.append((entry, started(self._extract_in_turn, entry, extractions, turns)))
                 else:
                     ahead.append((entry, found))
                 # Hand over what is at hand, and wait for an extraction only when far enough ahead of it.
@@ -182,25 +183,10 @@ class Library:
         except Unreadable as error:
             return self._noted(entry, error)
 
-    def _extract_soon(
-        self,
-        entry: Entry,
-        job: Job,
-        turns: threading.Semaphore,
-    ) -> Future[Outcome]:
-        """Extract a file in a daemon thread; a pool's threads would keep Python from exiting meanwhile."""
-        future: Future[Outcome] = Future()
-
-        def run() -> None:
-            """Wait for a turn, and pass the outcome on."""
-            with turns:
-                try:
-                    future.set_result(self._extract(entry, job))
-                except Exception as error:
-                    future.set_exception(error)
-
-        threading.Thread(target=run, name="docchat-reader", daemon=True).start()
-        return future
+    def _extract_in_turn(self, entry: Entry, job: Job, turns: threading.Semaphore) -> Outcome:
+        """Wait until a core is free, and have a file extracted."""
+        with turns:
+            return self._extract(entry, job)
 
     def _noted(self, entry: Entry, error: Unreadable) -> Unreadable:
         """Remember a failure for the tree."""

@@ -1,6 +1,7 @@
 """The task that reads a document inside a worker."""
 
 import time
+from collections.abc import Sequence
 
 from docchat.documents.readers import extract
 from docchat.documents.readers.base import Reading
@@ -10,7 +11,9 @@ from docchat.utils.task import Task
 PROGRESS_SECONDS = 0.1
 
 
-def read(task: Task, path: str, file: str, ocr: bool, page: int | None) -> tuple[Record, bytes]:
+def read(
+    task: Task, path: str, file: str, ocr: bool, page: int | None, batches: Sequence[bytes] = ()
+) -> tuple[Record, bytes]:
     """Extract a file, or one page of a PDF, with progress on the way. `path` is the name that the user knows.
 
     >>> _ = Path("a.pdf").write_bytes(samples.pdf("one", "two"))
@@ -31,4 +34,4 @@ def read(task: Task, path: str, file: str, ocr: bool, page: int | None) -> tuple
             quiet_until = time.monotonic() + PROGRESS_SECONDS
             task.progress(f"reading {path}", done, total)
 
-    return extract(file, Reading(ocr, page, report))
+    return extract(file, Reading(ocr, page, report, batches=batches))

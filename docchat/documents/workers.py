@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from docchat.documents.batches import BatchReader
 from docchat.documents.records import Record
 from docchat.utils.deadline import TICK_SECONDS
 from docchat.utils.job import Job, holding
@@ -20,6 +21,7 @@ BASE_BYTES = 1_000 * MEGABYTE
 BYTES_PER_BYTE_OF_FILE = 30
 INTERRUPTED = "interrupted"
 """The reason given when the file itself is not at fault."""
+_READ = "docchat.documents.process:read"
 
 
 class ReaderPool:
@@ -39,11 +41,17 @@ class ReaderPool:
         self._lock = threading.Lock()
         self._entrance = threading.Lock()
         self._most_busy = math.inf
+        self._batches = BatchReader(self.run)
 
     def extract(self, entry: Entry, job: Job, ocr: bool, page: int | None = None) -> tuple[Record, bytes]:
         """Extract a file, or just one page of a PDF. A lost worker gives a record too."""
         try:
-            fields, body = self.run("docchat.documents.process:read", entry, job, ocr, page)
+            if page:
+                fields, body = self.run(_READ, entry, job, ocr, page)
+            else:
+                with self._batches.counting(entry):
+                    batches = self._batches.read(entry, job, ocr, TIME_LIMIT)
+                    fields, body = self.run(_READ, entry, job, ocr, None, batches)
         except WorkerLost as lost:
             return _record_of(lost), b""
         return Record(*fields), body

@@ -1,10 +1,11 @@
-"""The two limits that a user can change in the environment: the workers' memory, and the cache's size."""
+"""How many cores docchat works on, and the two limits that a user can change: workers' memory and the cache's size."""
 
 import os
 
 MEGABYTE = 1_000_000
 MEMORY_MEGABYTES = 2_000
 CACHE_MEGABYTES = 5_000
+CORES = min(os.cpu_count() or 1, 4)
 
 
 def memory_budget() -> int:

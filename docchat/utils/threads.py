@@ -1,32 +1,20 @@
 """Blocking work, awaited without holding up the event loop or the program's exit."""
 
 import asyncio
-import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
-Value = TypeVar("Value")
+from docchat.utils.futures import Value, started
 
 
 async def in_thread(function: Callable[..., Value], *arguments: Any) -> Value:
-    """Run a function in a thread of its own which, unlike a pool's, is not waited for at exit.
+    """Await a function that runs in a thread of its own, which is not waited for at exit.
 
     >>> run(in_thread(pow, 2, 5))
     32
     """
-    future: Future[Value] = Future()
-    future.set_running_or_notify_cancel()
-
-    def work() -> None:
-        """Hand over the value or the error."""
-        try:
-            future.set_result(function(*arguments))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return await asyncio.wrap_future(future)
+    return await asyncio.wrap_future(started(function, *arguments))
 
 
 def wait_for(work: Coroutine[Any, Any, Value]) -> Value:

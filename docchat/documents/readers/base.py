@@ -25,7 +25,8 @@ class Allowance:
 class Reading(NamedTuple):
     """How to read: with OCR or not, and perhaps one page alone. `report` takes done, total and "is OCR".
 
-    `name` is the file's, and `depth` counts the files that it lies inside.
+    `name` is the file's, and `depth` counts the files that it lies inside. `batches` hold the pages of a PDF
+    that other workers have read already.
 
     >>> from docchat.documents.readers import read
     >>> read(samples.pdf("one", "two"), "a.pdf", Reading(only_page=2)).pages
@@ -38,6 +39,7 @@ class Reading(NamedTuple):
     name: str = ""
     depth: int = 0
     allowance: Allowance | None = None
+    batches: Sequence[bytes] = ()
 
 
 class Extracted(NamedTuple):

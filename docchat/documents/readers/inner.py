@@ -39,7 +39,7 @@ def read_inner(name: str, size: int, unpack: Callable[[], bytes], outer: Reading
         allowance.images -= 1
         if allowance.images < 0:
             raise Unreadable("is one of many images.", "image")
-    return read(data, name, outer._replace(only_page=None, depth=outer.depth + 1, allowance=allowance))
+    return read(data, name, outer._replace(only_page=None, batches=(), depth=outer.depth + 1, allowance=allowance))
 
 
 def note_unread(composer: Composer, label: str, error: Unreadable) -> None:

@@ -1,9 +1,11 @@
 """Reading one page of a PDF: its own text where that is sound, OCR where it isn't, and what stays unread."""
 
-from collections.abc import Callable, Sequence
+import io
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 import pypdfium2.raw as raw
@@ -15,6 +17,7 @@ from docchat.documents.readers.pdf.glyphs import Glyphs
 from docchat.documents.readers.pdf.layout import POOR_OCR, Line, lay_out, line_of
 from docchat.documents.readers.pdf.pieces import Box, Piece
 from docchat.documents.readers.pdf.visible import shown_pieces
+from docchat.utils.wire import pack, unpack
 
 NO_TEXT = "no text"
 STAMPED_SCAN = "a picture with almost no text"
@@ -22,6 +25,7 @@ PICTURE = "a large picture whose text, if any, is unread"
 BROKEN_FONT = "text in a font that does not say which letters it draws"
 _STRIKE_HEIGHT = 0.45
 """Of a struck-out stretch's box."""
+_LINE_FIELDS = attrgetter(*[each.name for each in fields(Line)])
 
 
 @dataclass
@@ -73,6 +77,29 @@ def append_paragraph(text: PageText, lines: Sequence[Line]) -> None:
     if text.lines and text.lines[-1].text:
         text.lines.append(Line())
     text.lines += lines
+
+
+def packed(pages: Mapping[int, PageText]) -> bytes:
+    """Encode some pages by their indexes, for another worker.
+
+    >>> pages = {4: PageText([Line("Rent", Box(0, 0, 20, 10), size=10)], PICTURE)}
+    >>> unpacked([packed(pages)]) == pages
+    True
+    """
+    return pack([[index, list(map(_LINE_FIELDS, page.lines)), page.fault, page.turn] for index, page in pages.items()])
+
+
+def unpacked(batches: Iterable[bytes]) -> dict[int, PageText]:
+    """Decode the pages that `packed` encoded.
+
+    >>> list(unpacked([packed({4: PageText()}), packed({0: PageText()})]))
+    [4, 0]
+    """
+    pages = {}
+    for batch in unpack(io.BytesIO(b"".join(batches))):
+        for index, lines, fault, turn in batch:
+            pages[index] = PageText([Line(text, Box(*box), *rest) for text, box, *rest in lines], fault, turn)
+    return pages
 
 
 def _shown(page: Any, struck: Sequence[Box], before_ocr: Callable[[], object] | None) -> PageText:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -15,7 +16,7 @@ from docchat.documents.filetype import refusal
 from docchat.documents.readers.base import Extracted, Reading
 from docchat.documents.readers.pdf.forms import xfa_values
 from docchat.documents.readers.pdf.layout import POOR_OCR, Line, text_of
-from docchat.documents.readers.pdf.page import BROKEN_FONT, NO_TEXT, PageText, append_paragraph, read_page
+from docchat.documents.readers.pdf.page import BROKEN_FONT, NO_TEXT, PageText, append_paragraph, read_page, unpacked
 from docchat.documents.readers.pdf.parts import structure_of
 from docchat.documents.readers.pdf.pieces import Box
 from docchat.documents.structure import Structure
@@ -69,14 +70,14 @@ def line_boxes(data: bytes, page: int, ocr: bool = False) -> list[tuple[float, f
     return [line.box.turned(turn - text.turn).shares_of(sheet) if line.box.area else None for line in text.lines]
 
 
-def opened(data: bytes) -> Any:
+def opened(source: bytes | Path) -> Any:
     """Open a PDF, or say why it cannot be.
 
     >>> len(opened(samples.pdf("one", "two")))
     2
     """
     try:
-        document = pdfium.PdfDocument(data)
+        document = pdfium.PdfDocument(source)
     except pdfium.PdfiumError as error:
         is_locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         raise refusal("password" if is_locked else "damaged") from None
@@ -91,16 +92,18 @@ def _pages(document: Any, reading: Reading) -> Iterator[PageText]:
     >>> [pdfs.texts(page.lines) for page in _pages(pdfs.document(pdfs.text("a"), pdfs.text("b")), Reading(only_page=2))]
     [[], ['b']]
     """
-    total = len(document)
+    total, read_ahead = len(document), unpacked(reading.batches)
     for index in range(total):
         if reading.only_page not in (None, index + 1):
             yield PageText()
-            continue
-        reading.report(index, total, False)
-        try:
-            yield read_page(document, index, partial(reading.report, index, total, True) if reading.ocr else None)
-        except pdfium.PdfiumError:
-            yield PageText(fault=_DAMAGE)
+        elif index in read_ahead:
+            yield read_ahead[index]
+        else:
+            reading.report(index, total, False)
+            try:
+                yield read_page(document, index, partial(reading.report, index, total, True) if reading.ocr else None)
+            except pdfium.PdfiumError:
+                yield PageText(fault=_DAMAGE)
 
 
 def _is_all_xfa(document: Any, pages: Sequence[PageText]) -> bool:
