@@ -135,6 +135,8 @@ def test_a_citation_says_that_its_text_is_from_ocr(folder, monkeypatch):
         (f"| # | Line | $k |\n| 1 | Total revenue | 31,615,550 |\n| 2 | Other income | 572 |\n{REVENUE}{OTHER}", []),
         (f"| Total revenue | 572 |\n| Other income | 48 |\n{REVENUE}{OTHER}", ["572"]),
         (f"- Total revenue: $31.6bn, far above $572k\n- Other income: $572k\n{REVENUE}{OTHER}", []),
+        (f"- **Sales** – $31.6bn\n- **Other income** – $31.6bn\n{REVENUE}{OTHER}", ["$31.6bn"]),
+        ('| | FY23 | FY22 |\n| Other income | (48) | |\n[r.md:6 "In thousands"]', ["22"]),
         ('| Notice | 90 days |\n| Rent | $4,500 |\n[r.md:1-2 "Notice is"]', []),
         ('Notice is 30 days.\n[r.md:1-2 "Notice is"]', ["30"]),
     ],

@@ -21,6 +21,7 @@ from docchat.places import Citation, Place
 from docchat.utils.job import Job
 
 EVERY_SCALE = frozenset([10**3, 10**6, 10**9])
+_DATED = ("date", YEAR)
 _ONLY_A_NUMBER = re.compile(r"/calculate[\s(+-]*[\d.]+[\s)]*")
 _CHANGE_OF_SCALE = re.compile(r"/\s*(?:1_?000|1e|10\s*(?:\*\*|\^))", re.IGNORECASE)
 _LIST_ITEM = re.compile(r"^ ?(?:[-*•]|(?:#+ |\*\*)?\d+[.)](?:\*\*)?) ", re.MULTILINE)
@@ -58,6 +59,7 @@ class FigureCheck:
         self._background, self._job = background, job
         names = [*background.files, *(citation.place.path for citation in citations)]
         self._claims = claims(answer, find(answer), names)
+        self._labels = {claim.label for claim in self._claims}
         self._cited_evidence, self._named_rows = cache(cited_evidence), cache(named_rows)
 
     def unbacked(self) -> list[Claim]:
@@ -72,27 +74,33 @@ class FigureCheck:
 
     def _sources_of(self, claim: Claim) -> Iterator[SourceFigures]:
         """Yield what a figure may rest on. A table or list is often cited only once, above or below it."""
-        offered = self._evidence(claim.cited)
         if claim.cited:
-            yield from offered
+            yield from self._evidence(claim.cited)
             return
-        neighbours = self._neighbours_of(claim)
-        yield from (evidence for evidence in offered if evidence.label not in neighbours)
+        barred = self._barred_rows(claim)
+        yield from (evidence for evidence in self._evidence() if evidence.label not in barred)
+        labels = {claim.label}
+        if claim.figure.kind in _DATED:  # It may head a column, and so belong to every row.
+            labels = self._labels
         for document, place in self._places.values():
-            if claim.label:
-                yield from self._named_rows(document, place, claim.label)
-            if claim.is_in_table and not neighbours and place.quote and place.line != place.end_line:
+            for label in labels - {""}:
+                yield from self._named_rows(document, place, label)
+            if claim.is_in_table and not barred and place.quote and place.line != place.end_line:
                 yield from self._cited_evidence(document, replace(place, quote=None), self._job)
 
-    def _neighbours_of(self, claim: Claim) -> set[str]:
-        """Name the answer's other rows, from whose sources a figure may not come if its own row is cited too."""
-        if not claim.label or not any(evidence.label == claim.label for evidence in self._evidence()):
+    def _barred_rows(self, claim: Claim) -> set[str]:
+        """Name the cited rows from which a figure may not come, since the row of its own name is cited too."""
+        by_file: dict[str, set[str]] = {}
+        for document, place in self._places.values():
+            offered = self._cited_evidence(document, place, self._job)
+            by_file.setdefault(place.path, set()).update(evidence.label for evidence in offered)
+        beside_its_own = {label for labels in by_file.values() if claim.label in labels for label in labels}
+        if not claim.label or not beside_its_own:
             return set()
-        # After its own figure, a list's item may well compare it with another's.
-        first = next(other for other in self._claims if other.label == claim.label)
-        if claim is not first and not claim.is_in_table:
-            return set()
-        return {other.label for other in self._claims} - {claim.label, ""}
+        if claim is next(other for other in self._claims if other.label == claim.label):
+            return (beside_its_own | self._labels) - {claim.label, ""}
+        # After its own figure, an item may compare it with any other, and a row may have columns from elsewhere.
+        return self._labels - {claim.label, ""} if claim.is_in_table else set()
 
     def _is_backed_otherwise(self, claim: Claim) -> bool:
         """Tell whether a figure that is not in what it cites has some other source."""
@@ -175,7 +183,7 @@ class FigureCheck:
     def _is_carried_over(self, claim: Claim) -> bool:
         """Tell whether a sentence only repeats a figure or date from elsewhere in the answer, and its source agrees."""
         kind = claim.figure.kind
-        is_dated = kind in ("date", YEAR)
+        is_dated = kind in _DATED
         if is_dated:
             is_elsewhere = any(evidence.backs(claim) for evidence in self._evidence())
         else:
@@ -183,7 +191,7 @@ class FigureCheck:
         if not is_elsewhere:
             return False
         # A figure of the same kind in its source, which the sentence does not give, is what it should have said.
-        rival_kinds = ("date", YEAR) if is_dated else (kind, "")
+        rival_kinds = _DATED if is_dated else (kind, "")
         neighbours = [other for other in self._claims if other.sentence == claim.sentence]
         return not any(
             figure.kind in rival_kinds and not any(evidence.agrees(other, figure) for other in neighbours)

@@ -12,6 +12,8 @@ from docchat.figures.units import CENT, CURRENCY, MONEY, PERCENT, SCALE, UNIT
 
 YEAR = "calendar year"
 MOST_DIGITS = 60
+FRACTION_STEP = Decimal("0.05")
+"""How precise a fraction in words is: "two-thirds" is fair for 65%."""
 _YEARS = range(1800, 2200)
 
 _BELOW_TEN = "|".join(word for word, value in (words.CARDINALS | words.ORDINALS).items() if 0 < value < 10)
@@ -166,7 +168,7 @@ def _readings(match: re.Match[str], may_be_continental: bool) -> list[Magnitude]
         return [Magnitude(Decimal(match["over"]) / Decimal(match["under"]), CENT)]
     if match["parts"]:
         share = words.english_value([match["parts"].lower()]) / words.FRACTIONS[match["whole"].lower()]
-        return [Magnitude(share, CENT)]
+        return [Magnitude(share, FRACTION_STEP)]
     if match["han"]:
         return [Magnitude(Decimal(words.han_value(match["han"][:MOST_DIGITS])), Decimal(1))]
     if match["words"]:
