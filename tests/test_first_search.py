@@ -81,6 +81,15 @@ def test_a_name_that_no_file_has_is_said_in_one_line(reranker, groq, fake):
     assert "No file has “Zenith”." in shown(fake.requests[0]) and "ninety" not in shown(fake.requests[0])
 
 
+def test_only_tools_of_no_use_are_left_out(reranker, groq, fake):
+    """An image in the folder, or a question that names no document, keeps its tool. The next question has them all."""
+    Path("chart.png").touch()
+    chat = groq("Maria.", "Hello.")
+    chat.send_message("Who owns the budget?"), chat.send_message("hello")
+    first, second = ({tool["function"]["name"] for tool in request["tools"]} for request in fake.requests)
+    assert second - first == {"compact"}
+
+
 def test_a_question_does_not_wait_for_a_large_folder_to_be_indexed(reranker, groq, fake):
     """The model may not need a search at all."""
     Path("big.log").write_text("word " * 2_000_000)

@@ -79,7 +79,9 @@ class AgentLoop:
             await in_thread(import_module, "docchat.agent.first_search")  # Here, it would hold up typing.
             from docchat.agent.first_search import first_search
 
-            self._first_search = await first_search(self._turn, self._request(must_answer=False))
+            if found := await first_search(self._turn):
+                self._first_search = found.message
+                self._tools = [name for name in self._tools if name not in found.spare_tools]
         with self._turn.session.history.lent(self._first_search):
             await self._answer_and_correct()
 
@@ -107,7 +109,8 @@ class AgentLoop:
         """Make room, and get the model's next reply."""
         turn, history = self._turn, self._turn.session.history
         must_answer = self._must_answer()
-        request = self._request(must_answer)
+        schemas = [tool_named(name).schema for name in self._tools]
+        request = Request(self._system, (), schemas, must_answer, self._temperature)
         with history.restored_on_failure():
             await make_room(turn, overhead(request), is_first_request=self._requests == 0)
             self._requests += 1
@@ -120,11 +123,6 @@ class AgentLoop:
                     raise self._bad_calls() from None
                 raise
             return _usable(reply, must_answer)
-
-    def _request(self, must_answer: bool) -> Request:
-        """Give a request, but for its messages."""
-        schemas = [tool_named(name).schema for name in self._tools]
-        return Request(self._system, (), schemas, must_answer, self._temperature)
 
     def _bad_calls(self) -> ToolFailure:
         """Note that the model's calls keep being invalid."""

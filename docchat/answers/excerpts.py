@@ -8,24 +8,29 @@ from typing import NamedTuple
 from docchat.answers.evidence import Evidence
 from docchat.answers.extent import completed, pieces
 from docchat.documents.notation import CELL_BREAK
-from docchat.search.format import LONGEST_SECTION
-from docchat.search.passages import Hit
+from docchat.places import Place
+from docchat.search.names import pattern
+from docchat.search.passages import SECTION_BREAK, Hit
+from docchat.search.topic import Topic
 from docchat.utils.text import one_line
 
 MOST_CONSIDERED = 12
 # A piece that scores this far below the best is seldom the answer, and only costs tokens.
-FAR_BELOW = 4
-# The neighbours of the best piece come after this many pieces, since a condition or an exception often stands there.
-BEFORE_NEIGHBOURS = 2
+FAR_BELOW = 3
+LONGEST_SECTION = 50
+LONGEST_TABLE_START = 400
+WORDS_BEFORE_A_NAME, WORDS_AFTER_A_NAME = 2, 6
 GAP = "…"
+_TABLE_BELOW = re.compile(rf"\s*(?:.*{re.escape(CELL_BREAK.strip())}.*(?:\n|$))+")
 Stretch = tuple[int, int]
 """The start and the end of some of a passage's characters."""
+Choice = dict[Hit, list[Stretch]]
 
 
 class Excerpts(NamedTuple):
     """Parts of passages as one text, and the files that they come from.
 
-    >>> excerpts_of(evidence_for("Who owns the budget?"), 200).files
+    >>> excerpts_of(Topic("budget", corpus_of()), evidence_for("budget"), 200).files
     ['notes.md']
     """
 
@@ -33,63 +38,85 @@ class Excerpts(NamedTuple):
     files: list[str]
 
 
-def size_in_json(value: object) -> int:
-    """Count the bytes that something takes in a request.
+def excerpts_of(topic: Topic, best_first: Sequence[Evidence], room: int) -> Excerpts:
+    """Take the best pieces for as long as they fit in `room` bytes of JSON, and write them by file and passage.
 
-    >>> size_in_json("Café"), size_in_json(["a", "b"])
-    (11, 10)
-    """
-    return len(json.dumps(value))
-
-
-def excerpts_of(best_first: Sequence[Evidence], room: int) -> Excerpts:
-    """Take the best pieces for as long as they fit in `room` bytes, and write each passage's under its place.
-
-    >>> print(excerpts_of(evidence_for("Who owns the budget?"), 60).text)
-    [notes.md:3] Notes
+    >>> print(excerpts_of(Topic("budget", corpus_of()), evidence_for("budget"), 60).text)
+    File notes.md
+    [3] Notes
     Maria owns the budget.
     """
-    chosen: dict[Hit, list[Stretch]] = {}
+    chosen: Choice = {}
     likely = [each for each in best_first[:MOST_CONSIDERED] if best_first[0].score - each.score < FAR_BELOW]
     for hit, stretches in _candidates(likely):
         wider = chosen | {hit: [*chosen.get(hit, ()), *stretches]}
-        if size_in_json(_written(wider)) <= room:
+        if len(json.dumps(_written(topic, wider))) <= room:
             chosen = wider
-    return Excerpts(_written(chosen), sorted({hit.path for hit in chosen}))
+    return Excerpts(_written(topic, chosen), sorted({hit.path for hit in chosen}))
 
 
 def _candidates(best_first: Sequence[Evidence]) -> list[tuple[Hit, list[Stretch]]]:
     """List what might be shown, the most wanted first."""
     found = [(each.passage.hit, _standing_alone(each)) for each in best_first]
-    for hit, stretches in found[:1]:
-        start, end = stretches[0]
-        before = [piece for piece in pieces(hit) if piece[1] <= start]
-        after = [piece for piece in pieces(hit) if piece[0] >= end]
-        found[BEFORE_NEIGHBOURS:BEFORE_NEIGHBOURS] = [(hit, [piece]) for piece in after[:1] + before[-1:]]
+    for hit, ((_, end), *_) in found[:1]:
+        # What follows the best piece is often its figure or its exception, so it comes third.
+        found[2:2] = [(hit, [piece]) for piece in pieces(hit) if piece[0] >= end][:1]
     return found
 
 
 def _standing_alone(evidence: Evidence) -> list[Stretch]:
-    r"""Give a piece, and then what it would mislead without: a row needs its group's label and its table's scale.
+    r"""Give a piece with what it needs. A row needs its group's label and its scale, and a table's lead-in some rows.
 
-    >>> _ = Path("a.md").write_text("In millions:\n\n| Item | 2022 |\n|---|---|\n| Assets | |\n| Cash | 9 |")
-    >>> best = evidence_for("cash in 2022")[0]
-    >>> [best.passage.hit.text[start:end] for start, end in _standing_alone(best)]
-    ['| Cash | 9 |', '| Assets | |', 'In millions:']
+    >>> _ = Path("a.md").write_text("Funds, in millions:\n\n| Item | 2022 |\n|---|---|\n| Assets | |\n| Cash | 9 |")
+    >>> for question in ("cash in 2022", "funds"):
+    ...     best = evidence_for(question)[0]
+    ...     print([best.passage.hit.text[start:end] for start, end in _standing_alone(best)])
+    ['| Cash | 9 |', '| Assets | |', 'Funds, in millions:']
+    ['Funds, in millions:\n\n| Item | 2022 |\n|---|---|\n| Assets | |\n| Cash | 9 |']
     """
     hit, lookup = evidence.passage.hit, evidence.lookup
     focus = evidence.span.start if evidence.span else evidence.start
-    stretches = [completed(hit, evidence.start, evidence.end, focus)]
-    if lookup:
-        lines_above = list(re.finditer(".+", hit.text[: evidence.start]))[::-1]
-        for words in filter(None, (lookup.row.group.lower(), lookup.scale)):
-            stretches += [line.span() for line in lines_above if words in line[0].lower()][:1]
+    start, end = completed(hit, evidence.start, evidence.end, focus)
+    if not lookup:
+        if CELL_BREAK not in evidence.text and (table := _TABLE_BELOW.match(hit.text, end)):
+            whole_rows = hit.text.rfind("\n", end, end + LONGEST_TABLE_START)
+            end = table.end() if len(table[0]) <= LONGEST_TABLE_START else max(end, whole_rows)
+        return [(start, end)]
+    stretches = [(start, end)]
+    lines_above = list(re.finditer(".+", hit.text[:start]))[::-1]
+    for words in filter(None, (lookup.row.group.lower(), lookup.scale)):
+        stretches += [line.span() for line in lines_above if words in line[0].lower()][:1]
     return stretches
 
 
-def _written(chosen: dict[Hit, list[Stretch]]) -> str:
-    """Write the chosen parts of each passage."""
-    return "\n\n".join(_entry(hit, stretches) for hit, stretches in chosen.items())
+def _written(topic: Topic, chosen: Choice) -> str:
+    """Write the chosen parts of each passage, with each file's name once."""
+    files: dict[str, list[str]] = {}
+    for hit, stretches in chosen.items():
+        files.setdefault(hit.path, []).append(_entry(hit, stretches))
+    parts = []
+    for path, entries in files.items():
+        body = "\n".join(entries)
+        parts.append("\n".join([f"File {path}", *_introductions(topic, path, body), body]))
+    return "\n\n".join(parts)
+
+
+def _introductions(topic: Topic, path: str, shown: str) -> list[str]:
+    """Quote where a document's opening gives the question's names, since its clauses only say "you" or "the Lender".
+
+    >>> _ = Path("loan.txt").write_text('This loan is made by Zenith Bank, of Leeds ("Lender"), to Al Poe.')
+    >>> from docchat.search.topic import understand
+    >>> _introductions(understand(corpus_of(), "What does Zenith charge?", local_models()), "loan.txt", "2%")
+    ['It opens with: …made by Zenith Bank, of Leeds ("Lender"), to Al…']
+    """
+    opening = " ".join(topic.whole.front_of(path).opening.split())
+    phrases: list[str] = []
+    for name in topic.names:
+        word = pattern(name.word)
+        if not word.search(" ".join([path, shown, *phrases]).replace("_", " ")) and (found := word.search(opening)):
+            before = opening[: found.start()].split()[-WORDS_BEFORE_A_NAME:]
+            phrases.append(" ".join(before + opening[found.start() :].split()[: WORDS_AFTER_A_NAME + 1]))
+    return [f"It opens with: {GAP}{GAP.join(phrases)}{GAP}"] if phrases else []
 
 
 def _entry(hit: Hit, stretches: Sequence[Stretch]) -> str:
@@ -97,19 +124,22 @@ def _entry(hit: Hit, stretches: Sequence[Stretch]) -> str:
 
     >>> hit = Hit("a.pdf", 2, 7, 9, "Rent | 40\nTea | 2\nTax | 9", section="Costs", header="Item | 2021")
     >>> print(_entry(hit, [(18, 25), (0, 9)]))
-    [a.pdf p.2:7-9] Costs
+    [p.2:7-9] Costs
     Item | 2021
     Rent | 40
     …
     Tax | 9
     """
     runs = _joined(hit.text, stretches)
-    text = f"\n{GAP}\n".join(hit.text[start:end] for start, end in runs)
-    place = hit.part(runs[0][0], runs[-1][1])
-    lines = [f"[{place}] {one_line(hit.section, LONGEST_SECTION)}".strip()]
-    if CELL_BREAK in text and hit.header not in text:
-        lines.append(hit.header)
-    return "\n".join([*lines, text])
+    lines = f"\n{GAP}\n".join(hit.text[start:end] for start, end in runs).split("\n")
+    first_row = next((at for at, line in enumerate(lines) if CELL_BREAK in line), None)
+    if first_row is not None:
+        header = hit.header.split("\n")
+        lines[first_row:] = header + [line for line in lines[first_row:] if line not in header]
+    part = hit.part(runs[0][0], runs[-1][1])
+    place = str(Place("", part.page, part.line, part.end_line)).lstrip(" :")
+    section = one_line(hit.section.rpartition(SECTION_BREAK)[2], LONGEST_SECTION)
+    return "\n".join(line.rstrip() for line in [f"[{place}] {section}", *lines] if line.strip())
 
 
 def _joined(text: str, stretches: Sequence[Stretch]) -> list[Stretch]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 from docchat.grep.results import GrepHit
 from docchat.places import Place
@@ -11,6 +12,8 @@ from docchat.utils.tokens import estimate, head
 FOOTER_TOKENS = 120
 LEAST_TOKENS = 20
 SHARE_FOR_NAMES = 0.8
+COSTLY_REPEATS = 60
+"""In characters."""
 PAST_THE_LAST_PAGE = 99_999
 
 
@@ -47,7 +50,7 @@ def many_files_copy(hits: Sequence[GrepHit], other_files: Sequence[str], room: i
     room -= FOOTER_TOKENS
     shown = _fitting(hits, room, bare=False)
     if len(shown) == len(hits) and is_all:
-        return "\n".join(shown) or "no matches"
+        return "\n".join(_by_file(hits, shown)) or "no matches"
     counts: Counter[str] = Counter()
     turns = []
     for index, hit in enumerate(hits):
@@ -57,9 +60,26 @@ def many_files_copy(hits: Sequence[GrepHit], other_files: Sequence[str], room: i
     names = _names({**counts, **dict.fromkeys(other_files, 0)}, int(room * SHARE_FOR_NAMES), with_counts=is_all)
     order = [index for _, index in sorted(turns)]
     fitting = _fitting([hits[index] for index in order], room - estimate(names), bare=False)
-    shown = [line for _, line in sorted(zip(order, fitting))]
-    footer = f"({len(shown):,} of {_total(hits, is_all)} shown; narrow the pattern, or grep one file)"
+    kept = sorted(zip(order, fitting))
+    shown = _by_file([hits[index] for index, _ in kept], [line for _, line in kept])
+    footer = f"({len(kept):,} of {_total(hits, is_all)} shown; narrow the pattern, or grep one file)"
     return "\n".join([names, *shown, footer])
+
+
+def _by_file(hits: Sequence[GrepHit], lines: Sequence[str]) -> list[str]:
+    """Put a path above its hits' lines, in place of at the start of each, where repeating it would be costly.
+
+    >>> hits = [GrepHit("Master services agreement, signed.pdf", 2, line, "a fee", 2, 5) for line in (1, 5, 9)]
+    >>> _by_file(hits, [hit.for_model(bare=False) for hit in hits])
+    ['In Master services agreement, signed.pdf:', 'p.2:1:a fee', 'p.2:5:a fee', 'p.2:9:a fee']
+    """
+    written = []
+    for path, pairs in groupby(zip(hits, lines), key=lambda pair: pair[0].path):
+        own = [line for _, line in pairs]
+        if len(path) * (len(own) - 1) >= COSTLY_REPEATS:
+            own = [f"In {path}:", *(line.removeprefix(path)[1:] for line in own)]
+        written += own
+    return written
 
 
 def _names(files: Mapping[str, int], room: int, with_counts: bool) -> str:
