@@ -81,6 +81,11 @@ class Panes(Screen[None]):
             yield from self._columns[at + 1 :]
         yield self.status
 
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        """Spare the start a second styling of every widget, each of which has only just been mounted."""
+        if not self.stack_updates:
+            event.refresh_styles = False
+
     def begin(self, history: tuple[Event, ...]) -> None:
         """Show a conversation from its start."""
         self.close_source()

@@ -63,7 +63,7 @@ class FileTree(Tree[TreeItem]):
 
     def __init__(self, folder: Folder) -> None:
         """Start with nothing listed."""
-        super().__init__("", TreeItem("", "folder"), id="tree")
+        super().__init__(Text(), TreeItem("", "folder"), id="tree")  # A str would load rich's megabyte of emoji.
         self._folder, self._palette = folder, Palette()
         self._unreadable: dict[str, str] = {}
         self._cited: set[str] = set()
