@@ -104,7 +104,7 @@ class TypedTable:
 
 @dataclass(frozen=True)
 class CellAnswer:
-    """What came of asking one file one question, in a row that has several answers."""
+    """What came of asking one file one question, in a row of /each or /review."""
 
     outcome: RowOutcome
     citations: tuple[Citation, ...] = ()
@@ -126,12 +126,8 @@ class Output:
     cells: tuple[str, ...] = ()
     image: str | None = None
     everything: Callable[[], Iterator[str]] | None = None
-    outcome: RowOutcome | None = None
-    """For a "row": what came of its file."""
-    citations: tuple[Citation, ...] = ()
-    """For a "row": the checked citations that its last cell lists."""
     answers: tuple[CellAnswer, ...] = ()
-    """For a "row": one for each cell after the file's, in place of the two above. A screen adds their marks."""
+    """For a "row": one for each question's cell. A screen adds their marks."""
     tables: tuple[TypedTable, ...] = ()
     """For a "table": what its text was drawn from."""
     marks: Mapping[int, tuple[Mark, ...]] = field(default_factory=dict)

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+SYMBOLS = {"verified": "✓", "unquoted": "○", "failed": "✗"}
+UNSURE_SYMBOL = "≈"
+
 
 @dataclass(frozen=True)
 class Place:
@@ -20,10 +23,15 @@ class Place:
 
     def __str__(self) -> str:
         """Write the place as citations and /cat do."""
+        return self.path + self.after_path
+
+    @property
+    def after_path(self) -> str:
+        """The page and lines, as they are written after the path."""
         page = f" p.{self.page}" if self.page else ""
         line = f":{self.line}" if self.line else ""
         end = f"-{self.end_line}" if self.line and self.end_line and self.end_line != self.line else ""
-        return f"{self.path}{page}{line}{end}"
+        return f"{page}{line}{end}"
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,23 @@ class Citation:
         if self.query:
             return f"computed by {self.query}"
         return "" if self.status == "failed" else self.reason
+
+    def symbol(self, is_unsure: bool = False) -> str:
+        """Give the sign of its check. A true quote gets no tick in an answer that is unsure."""
+        if is_unsure and self.status == "verified":
+            return UNSURE_SYMBOL
+        return SYMBOLS[self.status]
+
+    def brief(self, is_unsure: bool = False) -> str:
+        """Give its sign and its page or line, for a row that already names the file.
+
+        >>> Citation(Place("a.md", line=3), "verified").brief(), Citation(Place("a.pdf", 2), "verified").brief(True)
+        ('✓ line 3', '≈ p.2')
+        """
+        within = self.place.after_path
+        if within.startswith(":"):
+            within = f" line {within[1:]}"
+        return self.symbol(is_unsure) + within
 
     def as_json(self) -> dict[str, Any]:
         """Give the public JSON form."""

@@ -77,6 +77,15 @@ def test_outside_text_stays_text_in_line_mode(folder, keyed, fake):
     assert "\x1b" not in out + err and out.count("[/bold] ␛]0;owned␇ list[int]") == 2 and "[/bold]" in err
 
 
+@pytest.mark.parametrize("is_corrected", [True, False])
+def test_a_program_gets_only_the_answer_that_stands(folder, keyed, fake, is_corrected):
+    """A draft is left out of a pipe, unless no correction comes."""
+    correction = 'Maria [notes.md:3 "Maria owns"].' if is_corrected else fake.error(401, "Invalid API Key")
+    fake.script('Ana [notes.md:3 "Ana owns"].', correction)
+    out = chat("Who owns the budget?")[1]
+    assert out.count("Sources:") == 1 and ("Maria" in out, "Ana" in out) == (is_corrected, not is_corrected)
+
+
 def test_a_closed_pipe_is_quiet(folder):
     """As when the output goes to `head`."""
     Path("long.log").write_text("all is well\n" * 200_000)

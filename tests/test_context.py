@@ -110,7 +110,7 @@ def test_quote_mode_sees_a_resumed_conversation_and_traces_its_steps(chat):
 def test_events_say_what_a_screen_needs_without_their_wording(chat):
     """A row's outcome, a notice's kind, and whether an error has been shown."""
     rows = [event for event in events(chat, "/each * Who owns the budget?") if isinstance(event, Output)]
-    assert [row.outcome for row in rows] == [None, "unread", "answered", "not_found"]
-    assert [citation.status for citation in rows[2].citations] == ["verified"]
+    assert [row.answers[0].outcome for row in rows[1:]] == ["unread", "answered", "not_found"]
+    assert [citation.status for citation in rows[2].answers[0].citations] == ["verified"]
     assert [event.kind for event in events(chat, "/grep launch") if isinstance(event, Notice)] == ["coverage"]
     assert [events(chat, line)[-1].is_error_shown for line in ("/calculate 1/0", "/cat absent")] == [True, False]

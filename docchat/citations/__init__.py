@@ -3,11 +3,10 @@
 from docchat.citations.checker import check, check_all
 from docchat.citations.computed import Computation
 from docchat.citations.nearest import nearest_line
-from docchat.citations.sources import SYMBOLS, UNBACKED_HEADING, UNBACKED_MARK, figure_lines, mark, number, source_lines
+from docchat.citations.sources import UNBACKED_HEADING, UNBACKED_MARK, figure_lines, mark, number, source_lines
 from docchat.citations.syntax import Mention, find, write
 
 __all__ = [
-    "SYMBOLS",
     "UNBACKED_HEADING",
     "UNBACKED_MARK",
     "Computation",

@@ -7,8 +7,6 @@ from docchat.citations.syntax import Mention, find
 from docchat.places import Citation
 from docchat.utils.text import one_line
 
-UNSURE_SYMBOL = "≈"
-SYMBOLS = {"verified": "✓", "unquoted": "○", "failed": "✗"}
 UNBACKED_MARK = "[?]"
 UNBACKED_HEADING = "Figures that no source backs"
 _UNBACKED, _CITED = "\ue000", "\ue001"  # Stand-ins that no text has.
@@ -39,10 +37,9 @@ def source_lines(citations: Sequence[Citation], is_unsure: bool = False) -> list
     >>> source_lines(check_all(library, answer), is_unsure=True)[0]
     '≈ [1] notes.md:3 verified: "on 4 March"'
     """
-    symbols = SYMBOLS | {"verified": UNSURE_SYMBOL} if is_unsure else SYMBOLS
     lines = []
     for index, citation in enumerate(dict.fromkeys(citations), 1):
-        line = f"{symbols[citation.status]} [{index}] {one_line(str(citation.place), PLACE_WIDTH)} {citation.status}"
+        line = f"{citation.symbol(is_unsure)} [{index}] {one_line(str(citation.place), PLACE_WIDTH)} {citation.status}"
         if citation.status == "failed":
             line += f": {citation.reason}"
         elif citation.note:

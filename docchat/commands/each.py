@@ -57,8 +57,6 @@ class EachTable(FileTable):
             "row",
             places={0: cell.citations[0].place} if cell.citations else {},
             cells=(self.short_name(row), cell.shown, cell.source),
-            outcome=cell.outcome,
-            citations=cell.citations,
             answers=(cell.for_screen(),),
         )
 

@@ -14,7 +14,6 @@ from docchat.utils.text import one_line
 from docchat.workspace import Entry
 
 LONGEST_ANSWER = 1_500
-UNSURE_SYMBOL = "≈"
 NO_REPLY = "the model passed over this question"
 
 
@@ -51,18 +50,9 @@ class AnswerCell:
     @property
     def source(self) -> str:
         """Each citation's mark and place in the file. An unsure answer says so, and gets no tick."""
-        from docchat.citations import SYMBOLS
-
-        sources = []
-        for citation in self.citations:
-            symbol = SYMBOLS[citation.status]
-            if self.match == "unsure" and citation.status == "verified":
-                symbol = UNSURE_SYMBOL
-            within_file = str(citation.place).removeprefix(citation.place.path)
-            sources.append(f"{symbol} {re.sub('^:', 'line ', within_file).strip()}".strip())
-        if self.match == "unsure":
-            return f"{', '.join(sources)} (unsure)".strip()
-        return ", ".join(sources)
+        is_unsure = self.match == "unsure"
+        sources = ", ".join(citation.brief(is_unsure) for citation in self.citations)
+        return f"{sources} (unsure)".strip() if is_unsure else sources
 
     def for_screen(self) -> CellAnswer:
         """Give what a screen needs to mark the answer and open its source."""

@@ -44,9 +44,37 @@ class Printer:
         self.debug, self.as_json = debug, as_json
         self._is_mid_line = False
         self._progress = ""
+        self._pieces: list[Text] = []
+        self._draft: Replied | None = None
 
     def draw(self, event: Event) -> None:
-        """Print one event."""
+        """Print one event. A person sees a reply as it comes; a program gets it once it is known to be no draft."""
+        for each in [event] if sys.stdout.isatty() else self._without_draft(event):
+            self._draw(each)
+
+    def _without_draft(self, event: Event) -> list[Event]:
+        """Hold a reply until it is checked, and a draft until its correction comes or the turn ends without one."""
+        match event:
+            case Text():
+                self._pieces.append(event)
+                return []
+            case Replied(stage="draft"):
+                self._pieces, self._draft = [], event
+                return []
+            case Replied(stage="correction"):
+                self._draft = None
+            case TurnEnded() if draft := self._draft:
+                self._pieces, self._draft = [], None
+                return [Text(draft.text), draft, event]
+            case Replied() | TurnEnded():
+                pass
+            case _:
+                return [event]
+        pieces, self._pieces = self._pieces, []
+        return [*pieces, event]
+
+    def _draw(self, event: Event) -> None:
+        """Print one event now."""
         if isinstance(event, Progress):
             self._draw_progress(event)
             return
@@ -131,7 +159,7 @@ class Printer:
         if reply.unsupported:
             from docchat.citations import UNBACKED_HEADING, figure_lines
 
-            # The answer has already been printed as it came, so the marks go on a copy of its lines.
+            # The answer has already been printed, so the marks go on a copy of its lines.
             marked = figure_lines(reply.text, reply.unsupported_spans)
             self._write("\n".join(["", f"{UNBACKED_HEADING}:", *(f"? {line}" for line in marked), ""]))
         if reply.web:

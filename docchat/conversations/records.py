@@ -30,10 +30,7 @@ _KINDS: dict[str, tuple[type[Event], tuple[str, ...]]] = {
     "asked": (Asked, ("text",)),
     "text": (Text, ("text",)),
     "replied": (Replied, ("text", "citations", "web", "match", "unsupported", "unsupported_spans", "stage")),
-    "output": (
-        Output,
-        ("text", "style", "places", "source", "cells", "outcome", "citations", "answers", "tables", "marks"),
-    ),
+    "output": (Output, ("text", "style", "places", "source", "cells", "answers", "tables", "marks")),
     "tool_started": (ToolStarted, ("id", "name", "arguments", "by", "command", "is_quote_mode")),
     "tool_finished": (ToolFinished, ("id", "sent", "error", "seconds")),
     "notice": (Notice, ("text", "kind")),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from docchat.events import CellAnswer, Output, Replied
+from docchat.events import CellAnswer, Output
 from docchat.places import Citation, Place
 from docchat.ui.render.blocks import Block, Drawn, link
 from docchat.ui.render.grid import GridRows
@@ -24,12 +24,12 @@ LONGEST_QUESTION = 60
 
 
 def answers_of(row: Output) -> Sequence[CellAnswer]:
-    """Give what is known of each of a row's answers. A row of /each has one, and may keep it in its own fields.
+    """Give what is known of each of a row's answers. A row that the first release saved has only its text.
 
-    >>> answers_of(Output("", "row", cells=("a.md", "not found", ""), outcome="not_found"))[0].outcome
-    'not_found'
+    >>> answers_of(Output("", "row", cells=("a.md", "Maria", "✓ line 3")))[0].outcome
+    'answered'
     """
-    return row.answers or [CellAnswer(row.outcome or "answered", row.citations)]
+    return row.answers or [CellAnswer("answered")]
 
 
 def _marks(answer: CellAnswer, palette: Palette, with_places: bool) -> Text:
@@ -41,11 +41,9 @@ def _marks(answer: CellAnswer, palette: Palette, with_places: bool) -> Text:
     """
     marks = []
     for citation in answer.citations:
-        verdict = verdict_on(citation, Replied("", match=answer.match), palette)
-        within = str(citation.place).removeprefix(citation.place.path).strip()
-        if within.startswith(":"):
-            within = f"line {within[1:]}"
-        marks.append(Text.assemble((f"{verdict.symbol} {within if with_places else ''}".strip(), verdict.style)))
+        verdict = verdict_on(citation, answer.match, palette)
+        mark = citation.brief(answer.match == "unsure") if with_places else verdict.symbol
+        marks.append(Text.assemble((mark, verdict.style)))
     return Text(", " if with_places else "").join(marks)
 
 

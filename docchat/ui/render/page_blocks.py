@@ -80,7 +80,8 @@ class Numbered(PageBlock):
                 text.append(f" … part of a line of {len(lines[number]):,} characters", palette.muted)
         digits = max(LEAST_DIGITS, len(str(self.first + LINES_A_BLOCK - 1)))
         room = width - digits - len(margin(False, palette))
-        for group in paragraphs(lines, room) if page.is_prose else ([number] for number in texts):
+        groups = paragraphs(lines, room, page.is_printable) if page.is_prose else [[number] for number in texts]
+        for group in groups:
             bar = margin(any(number in page.marks for number in group), palette)
             label = Text.assemble((f"{group[0]:{digits}}", palette.muted), bar)
             rows = wrap(_joined([texts[number] for number in group]), width, label, Text.assemble(" " * digits, bar))

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from rich.style import Style
 
-from docchat.citations import SYMBOLS
 from docchat.documents import Library
-from docchat.events import Replied
+from docchat.events import Match
 from docchat.places import Citation, Place
 from docchat.ui.render.lines import lexer_for
 from docchat.ui.themes import Palette
@@ -32,20 +31,20 @@ class Badge(NamedTuple):
     style: Style
 
 
-def verdict_on(citation: Citation, replied: Replied, palette: Palette) -> Badge:
-    """Judge a citation of a reply. A true quote that may not be the answer gets no tick.
+def verdict_on(citation: Citation, match: Match | None, palette: Palette) -> Badge:
+    """Judge a citation of an answer that is this sure. A true quote that may not be the answer gets no tick.
 
     >>> citation = Citation(Place("a.md", quote="Fees are due."), "verified")
-    >>> [verdict_on(citation, Replied("", match=match), Palette())[:2] for match in ("sure", "unsure")]
+    >>> [verdict_on(citation, match, Palette())[:2] for match in ("sure", "unsure")]
     [('✓', 'verified'), ('≈', 'closest passage')]
     """
-    if citation.status == "verified" and replied.match == "unsure":
-        return Badge("≈", "closest passage", palette.muted)
+    if citation.status == "verified" and match == "unsure":
+        return Badge(citation.symbol(is_unsure=True), "closest passage", palette.muted)
     words: str = citation.status
     if remark := citation.note or citation.reason:
         words += f": {one_line(remark)}"
     style = {"verified": palette.success, "unquoted": palette.warning, "failed": palette.error}[citation.status]
-    return Badge(SYMBOLS[citation.status], words, style)
+    return Badge(citation.symbol(), words, style)
 
 
 def short_place(place: Place, width: int) -> str:
@@ -54,7 +53,7 @@ def short_place(place: Place, width: int) -> str:
     >>> short_place(Place("contracts/Master services agreement, Acme.pdf", 3), 30)
     'contracts/Mas…nt, Acme.pdf p.3'
     """
-    path, within = clean(place.path).replace("\n", " "), str(place).removeprefix(place.path)
+    path, within = clean(place.path).replace("\n", " "), place.after_path
     room = max(SHORTEST_PATH, width - len(within))
     if len(path) > room:
         path = f"{path[: room // 2]}…{path[-(room - room // 2 - 1) :]}"

@@ -156,7 +156,7 @@ class ReplyView:
         """Draw the mark that stands for a citation, and opens it; one not yet checked is a dot."""
         if not (citation and self.replied):
             return Text("[·]", palette.muted)
-        verdict = verdict_on(citation, self.replied, palette)
+        verdict = verdict_on(citation, self.replied.match, palette)
         drawn.links.append(citation)
         return Text(f"[{number}{verdict.symbol}]", verdict.style + link(len(drawn.links) - 1))
 
@@ -251,7 +251,7 @@ class SourceList(Block):
 
     def _source(self, citation: Citation, number: int, shows_quote: bool, width: int, palette: Palette) -> list[Text]:
         """Draw a citation's place and verdict, and under them its quote."""
-        place, verdict = citation.place, verdict_on(citation, self.reply.replied or Replied(""), palette)
+        place, verdict = citation.place, verdict_on(citation, (self.reply.replied or Replied("")).match, palette)
         label = Text(f"{verdict.symbol} {number} ", verdict.style)
         heading = Text.assemble(
             (one_line(str(place), LONGEST_PLACE), palette.primary), " ", (verdict.words, verdict.style)

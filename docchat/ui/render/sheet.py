@@ -9,7 +9,6 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from itertools import zip_longest
-from string import ascii_uppercase
 
 from rich.text import Text
 
@@ -17,6 +16,7 @@ from docchat.documents import Document, Library
 from docchat.documents.endings import is_delimited
 from docchat.documents.notation import CELL_BREAK
 from docchat.documents.outlines.rows import delimited_table, usual_separator
+from docchat.documents.readers.office.sparse import column_letters
 from docchat.documents.structure import TableSpan
 from docchat.places import Place
 from docchat.ui.render.grid import GridRows
@@ -194,13 +194,3 @@ def start_of_sheet(library: Library, place: Place) -> SheetRows | None:
     if rows is not None:
         rows.read(Job(), until_line=1)
     return rows
-
-
-def column_letters(index: int) -> str:
-    """Name a column as a spreadsheet does.
-
-    >>> column_letters(0), column_letters(27)
-    ('A', 'AB')
-    """
-    before, last = divmod(index, len(ascii_uppercase))
-    return (column_letters(before - 1) if before else "") + ascii_uppercase[last]
