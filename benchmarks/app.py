@@ -1,4 +1,4 @@
-"""The installed command in a real terminal, beside the floor: python -m benchmarks.app [launch | answer | stream]."""
+"""The command in a real terminal, beside the floor: python -m benchmarks.app [launch | answer | stream | models]."""
 
 import itertools
 import os
@@ -9,19 +9,33 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import pexpect
 import psutil
 
-from benchmarks.corpora import write_files
+from benchmarks.corpora import copy_sources, write_files
 from benchmarks.grep import seconds
+from docchat.conversations import catalogue
 from docchat.conversations.journal import Journal
 from docchat.events import Asked, Replied, Text, TurnEnded
+from docchat.models.catalogue import missing
+from docchat.utils.dirs import home
 from tests.fake_server import KEY, FakeServer
 from tests.terminal import CHAT
 
 ROUNDS = 7
+CLEAR_INPUT = "\x15"
 EARLIER = 200
+MODELS = home("cache") / "models"
+"""The user's own, which `chat --index` fetches."""
+QUESTIONS = (
+    "What happens when a lock is released twice?",
+    "How is the size of a queue limited?",
+    "Which error is raised for a bad archive?",
+    "How long does a cached entry last?",
+    "What is the default encoding of a message?",
+)
 FLOOR = (sys.executable, str(Path(__file__).with_name("floor.py")))
 SECTION = """## Section {n}
 
@@ -79,10 +93,10 @@ class Running:
         self.until("\x1b[?1049h")
         return self.until("§", poke="§")
 
-    def lags(self, keys):
+    def lags(self, keys, is_over=lambda: False):
         """Type keys ten a second, and list how long each took to show."""
         lags = []
-        for number in range(keys):
+        for number in itertools.takewhile(lambda number: not is_over(), range(keys)):
             key, sent = chr(0x3B1 + number % 24), time.perf_counter() - self.began
             self.child.send("\x7f" + key)
             lags.append(self.until(key) - sent)
@@ -103,6 +117,12 @@ def beside_floor(work, measure, target):
     print(f"{work}: {ours:.3f} s, floor {floor:.3f} s, {ours / floor:.2f}x (target {target}x)", flush=True)
 
 
+def print_lags(work, lags):
+    """Print how long keys took to show."""
+    median = statistics.median(lags)
+    print(f"typing while {work}: median {median:.3f} s, worst {max(lags):.3f} s, of {len(lags)} keys", flush=True)
+
+
 def measure_launch(small, scratch, fake):
     """Launch on a small folder and a huge one, type while the huge one is indexed, and run one command."""
     large = Path(tempfile.mkdtemp(dir=scratch))
@@ -113,7 +133,7 @@ def measure_launch(small, scratch, fake):
     with Running(CHAT, str(large)) as running:
         running.echoes()
         lags = running.lags(100)
-    print(f"typing while 100,000 files are indexed: median {statistics.median(lags):.3f} s, worst {max(lags):.3f} s")
+    print_lags("100,000 files are indexed", lags)
 
 
 def measure_answer(small, scratch, fake):
@@ -163,6 +183,29 @@ def measure_stream(small, scratch, fake):
         )
 
 
+def measure_models(small, scratch, fake):
+    """Type while the local models load and answer questions with no key, on source files that are being embedded."""
+    home("cache").mkdir(parents=True, exist_ok=True)
+    (home("cache") / "models").symlink_to(MODELS, target_is_directory=True)
+    if missing("english"):
+        print("typing while the local models answer was left out: chat --index fetches them.")
+        return
+    sources = Path(tempfile.mkdtemp(dir=scratch)).resolve()
+    copy_sources(sources, 300)
+
+    def answered():
+        """Count the turns that the saved conversation has ended."""
+        return sum(path.read_bytes().count(b'"ended"') for path in catalogue.saved(sources))
+
+    lags = []
+    with patch.dict(os.environ, DOCCHAT_SEMANTIC="1"), Running(CHAT, str(sources), "--provider", "quote") as running:
+        running.echoes()
+        for done, question in enumerate(QUESTIONS):
+            running.child.send(f"{CLEAR_INPUT}{question}\r")
+            lags += running.lags(600, lambda: answered() > done)
+    print_lags(f"the local models answer {answered()} questions", lags)
+
+
 def main(*names):
     """Take the named measurements, or all."""
     fake = FakeServer()
@@ -177,7 +220,7 @@ def main(*names):
         )
         small = tempfile.mkdtemp(dir=scratch)
         write_files(Path(small), 10)
-        for name in names or ("launch", "answer", "stream"):
+        for name in names or ("launch", "answer", "stream", "models"):
             globals()[f"measure_{name}"](small, scratch, fake)
 
 

@@ -30,6 +30,7 @@ def events(chat, text):
 def draw(drawn):
     """Print events as a terminal would show them, with both streams on stdout."""
     printer = Printer()
+    printer.shows_drafts = True
     with redirect_stderr(sys.stdout):
         for event in drawn:
             printer.draw(event)

@@ -108,3 +108,10 @@ def test_a_bad_line_is_told_what_is_wrong(chat):
     """It has no question, or too many."""
     assert chat.send_message("/review *.md | ").startswith("Usage: /review")
     assert "at most 12" in chat.send_message("/review *.md " + " | ".join(f"Q{at}?" for at in range(13)))
+
+
+def test_a_quoted_row_of_a_table_names_its_columns(chat):
+    """Its figures would otherwise have no years. The citation still quotes the row as the file has it."""
+    Path("results.md").write_text("| Item | 2022 | 2021 |\n|---|---|---|\n| Revenue | 40 | 35 |\n| Rent | 7 | 6 |\n")
+    [row] = events(chat, "/each results.md What was the revenue?")[-1].data
+    assert row["answer"] == "Revenue | 2022: 40 | 2021: 35" and "40 | 35" in row["citations"][0]["quote"]

@@ -29,7 +29,7 @@ async def test_a_source_opens_beside_the_chat_and_typing_goes_on(groq):
         await ui.send("Terms?")
         await ui.until(lambda: "● notes.md" in ui.screen and "● cart.py" in ui.screen and "● sales" not in ui.screen)
         await ui.press("ctrl+o")
-        await ui.until("source 1 of 4")
+        await ui.until(lambda: "source 1 of 4" in ui.screen and highlighted(ui))
         assert highlighted(ui) == "Maria owns" and "❯ Terms?" in ui.screen and "# Notes" not in ui.screen
         await ui.press(*"qe", "ctrl+o", "ctrl+o")
         await ui.until("deal.pdf · page 2 of 3")

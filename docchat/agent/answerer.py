@@ -14,7 +14,7 @@ NOT_FOUND = "not found"
 class FileReply(NamedTuple):
     """What was said of one file to one question: a short answer with its citation, NOT_FOUND, or nothing at all.
 
-    Quote mode adds how sure it is, and the few `words` of its quote that answer.
+    Quote mode adds how sure it is, the few `words` of its quote that answer, and a quoted row's `header`.
 
     >>> FileReply("Who owns it?", NOT_FOUND, "none").text
     'not found'
@@ -24,6 +24,7 @@ class FileReply(NamedTuple):
     text: str
     match: Match | None = None
     words: str = ""
+    header: str = ""
 
 
 class FileAsker(ABC):

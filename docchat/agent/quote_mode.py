@@ -129,12 +129,12 @@ class QuoteFileAsker(FileAsker):
             return FileReply(question, NOT_FOUND, "none")
         best = answer.quotations[0]
         if best.words and _only_echoes(best.words, question):
-            return FileReply(question, f"> {write(best.place)}", "unsure")
+            return FileReply(question, f"> {write(best.place)}", "unsure", header=best.header)
         # A figure from a table means little without its row, its year and its scale.
         short = f"{best.words} ({best.remark})" if best.remark else best.words
         if re.match(rf"{re.escape(short)}\.? [A-Z]", best.place.quote or "") and _CLAUSE_NUMBER.fullmatch(short):
             short = ""  # The reader took the clause's own number for the figure that was asked for.
-        return FileReply(question, f"> {write(best.place)}", answer.match, short)
+        return FileReply(question, f"> {write(best.place)}", answer.match, short, best.header)
 
 
 def _only_echoes(answer: str, question: str) -> bool:

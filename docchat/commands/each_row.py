@@ -128,5 +128,24 @@ def _checked_cell(folder: Folder, entry: Entry, reply: FileReply, job: Job) -> A
     # Each citation becomes a NUL, so that the spaces and the full stop round it can go with it.
     answer = re.sub(r"\s*\0[\s.]*", " ", mark(reply.text, lambda index, mention: "\0")).strip(" >\n")
     if not answer and result.citations:
-        answer = result.citations[0].place.quote or ""
+        answer = _under_header(result.citations[0].place.quote or "", reply.header)
     return AnswerCell(one_line(answer or reply.text, LONGEST_ANSWER), result.citations, match, words=reply.words)
+
+
+def _under_header(row: str, header: str) -> str:
+    """Name the column of each cell of a table's row, since a figure means little without its year.
+
+    >>> _under_header("Revenue | 40 | 35", "| 2022 | 2021"), _under_header("North,10.50", "region,cost")
+    ('Revenue | 2022: 40 | 2021: 35', 'North,10.50 (under region,cost)')
+    """
+    from docchat.documents.notation import CELL_BREAK
+
+    cells, names = ([cell.strip() for cell in line.split("|")] for line in (row, header))
+    if not any(names):
+        return row
+    if len(cells) == len(names) + 2 and not (cells[0] or cells[-1]):  # Markdown has a bar at each end too.
+        cells = cells[1:-1]
+    if len(cells) != len(names) or len(cells) == 1:
+        return f"{row} (under {header.strip('| ')})"
+    named = (f"{name}: {cell}" if name else cell for name, cell in zip(names[1:], cells[1:]) if cell)
+    return CELL_BREAK.join(filter(None, [cells[0], *named]))

@@ -44,12 +44,13 @@ class Printer:
         self.debug, self.as_json = debug, as_json
         self._is_mid_line = False
         self._progress = ""
+        self.shows_drafts = sys.stdout.isatty()
         self._pieces: list[Text] = []
         self._draft: Replied | None = None
 
     def draw(self, event: Event) -> None:
         """Print one event. A person sees a reply as it comes; a program gets it once it is known to be no draft."""
-        for each in [event] if sys.stdout.isatty() else self._without_draft(event):
+        for each in [event] if self.shows_drafts else self._without_draft(event):
             self._draw(each)
 
     def _without_draft(self, event: Event) -> list[Event]:
