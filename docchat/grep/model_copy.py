@@ -12,8 +12,7 @@ from docchat.utils.tokens import estimate, head
 FOOTER_TOKENS = 120
 LEAST_TOKENS = 20
 SHARE_FOR_NAMES = 0.8
-COSTLY_REPEATS = 60
-"""In characters."""
+LONG_PATH = 40
 PAST_THE_LAST_PAGE = 99_999
 
 
@@ -67,16 +66,16 @@ def many_files_copy(hits: Sequence[GrepHit], other_files: Sequence[str], room: i
 
 
 def _by_file(hits: Sequence[GrepHit], lines: Sequence[str]) -> list[str]:
-    """Put a path above its hits' lines, in place of at the start of each, where repeating it would be costly.
+    """Put a long path above its hits' lines, in place of at the start of each.
 
-    >>> hits = [GrepHit("Master services agreement, signed.pdf", 2, line, "a fee", 2, 5) for line in (1, 5, 9)]
+    >>> hits = [GrepHit("Master services agreement, as signed.pdf", 2, line, "a fee", 2, 5) for line in (1, 5)]
     >>> _by_file(hits, [hit.for_model(bare=False) for hit in hits])
-    ['In Master services agreement, signed.pdf:', 'p.2:1:a fee', 'p.2:5:a fee', 'p.2:9:a fee']
+    ['In Master services agreement, as signed.pdf:', 'p.2:1:a fee', 'p.2:5:a fee']
     """
     written = []
     for path, pairs in groupby(zip(hits, lines), key=lambda pair: pair[0].path):
         own = [line for _, line in pairs]
-        if len(path) * (len(own) - 1) >= COSTLY_REPEATS:
+        if len(path) >= LONG_PATH and len(own) > 1:
             own = [f"In {path}:", *(line.removeprefix(path)[1:] for line in own)]
         written += own
     return written
