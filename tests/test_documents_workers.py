@@ -199,7 +199,7 @@ def test_a_long_pdf_is_shared_among_workers_and_reads_the_same(library, long_pdf
 
 def test_a_long_pdf_leaves_other_files_their_cores(library, long_pdf, asked):
     """Its batches then take turns in one worker."""
-    with library._extraction().workers._batches.counting(library.workspace.file("a.pdf")):
+    with library._extraction().workers.batches.claim(library.workspace.file("a.pdf")):
         assert library.read(long_pdf).page_count == 50
     assert len(set(asked)) == 1
 

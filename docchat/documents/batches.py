@@ -37,17 +37,18 @@ class BatchReader:
     def __init__(self, run: Callable[..., Any]) -> None:
         """Keep the way to run a task in a worker, which is `ReaderPool.run`."""
         self._run = run
-        self._cores: dict[Entry, int] = {}
-        """How many cores each file that is being read takes."""
+        self._claims: set[Entry] = set()
+        self._under_way: dict[Entry, int] = {}
+        """How many batches of each long PDF are being read."""
 
     @contextmanager
-    def counting(self, entry: Entry) -> Iterator[None]:
-        """Count a file of any kind as taking a core while it is read."""
-        self._cores[entry] = 1
+    def claim(self, entry: Entry) -> Iterator[None]:
+        """Keep a core for a file of any kind, while it waits its turn and is read."""
+        self._claims.add(entry)
         try:
             yield
         finally:
-            self._cores.pop(entry, None)
+            self._claims.discard(entry)
 
     def read(self, entry: Entry, job: Job, ocr: bool, seconds: float) -> list[bytes]:
         """Give the batches of a long PDF, and none of any other file. Raise WorkerLost as a worker would."""
@@ -68,14 +69,14 @@ class BatchReader:
                     raise WorkerLost("timed out")
                 while starts and (not running or self._taken_by_others(entry) + len(running) < CORES):
                     running.add(started(self._run, _READ, entry, reading, ocr, starts.popleft(), size))
-                self._cores[entry] = len(running)
+                self._under_way[entry] = len(running)
                 done, running = wait(running, TICK_SECONDS, FIRST_COMPLETED)
                 batches += [batch.result() for batch in done]
         finally:
             reading.cancel()
-            self._cores[entry] = 1
+            self._under_way.pop(entry, None)
         return batches
 
     def _taken_by_others(self, entry: Entry) -> int:
-        """Count the cores on which other files are being read."""
-        return sum(cores for other, cores in self._cores.copy().items() if other != entry)
+        """Count the cores that other files have claimed."""
+        return sum(self._under_way.get(other, 1) for other in self._claims - {entry})

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from docchat.documents.document import Document
 from docchat.documents.outlines.contents import fitted_contents, headline
 from docchat.documents.ranges import Part, blocks_of
+from docchat.utils.limits import MEGABYTE
 from docchat.utils.text import count, one_line
 from docchat.utils.tokens import estimate, head
 
@@ -140,5 +141,5 @@ def _extent(document: Document) -> str:
     if document.page_count > 1:
         return count(document.page_count, "page")
     if document.entry.size > QUICK_TO_COUNT and not document.paged:
-        return f"{document.entry.size / 1e6:,.0f} MB"
+        return f"{document.entry.size / MEGABYTE:,.0f} MB"
     return count(document.line_count(), "line")

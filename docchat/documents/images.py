@@ -53,6 +53,16 @@ def prepare(job: Job, path: str, file: str) -> tuple[str, tuple[int, int]]:
     return _data_url(flat, is_photo), flat.size
 
 
+def page_count(opened: "Picture") -> int:
+    """Count an image's pages. Only a TIFF has several: the frames of any other are an animation or a preview.
+
+    >>> from PIL import Image
+    >>> page_count(Image.new("RGB", (8, 8)))
+    1
+    """
+    return getattr(opened, "n_frames", 1) if opened.format == "TIFF" else 1
+
+
 def on_white(opened: "Picture", longest_side: int) -> "Picture":
     """Decode a picture upright, opaque and no larger than a size; raise DecompressionBombError if it is too large.
 

@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -70,7 +70,7 @@ class Library:
         """Read a listed file, or raise Unreadable."""
         outcome = self._at_hand(entry, retry)
         if isinstance(outcome, str):
-            outcome = self._extract(entry, job or Job(), retry)
+            outcome = self._extract(entry, job or Job(), retry, nullcontext())
         if isinstance(outcome, Unreadable):
             raise outcome
         return outcome
@@ -130,7 +130,7 @@ class Library:
                 if found == "image" and has_many_images():
                     found = Unreadable(f"{entry.path} is one of many images: name it to read it.", "image")
                 if isinstance(found, str):
-                    ahead.append((entry, started(self._extract_in_turn, entry, extractions, turns)))
+                    ahead.append((entry, started(self._extract, entry, extractions, False, turns)))
                 else:
                     ahead.append((entry, found))
                 # Hand over what is at hand, and wait for an extraction only when far enough ahead of it.
@@ -175,18 +175,15 @@ class Library:
         except Unreadable as error:
             return self._noted(entry, error)
 
-    def _extract(self, entry: Entry, job: Job, retry: bool = False) -> Outcome:
-        """Have a file extracted."""
+    def _extract(self, entry: Entry, job: Job, retry: bool, turns: AbstractContextManager[object]) -> Outcome:
+        """Wait for a turn, and have a file extracted."""
         self._refused.pop(entry.path, None)
+        extractor = self._extraction()
         try:
-            return self._extraction().extract(entry, job, retry)
+            with extractor.workers.batches.claim(entry), turns:
+                return extractor.extract(entry, job, retry)
         except Unreadable as error:
             return self._noted(entry, error)
-
-    def _extract_in_turn(self, entry: Entry, job: Job, turns: threading.Semaphore) -> Outcome:
-        """Wait until a core is free, and have a file extracted."""
-        with turns:
-            return self._extract(entry, job)
 
     def _noted(self, entry: Entry, error: Unreadable) -> Unreadable:
         """Remember a failure for the tree."""

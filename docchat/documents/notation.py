@@ -1,9 +1,11 @@
-"""How a table's row, struck words and raised digits are written, in every format."""
+"""How a table's row, struck words, raised digits and stored numbers are written, in every format."""
 
 import re
 from collections.abc import Sequence
 
 CELL_BREAK = " | "
+DIGITS_KEPT = 15
+"""A spreadsheet keeps this many of a number's digits. The rest are binary noise."""
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
@@ -17,6 +19,15 @@ def table_row(cells: Sequence[str]) -> str:
     while filled and not filled[-1]:
         filled.pop()
     return CELL_BREAK.join(filled)
+
+
+def without_noise(number: float) -> str:
+    """Write a number to the digits that a spreadsheet keeps.
+
+    >>> without_noise(0.1 + 0.2)
+    '0.3'
+    """
+    return f"{number:.{DIGITS_KEPT}g}"
 
 
 def struck(text: str) -> str:

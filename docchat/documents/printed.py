@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PIL import Image, ImageChops, ImageDraw
 
+from docchat.documents import images
 from docchat.documents.filetype import sniff
-from docchat.documents.images import on_white
 from docchat.errors import DocchatError
 from docchat.utils.job import Job
 
@@ -67,9 +67,9 @@ def _scan(data: bytes, page: int, wants_boxes: bool, ocr: bool) -> tuple[Image.I
     from docchat.documents.readers.pdf.pieces import Box
 
     with Image.open(io.BytesIO(data)) as image:
-        page_count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        page_count = images.page_count(image)
         image.seek(page - 1)
-        picture = on_white(image, reader.LONGEST_SIDE)
+        picture = images.on_white(image, reader.LONGEST_SIDE)
     boxes: list[Shares | None] = []
     if wants_boxes and ocr:
         seen = reader.recognise(picture)

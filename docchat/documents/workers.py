@@ -21,7 +21,6 @@ BASE_BYTES = 1_000 * MEGABYTE
 BYTES_PER_BYTE_OF_FILE = 30
 INTERRUPTED = "interrupted"
 """The reason given when the file itself is not at fault."""
-_READ = "docchat.documents.process:read"
 
 
 class ReaderPool:
@@ -41,17 +40,13 @@ class ReaderPool:
         self._lock = threading.Lock()
         self._entrance = threading.Lock()
         self._most_busy = math.inf
-        self._batches = BatchReader(self.run)
+        self.batches = BatchReader(self.run)
 
     def extract(self, entry: Entry, job: Job, ocr: bool, page: int | None = None) -> tuple[Record, bytes]:
         """Extract a file, or just one page of a PDF. A lost worker gives a record too."""
         try:
-            if page:
-                fields, body = self.run(_READ, entry, job, ocr, page)
-            else:
-                with self._batches.counting(entry):
-                    batches = self._batches.read(entry, job, ocr, TIME_LIMIT)
-                    fields, body = self.run(_READ, entry, job, ocr, None, batches)
+            batches = [] if page else self.batches.read(entry, job, ocr, TIME_LIMIT)
+            fields, body = self.run("docchat.documents.process:read", entry, job, ocr, page, batches)
         except WorkerLost as lost:
             return _record_of(lost), b""
         return Record(*fields), body

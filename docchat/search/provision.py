@@ -1,6 +1,5 @@
 """Getting ready to search by meaning: fetching the models that are missing, and giving passages their vectors."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,8 +9,7 @@ from docchat.models.download import download
 from docchat.search.store import Store
 from docchat.search.vectors import VectorMaker
 from docchat.utils.job import Job
-
-MOST_THREADS = 4
+from docchat.utils.limits import CORES
 
 
 def offer(models: Sequence[LocalModel]) -> str:
@@ -60,7 +58,7 @@ def add_vectors(store: Store, search_model: str, job: Job, most: int | None = No
         embed = Embedder(embedder).embed
     except DocchatError as error:
         return [str(error)]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as cores:
+    with ThreadPoolExecutor(CORES) as cores:
         maker = VectorMaker(store, search_model, embed, cores.map)
         wanted = -1 if most is None else max(most - maker.count("true"), 0)
         maker.add(maker.lacking("true", wanted), job)

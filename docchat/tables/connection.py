@@ -1,11 +1,10 @@
 """DuckDB connections. Only the table worker imports this, because DuckDB is slow to load."""
 
-import os
-
 import duckdb
 
+from docchat.utils.limits import CORES
+
 Connection = duckdb.DuckDBPyConnection
-MOST_THREADS = 4
 GIGABYTES = 2
 
 
@@ -24,6 +23,6 @@ def connect(spill_folder: str = "") -> Connection:
             "secret_directory": "none",
             "temp_directory": spill_folder,
             "memory_limit": f"{GIGABYTES}GB",
-            "threads": min(MOST_THREADS, os.cpu_count() or 1),
+            "threads": CORES,
         }
     )

@@ -4,6 +4,7 @@ import datetime
 import re
 from contextlib import suppress
 
+from docchat.documents.notation import CELL_BREAK
 from docchat.documents.outlines.clauses import LONGEST_HEADING, is_title_case
 from docchat.documents.outlines.lines import short_title
 from docchat.utils.months import MONTHS
@@ -67,7 +68,7 @@ def opening_title(text: str) -> str:
         if _CONTRACT.search(capitalised[end - 1]) and capitalised[end - 1] != "AGREEMENT":
             is_set_alike = all(map(str.isupper, capitalised[:end]))
             return short_title(" ".join(dict.fromkeys(capitalised[:end])) if is_set_alike else capitalised[end - 1])
-    if not lines or len(lines[0]) > LONGEST_HEADING or lines[0].endswith(tuple(".,;:{")) or " | " in lines[0]:
+    if not lines or len(lines[0]) > LONGEST_HEADING or lines[0].endswith(tuple(".,;:{")) or CELL_BREAK in lines[0]:
         return ""
     runs_on = len(lines) > 1 and lines[1][0].islower()
     if runs_on or not lines[0][0].isalnum() or lines[0][0].islower():

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from docchat.documents.notation import CELL_BREAK
 from docchat.documents.outlines.lines import matches_by_line
 from docchat.documents.structure import TableSpan
 
@@ -40,7 +41,7 @@ def html_tables(source: str, visible: str) -> list[TableSpan]:
     tables = []
     for first, found in matches_by_line(_INNERMOST_TABLE, source):
         numbers = range(first, first + found[0].count("\n") + 1)
-        rows = [number for number in numbers if " | " in lines[number - 1]]
+        rows = [number for number in numbers if CELL_BREAK in lines[number - 1]]
         if len(rows) > 1:
             tables.append(TableSpan(None, rows[0], rows[-1]))
     return tables
@@ -54,7 +55,7 @@ def header_rows(rows: list[str]) -> int:
     """
     count = 1
     for row in rows[1 : min(MOST_HEADER_ROWS, len(rows) - 1)]:
-        if rows[0].lstrip().startswith("|") and rows[0].rstrip().endswith("|") and not rows[0].startswith(" | "):
+        if rows[0].lstrip().startswith("|") and rows[0].rstrip().endswith("|") and not rows[0].startswith(CELL_BREAK):
             row = row.strip().removeprefix("|")  # Markdown's outer bar starts no cell.
         corner, *cells = [cell.strip() for cell in row.split("|")]
         if not _RULE.fullmatch(row) and (corner or any(map(_FIGURE.fullmatch, cells))):

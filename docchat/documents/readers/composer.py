@@ -62,7 +62,8 @@ class Composer:
     def add_prose(self, text: str) -> int:
         """Add a piece whose runs of lines with bars are tables."""
         line = self.add(text)
-        self._add_tables(barred_tables(tidy(text)), line)
+        if "|" in text:
+            self._add_tables(barred_tables(tidy(text)), line)
         return line
 
     def add_table(self, rows: list[str], header_rows: int) -> None:

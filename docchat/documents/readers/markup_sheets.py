@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from docchat.documents.document import Unreadable
 from docchat.documents.html_tables import Rows, html_rows
-from docchat.documents.notation import table_row
+from docchat.documents.notation import table_row, without_noise
 from docchat.documents.outlines.rows import barred_tables
 from docchat.documents.readers.base import Extracted, Reading
 from docchat.documents.readers.office.package import attribute
@@ -93,5 +93,5 @@ def _xml_cell(cell: Element) -> str:
     if kind == "Boolean":
         return "TRUE" if text == "1" else "FALSE"
     if kind == "Number" and re.fullmatch(r"-?\d+\.\d{10,}(?:E[-+]?\d+)?", text):
-        return f"{float(text):.15g}"  # The digits past the fifteenth are noise.
+        return without_noise(float(text))
     return text

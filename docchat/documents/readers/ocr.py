@@ -3,15 +3,15 @@
 import io
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
-from PIL import Image, ImageSequence, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from docchat.documents.document import Unreadable
-from docchat.documents.images import TOO_MANY_PIXELS, on_white
+from docchat.documents.images import TOO_MANY_PIXELS, on_white, page_count
 from docchat.documents.readers.base import Extracted, Reading
 from docchat.documents.readers.pdf.layout import POOR_OCR, lay_out, text_of
 from docchat.documents.readers.pdf.parts import ocr_lines_in, tables_in
@@ -74,21 +74,12 @@ def read_image(data: bytes, reading: Reading) -> Extracted:
     Traceback (most recent call last):
     docchat.documents.document.Unreadable: is an image where OCR found no text: /load_image shows it ...
     """
-    pages: list[Seen] = []
     try:
-        image = Image.open(io.BytesIO(data))
+        pages = list(_pages(Image.open(io.BytesIO(data)), reading))
     except Image.DecompressionBombError:
         raise Unreadable(TOO_MANY_PIXELS, "too large") from None
     except UnidentifiedImageError:
         raise Unreadable("is an image that OCR cannot open: try /load_image.", "image") from None
-    is_tiff = image.format == "TIFF"
-    for frame in ImageSequence.Iterator(image) if is_tiff else [image]:
-        reading.report(len(pages), getattr(image, "n_frames", 1) if is_tiff else 1, True)
-        try:
-            on_paper = on_white(frame, LONGEST_SIDE)
-        except Image.DecompressionBombError:
-            raise Unreadable(TOO_MANY_PIXELS, "too large") from None
-        pages.append(recognise(on_paper) if min(on_paper.size) >= SMALLEST_SIDE else Seen([], False))
     if not any(page.pieces for page in pages):
         if any(page.is_poor for page in pages):
             raise Unreadable(f"is an image with {POOR_OCR}: /load_image shows it to the model.", "image")
@@ -103,6 +94,20 @@ def read_image(data: bytes, reading: Reading) -> Extracted:
     tables = [table if is_paged else table._replace(page=None) for table in tables_in(lines)]
     structure = Structure(tables=tables, ocr_lines=list(ocr_lines_in(lines)))
     return Extracted("image", list(map(text_of, lines)), is_paged, gaps, structure=structure)
+
+
+def _pages(image: Image.Image, reading: Reading) -> Iterator[Seen]:
+    """Run OCR on each page of an image that is large enough to hold writing.
+
+    >>> list(_pages(Image.new("RGB", (8, 8)), Reading()))
+    [Seen(pieces=[], is_poor=False, turn=0)]
+    """
+    total = page_count(image)
+    for index in range(total):
+        reading.report(index, total, True)
+        image.seek(index)
+        on_paper = on_white(image, LONGEST_SIDE)
+        yield recognise(on_paper) if min(on_paper.size) >= SMALLEST_SIDE else Seen([], is_poor=False)
 
 
 def recognise(image: Image.Image) -> Seen:

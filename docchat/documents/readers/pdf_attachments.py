@@ -10,8 +10,8 @@ from docchat.documents.document import Unreadable
 from docchat.documents.readers.base import Extracted, Reading
 from docchat.documents.readers.composer import Composer
 from docchat.documents.readers.inner import attach
+from docchat.documents.readers.pdf.forms import each_annotation
 from docchat.documents.readers.pdf.reader import read_pdf
-from docchat.documents.readers.tidy import tidy
 
 
 def read_with_attachments(data: bytes, reading: Reading) -> Extracted:
@@ -35,7 +35,7 @@ def read_with_attachments(data: bytes, reading: Reading) -> Extracted:
     if reading.only_page not in (None, last):
         return text
     composer = Composer()
-    composer.add(tidy(text.pages[-1]))
+    composer.add(text.pages[-1])
     for name, content in _attachments(data):
         attach(composer, name, content, reading)
     if not composer.sections:
@@ -81,9 +81,7 @@ def _pinned(pdf: pdfium.PdfDocument) -> Iterator[pdfium.PdfAttachment]:
     []
     """
     for page in pdf:
-        for index in range(raw.FPDFPage_GetAnnotCount(page)):
-            annotation = raw.FPDFPage_GetAnnot(page, index)
+        for _, annotation in each_annotation(page):
             if file := raw.FPDFAnnot_GetFileAttachment(annotation):
                 yield pdfium.PdfAttachment(file, pdf)
-            raw.FPDFPage_CloseAnnot(annotation)
         page.close()

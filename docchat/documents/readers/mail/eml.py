@@ -70,7 +70,8 @@ def parse_message(data: bytes) -> Message:
     data = re.sub(rb"(?m)^[ \t]+(?=\r?$)", b"", data)  # A line of spaces would not end the headers.
     data = re.sub(rb"(?i)(\nContent-Transfer-Encoding: *[\w-]+) +", rb"\1", data)  # Python knows no "base64 ".
     message = email.message_from_bytes(data.lstrip(), policy=_POLICY)
-    return Message(_headers(message), list(_pieces(message)))
+    headers = _headers(message)
+    return Message(headers, [header_lines(headers), *_pieces(message)])
 
 
 def _pieces(part: EmailMessage) -> Iterator[Piece]:
@@ -81,10 +82,10 @@ def _pieces(part: EmailMessage) -> Iterator[Piece]:
     >>> "".join(_pieces(message))
     'Hello'
     """
-    yield header_lines(_headers(part))
     name, kind = " ".join((part.get_filename() or "").split()), part.get_content_type()
     if part.is_multipart():
-        inner = [list(_pieces(each)) for each in cast(list[EmailMessage], part.get_payload())]
+        parts = cast(list[EmailMessage], part.get_payload())
+        inner: list[list[Piece]] = [[header_lines(_headers(each)), *_pieces(each)] for each in parts]
         if kind == "multipart/alternative" and inner:
             inner = list(_without_repeats(inner))
         yield from (piece for form in inner for piece in form)

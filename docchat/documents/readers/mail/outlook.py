@@ -14,6 +14,7 @@ from compressed_rtf import decompress
 from docchat.documents.charset import to_text
 from docchat.documents.filetype import refusal
 from docchat.documents.markup import flowed_text
+from docchat.documents.notation import CELL_BREAK
 from docchat.documents.readers import read
 from docchat.documents.readers.base import Extracted, Reading
 from docchat.documents.readers.mail.eml import parse_message
@@ -107,7 +108,7 @@ def read_msg(data: bytes, reading: Reading) -> Extracted:
     file = olefile.OleFileIO(io.BytesIO(data))
     message = Properties(file, "", TOP_HEADER)
     headers = _headers(message)
-    document = Message(headers, list(_pieces(message))).as_document(reading)
+    document = Message(headers, [header_lines(headers), *_pieces(message)]).as_document(reading)
     if not any("incomplete" in str(fault) or "out of range" in str(fault) for _, fault in file.parsing_issues):
         return document
     if not any(headers.values()):
@@ -133,23 +134,23 @@ def _headers(message: Properties) -> dict[str, str]:
 
 
 def _pieces(message: Properties) -> Iterator[Piece]:
-    """Yield a message's headers, body and attachments. A message that is attached is shown in its place.
+    """Yield a message's body and attachments. A message that is attached is shown in its place.
 
     >>> data = samples.msg("Van", "", html="<p>It is <b>sold</b>.</p>")
-    >>> list(_pieces(Properties(olefile.OleFileIO(io.BytesIO(data)), "", TOP_HEADER)))[1:]
+    >>> list(_pieces(Properties(olefile.OleFileIO(io.BytesIO(data)), "", TOP_HEADER)))
     ['It is sold.']
     """
-    yield header_lines(_headers(message))
     html = message.text(HTML_BODY) or _decoded(message.data(HTML_BODY), message.numbers.get(INTERNET_CODE_PAGE, 0))
     plain, flowed = message.text(BODY), flowed_text(html)
     # Outlook's plain form of a table has each cell on a line of its own.
-    body = flowed if " | " in flowed else plain or flowed
+    body = flowed if CELL_BREAK in flowed else plain or flowed
     if not body and (rtf := message.data(RTF_BODY)):
         body = read(decompress(rtf), "body.rtf", Reading()).pages[0]
     yield body
     for part in message.parts("attach"):
         name = part.text(FILE_NAME, SHORT_FILE_NAME, NAME) or "unnamed"
         if inner := part.embedded_message():
+            yield header_lines(_headers(inner))
             yield from _pieces(inner)
         elif part.text(MIME_TYPE).startswith("multipart/signed"):  # The whole of a signed message is in here.
             yield from parse_message(part.data(CONTENT)).pieces[1:]

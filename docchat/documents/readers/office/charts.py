@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from xml.etree.ElementTree import Element
 
-from docchat.documents.notation import table_row
+from docchat.documents.notation import DIGITS_KEPT, table_row, without_noise
 
 MOST_POINTS = 1 << 20
 DAY_ZERO = datetime.date(1899, 12, 30)
-DIGITS_KEPT = 15
 
 
 def chart_rows(chart: Element) -> Iterator[str]:
@@ -49,6 +48,6 @@ def _points(data: Element) -> list[str]:
             if is_date:
                 text = str(DAY_ZERO + datetime.timedelta(float(text)))
             elif "." in text and len(text) > DIGITS_KEPT + 1:
-                text = f"{float(text):.{DIGITS_KEPT}g}"
+                text = without_noise(float(text))
         points[min(int(point.get("idx", 0)), MOST_POINTS)] = text
     return [points.get(index, "") for index in range(max(points, default=-1) + 1)]

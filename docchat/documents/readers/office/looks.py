@@ -7,6 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from docchat.documents.notation import DIGITS_KEPT
+
 _LITERAL = r'"[^"]*"|\\.|[_*].|\[[^\]]*\]'
 _SECTION = re.compile(rf"(?:{_LITERAL}|[^;])*")
 _CURRENCY = re.compile(r"[A-Z]{0,2}\$|[£¥€₠-₿￥฿元円]|\b(?:[A-Z]{3}|kr\.?|zł|Kč|Ft|Rs\.?|Fr\.)(?!\w)")
@@ -31,7 +33,7 @@ class Look(NamedTuple):
         number = Decimal(value) * (100 if self.unit == "%" else 1)
         found = re.search(r"\.([0#]+)", self.layout)
         decimals = len(found[1]) if found else 0
-        if abs(number) < 10**15:  # A larger one has no decimals to round, and would overflow the rounding.
+        if abs(number) < 10**DIGITS_KEPT:  # A larger one has no decimals to round, and would overflow the rounding.
             number = number.quantize(Decimal(10) ** -min(decimals, 10), ROUND_HALF_UP)
         digits = f"{abs(number):,f}" if "," in self.layout else f"{abs(number):f}"
         sign = "-" if number < 0 else ""

@@ -8,6 +8,7 @@ import anydoc
 
 from docchat.documents.document import Unreadable
 from docchat.documents.filetype import refusal
+from docchat.documents.notation import CELL_BREAK
 from docchat.documents.outlines.clauses import CLAUSE_RANK, LONGEST_HEADING, clause_headings
 from docchat.documents.outlines.front import OPENING_CHARACTERS, opening_date, opening_title
 from docchat.documents.outlines.lines import nested
@@ -78,7 +79,7 @@ def read_prose(data: bytes, kind: anydoc.Format, package: Package | None, readin
         if is_margin:
             if words.strip():
                 margins.append(f"{label} {words.strip()}")
-        elif block.table and block.table.kind == "data" and " | " in text and "\n" in text:
+        elif block.table and block.table.kind == "data" and CELL_BREAK in text and "\n" in text:
             composer.add_table(text.split("\n"), max(block.table.header_rows, 1))
         elif block.level:
             composer.add(text, _NOTE_MARK.sub("", text.lstrip("#")), block.level)

@@ -21,11 +21,12 @@ def read_slides(package: Package) -> Extracted:
     main = package.main_part()
     parts = package.related(main, "slide")
     order = package.xml(main).iterfind("{*}sldIdLst/{*}sldId")
-    slides = [parts.get(attribute(slide, "id"), "") for slide in order]
+    slides = [parts.get(attribute(each, "id"), "") for each in order]
     composer = Composer(paged=True)
     for number, part in enumerate(slides, 1):
-        lines = list(_slide_lines(package, part))
-        composer.new_page(_slide_title(package.xml(part)) or next(iter(lines), f"Slide {number}"))
+        slide = package.xml(part)
+        lines = [*paragraphs(slide), *_related_lines(package, part)]
+        composer.new_page(_slide_title(slide) or next(iter(lines), f"Slide {number}"))
         composer.add_prose("\n".join(lines))
         if not lines and (package.related(part, "image") or not package.read(part)):
             composer.gaps.append(f"p.{number} has no text")
@@ -50,13 +51,12 @@ def _slide_title(slide: Element) -> str:
     return ""
 
 
-def _slide_lines(package: Package, part: str) -> Iterator[str]:
-    """Yield all that belongs to one slide.
+def _related_lines(package: Package, part: str) -> Iterator[str]:
+    """Yield the text of a slide's diagrams, charts, notes and comments.
 
-    >>> list(_slide_lines(Package(samples.pptx(["Plan"], notes={1: "Smile"})), "ppt/slides/slide1.xml"))
-    ['Plan', 'Notes: Smile']
+    >>> list(_related_lines(Package(samples.pptx(["Plan"], notes={1: "Smile"})), "ppt/slides/slide1.xml"))
+    ['Notes: Smile']
     """
-    yield from paragraphs(package.xml(part))
     for drawing in map(package.xml, package.related(part, "diagramData", "chart").values()):
         yield from paragraphs(drawing)
         yield from chart_rows(drawing)

@@ -12,6 +12,7 @@ from typing import Any
 import python_calamine as calamine
 
 from docchat.documents.filetype import refusal
+from docchat.documents.notation import without_noise
 from docchat.documents.readers.office.package import Package
 from docchat.documents.readers.office.remarks import Range, Remarks, xlsx_remarks
 from docchat.documents.readers.office.sparse import too_many_cells
@@ -157,7 +158,7 @@ def cell_text(value: object) -> str:
     if isinstance(value, float):
         if value.is_integer() and abs(value) < LARGEST_WHOLE_NUMBER:
             return str(int(value))
-        return f"{value:.15g}"
+        return without_noise(value)
     if isinstance(value, datetime.timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         sign = "-" if value.days < 0 else ""

@@ -15,6 +15,21 @@ _NO_COMMENTS = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP
 _XFA_DATA = "{http://www.xfa.org/schema/xfa-data/1.0/}data"
 
 
+def each_annotation(page: Any) -> Iterator[tuple[int, Any]]:
+    """Yield the kind and handle of each of a page's annotations, which stays open until the next is asked for.
+
+    >>> page = pdfs.document("", page="/Annots[<</Subtype/Link>>]")[0]
+    >>> [kind == raw.FPDF_ANNOT_LINK for kind, _ in each_annotation(page)]
+    [True]
+    """
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        note = raw.FPDFPage_GetAnnot(page, index)
+        try:
+            yield raw.FPDFAnnot_GetSubtype(note), note
+        finally:
+            raw.FPDFPage_CloseAnnot(note)
+
+
 def annotations(document: Any, page: Any) -> Iterator[tuple[str, str]]:
     """Yield the name and value of each filled-in field and comment on a page.
 
@@ -25,9 +40,7 @@ def annotations(document: Any, page: Any) -> Iterator[tuple[str, str]]:
     [('Name', 'Maria'), ('Comment', 'Too long')]
     """
     form = document.formenv
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        note = raw.FPDFPage_GetAnnot(page, index)
-        kind = raw.FPDFAnnot_GetSubtype(note)
+    for kind, note in each_annotation(page):
         name = value = ""
         if kind not in _NO_COMMENTS:
             name, value = "Comment", utf16(raw.FPDFAnnot_GetStringValue, note, b"Contents")
@@ -36,7 +49,6 @@ def annotations(document: Any, page: Any) -> Iterator[tuple[str, str]]:
                 name = utf16(raw.FPDFAnnot_GetFormFieldAlternateName, form, note)
                 name = name or utf16(raw.FPDFAnnot_GetFormFieldName, form, note)
                 value = utf16(raw.FPDFAnnot_GetFormFieldValue, form, note)
-        raw.FPDFPage_CloseAnnot(note)
         if value:
             yield name, value
 
@@ -49,17 +61,13 @@ def struck_out(page: Any) -> Iterator[tuple[float, float, float, float]]:
     [(72.0, 698.0, 99.0, 710.0)]
     """
     corners = raw.FS_QUADPOINTSF()
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        note = raw.FPDFPage_GetAnnot(page, index)
-        if raw.FPDFAnnot_GetSubtype(note) == raw.FPDF_ANNOT_STRIKEOUT:
+    for kind, note in each_annotation(page):
+        if kind == raw.FPDF_ANNOT_STRIKEOUT:
             for stretch in range(raw.FPDFAnnot_CountAttachmentPoints(note)):
                 raw.FPDFAnnot_GetAttachmentPoints(note, stretch, corners)
-                xs, ys = (
-                    [corners.x1, corners.x2, corners.x3, corners.x4],
-                    [corners.y1, corners.y2, corners.y3, corners.y4],
-                )
+                xs = corners.x1, corners.x2, corners.x3, corners.x4
+                ys = corners.y1, corners.y2, corners.y3, corners.y4
                 yield min(xs), min(ys), max(xs), max(ys)
-        raw.FPDFPage_CloseAnnot(note)
 
 
 def xfa_values(document: Any) -> list[tuple[str, str]]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from docchat.documents.outlines.clauses import SHORTEST_PROSE
 from docchat.documents.readers.pdf.contents import letters
 from docchat.documents.readers.pdf.layout import PROSE, Line
 
@@ -16,7 +17,6 @@ DIVISION = re.compile(
 DECIMAL = re.compile(r"((?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*)\.? +(?=[^\W\d])")
 _MOST_LINES, _MOST_CHARACTERS = 3, 200
 _MOST_WORDS, _MOST_NUMBERED_WORDS, _MOST_WORDS_WITH_A_STOP = 14, 20, 4
-_SHORTEST_PROSE = 45
 _NO_HEADING = re.compile(
     r"""(?:table|tab\.|figure|fig\.|chart|graph|abbildung|tabelle|表|图|algorithm|listing|sources?)\ ?[A-Z]{0,3}[\d:].*
       | [(•/*“].* | .*[,;].? | .*[=@].*
@@ -121,6 +121,6 @@ def _stands_out(heading: Heading, following: Sequence[Line], body: Line) -> bool
         return False
     if number := DECIMAL.match(title):
         return title.isupper() or ("." in number[1] and title[number.end()].isupper())
-    heads_text = any(line.bold or (line.role == PROSE and len(line.text) > _SHORTEST_PROSE) for line in following)
+    heads_text = any(line.bold or (line.role == PROSE and len(line.text) > SHORTEST_PROSE) for line in following)
     is_worded = len(letters(title)) > max(len("ABC"), len(title) / 2)
     return title.isupper() and is_worded and (heads_text or heading.is_numbered)

@@ -178,9 +178,8 @@ def _starts_paragraph(above: Piece, piece: Piece, leading: float, margin: float)
     True
     """
     size = min(above.size, piece.size)
-    if above.base - piece.base > (leading + _PARAGRAPH_SPACE * max(leading / _USUAL_LEADING, 1)) * max(
-        above.size, piece.size
-    ):
+    longest_step = leading + _PARAGRAPH_SPACE * max(leading / _USUAL_LEADING, 1)
+    if above.base - piece.base > longest_step * max(above.size, piece.size):
         return True
     if piece.text[0].islower():
         return False

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from itertools import accumulate, islice
 from typing import Any
 
+from docchat.documents.notation import CELL_BREAK
 from docchat.documents.outlines.clauses import clause_sections
 from docchat.documents.outlines.lines import nested, short_title
 from docchat.documents.readers.pdf.contents import find_contents, letters
@@ -177,7 +178,7 @@ def _clauses(
     for section in clause_sections("\n".join(texts), title):
         page = bisect_right(firsts, section.line - 1)
         number = section.line - firsts[page - 1]
-        if (page, number) not in taken and as_title(section.title) and " | " not in section.title:
+        if (page, number) not in taken and as_title(section.title) and CELL_BREAK not in section.title:
             found.append(Heading(section.title, page, number, round(pages[page - 1][number - 1].size * 2) / 2, False))
     if len(known) < 2:
         return found

@@ -10,6 +10,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from docchat.documents.notation import struck
 from docchat.documents.readers.pdf.artwork import Drawing, Patch, Rule
 from docchat.documents.readers.pdf.glyphs import Glyphs
 from docchat.documents.readers.pdf.pieces import Box, Piece, without_copies
@@ -187,7 +188,7 @@ def _marked(piece: Piece, marks: dict[int, str], glyphs: Glyphs) -> Iterator[Pie
     for mark, run in groupby(range(piece.start, piece.end), marks.get):
         same = list(run)
         part = glyphs.part(piece, same[0], same[-1] + 1)
-        if mark == _STRUCK and part.text:
-            part.text = f"~~{part.text}~~"
+        if mark == _STRUCK:
+            part.text = struck(part.text)
         if mark != _HIDDEN:
             yield part
