@@ -1,13 +1,19 @@
 """The local models: their download from loopback, search by meaning, and what is said when one is missing."""
 
 import queue
+from functools import partial
 
 import pytest
 
 from docchat.models.catalogue import ENGLISH_EMBEDDER, GRAPH, READER, RERANKER
+from docchat.search import vectors
+from docchat.search.backlog import has_backlog, lacking, note_asked
+from docchat.search.removal import bury
+from docchat.search.store import FILE_SHIFT
+from docchat.search.vectors import DIMENSIONS, VectorMaker
 from docchat.utils.extras import turn_off_telemetry
 from docchat.utils.job import Job
-from tests.searching import hub, paths, tiny_weights, use_models, write
+from tests.searching import corpus_of, hub, paths, tiny_weights, use_models, write
 
 turn_off_telemetry()
 onnxruntime = pytest.importorskip("onnxruntime")
@@ -45,6 +51,71 @@ def test_the_first_search_gives_what_later_ones_do_or_says_why_not(folder, monke
     assert paths(folder, "doctor")[0] == "a.txt"
     write({"long.md": "".join(f"# Part {number}\n\nText {number}.\n\n" for number in range(320))})
     assert any("search by meaning has reached" in notice for notice in folder.index.search("doctor").notices)
+
+
+def write_two_long_files():
+    """Write a.md and z.md, each with more passages than a search will wait for, and a short m.txt."""
+    for name in "az":
+        write({f"{name}.md": "".join(f"# Part {number}\n\nText {name}{number}.\n\n" for number in range(310))})
+    write({"m.txt": "The rent is due."})
+
+
+def stub_maker(store, embedded):
+    """Make vectors that are all alike, and note the name of each one's file."""
+
+    def embed(text):
+        """Note the text's first letter, which is its file's."""
+        embedded.append(text[0])
+        return numpy.ones(DIMENSIONS) / 20
+
+    return VectorMaker(store, "english", embed, map)
+
+
+def test_a_file_that_is_asked_about_goes_ahead_in_a_build_under_way(folder, monkeypatch):
+    """The search need not match any of its words."""
+    monkeypatch.setattr(vectors, "AT_ONCE", 16)
+    write_two_long_files()
+    store, asked, embedded = corpus_of(folder).store, corpus_of(folder, "z.md"), []
+
+    def ask_once(*step):
+        """Search z.md as the build starts on its first batch."""
+        if not embedded:
+            stub_maker(store, []).add_for_search(asked.clause, asked.passages, [], Job())
+
+    stub_maker(store, embedded).add_all(Job(ask_once))
+    assert embedded[16:326] == ["z"] * 310
+    assert lacking(store, "true") == [] and not has_backlog(store)
+
+
+def test_the_files_of_the_best_passages_get_vectors_past_the_limit(folder):
+    """In a folder too large to be done unasked, the rest of it still waits."""
+    write_two_long_files()
+    corpus, embedded = corpus_of(folder), []
+    maker = stub_maker(corpus.store, embedded)
+    maker.add_for_search(corpus.clause, 1_000_000, corpus.keys('"z7"', 5), Job())
+    maker.add_all(Job(), most=0)
+    assert embedded == ["z"] * 310
+
+
+def test_a_file_deleted_during_the_build_is_passed_over(folder):
+    """Its passages stay in the index until they are purged, but get no vectors, even if it was asked about."""
+    corpus, embedded = corpus_of(folder, "notes.md"), []
+    note_asked(corpus.store, corpus.clause, corpus.passages, [], Job())
+    bury(corpus.store, [key >> FILE_SHIFT for key in lacking(corpus.store, corpus.clause)])
+    stub_maker(corpus.store, embedded).add_all(Job())
+    assert embedded == [] and not has_backlog(corpus.store)
+
+
+def test_a_search_starts_the_build_again_for_what_it_lacks(folder):
+    """With the real model and workers, a file that the first build never reached comes to have all its vectors."""
+    write_two_long_files()
+    statuses = queue.SimpleQueue()
+    folder.index.start(statuses.put, print)
+    list(iter(statuses.get, ""))
+    use_models()
+    assert "search by meaning has reached" in folder.index.search("doctor", "z.md").notices[-1]
+    assert any(status.startswith("adding vectors") for status in list(iter(partial(statuses.get, timeout=120), "")))
+    assert folder.index.search("doctor", "z.md").notices == []
 
 
 def test_a_missing_model_is_named_with_the_way_to_get_it(folder):

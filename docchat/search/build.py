@@ -8,6 +8,7 @@ from docchat.cache.upkeep import tidy
 from docchat.config import load_settings
 from docchat.documents import Library
 from docchat.models.catalogue import MULTILINGUAL_EMBEDDER, are_wanted, missing
+from docchat.search.backlog import MOST_EMBEDDED_UNASKED
 from docchat.search.provision import add_vectors, fetch, offer
 from docchat.search.removal import purge
 from docchat.search.scope import Scope
@@ -16,8 +17,6 @@ from docchat.utils.job import Job
 from docchat.utils.task import Task
 from docchat.workspace import Workspace, select
 
-# Beyond this many passages, vectors are made when a search finds a passage, or by `chat --index`.
-MOST_EMBEDDED_UNASKED = 20_000
 NICENESS = 10
 PATIENCE = 600
 

@@ -11,6 +11,7 @@ from docchat.cache.upkeep import tidy
 from docchat.documents import Library
 from docchat.errors import Cancelled, DocchatError
 from docchat.models.catalogue import EMBEDDERS, are_wanted
+from docchat.search.backlog import has_backlog
 from docchat.search.builder import Builder
 from docchat.search.removal import purge
 from docchat.search.scope import Scope
@@ -101,8 +102,12 @@ class Keeper:
 
         def attempt() -> Value:
             """Find the scope, and do the work."""
-            scope = self._latest.get(path) if as_before else None
-            return work(scope or self._scope(path, job))
+            remembered = self._latest.get(path) if as_before else None
+            scope = remembered or self._scope(path, job)
+            value = work(scope)
+            if self._builder and has_backlog(scope.store) and _can_make_vectors():
+                self._builder.run(has_keywords_to_do=False)
+            return value
 
         with self._working(job):
             try:
@@ -176,7 +181,7 @@ class Keeper:
         scope = scope.refreshed(self._library, job, leave_huge=len(scope.listing.files) > 1)
         if path == ".":
             is_clean = self._take_out_deleted(scope, job)
-            wants_vectors = had_changes and are_wanted() and any(model.is_here for model in EMBEDDERS.values())
+            wants_vectors = had_changes and _can_make_vectors()
             if builder and (scope.stale or wants_vectors or not is_clean):
                 builder.run(has_keywords_to_do=False)
         return scope
@@ -270,6 +275,15 @@ class Keeper:
                 self._store, self._latest = None, {}
                 erase(home_of(self._root, "cache"))
         return work()
+
+
+def _can_make_vectors() -> bool:
+    """Tell whether search by meaning is on, and has a model.
+
+    >>> _can_make_vectors()
+    False
+    """
+    return are_wanted() and any(model.is_here for model in EMBEDDERS.values())
 
 
 def _suits_memory(saved: Scope) -> bool:

@@ -1,5 +1,7 @@
 """Getting ready to search by meaning: fetching the models that are missing, and giving passages their vectors."""
 
+import math
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,7 +11,6 @@ from docchat.models.download import download
 from docchat.search.store import Store
 from docchat.search.vectors import VectorMaker
 from docchat.utils.job import Job
-from docchat.utils.limits import CORES
 
 
 def offer(models: Sequence[LocalModel]) -> str:
@@ -42,7 +43,7 @@ def fetch(models: Sequence[LocalModel], job: Job, on_notice: Callable[[str], obj
     return []
 
 
-def add_vectors(store: Store, search_model: str, job: Job, most: int | None = None) -> list[str]:
+def add_vectors(store: Store, search_model: str, job: Job, most: float = math.inf) -> list[str]:
     """Give vectors to every passage, or until `most` have them, on all cores. Give a sentence if the model fails.
 
     >>> use_models(); add_vectors(corpus_of().store, "english", Job(print))
@@ -58,8 +59,7 @@ def add_vectors(store: Store, search_model: str, job: Job, most: int | None = No
         embed = Embedder(embedder).embed
     except DocchatError as error:
         return [str(error)]
-    with ThreadPoolExecutor(CORES) as cores:
-        maker = VectorMaker(store, search_model, embed, cores.map)
-        wanted = -1 if most is None else max(most - maker.count("true"), 0)
-        maker.add(maker.lacking("true", wanted), job)
+    # A thread costs little memory here, so there is no reason to stop at the few CORES that workers get.
+    with ThreadPoolExecutor(os.cpu_count()) as cores:
+        VectorMaker(store, search_model, embed, cores.map).add_all(job, most)
     return []

@@ -8,7 +8,6 @@ import math
 import time
 from collections.abc import Iterable
 
-from docchat.search.language.words import spell_out
 from docchat.search.store import ROWS_AT_ONCE, Store, keys_of
 from docchat.utils.job import Job
 
@@ -25,12 +24,9 @@ def remove_passages(store: Store, low: int, high: int, most: int = -1) -> int:
     >>> remove_passages(store, *keys_of(1, 1)), store.rows("SELECT rowid FROM keywords('launch')")
     (1, [])
     """
-    sql = "SELECT key, labels, text FROM passages WHERE key BETWEEN ? AND ? ORDER BY key LIMIT ?"
+    sql = "SELECT * FROM passages WHERE key BETWEEN ? AND ? ORDER BY key LIMIT ?"
     if rows := store.rows(sql, low, high, most):
-        store.insert(
-            "INSERT INTO keywords (keywords, rowid, labels, body) VALUES ('delete', ?, ?, ?)",
-            ((key, spell_out(labels), spell_out(text)) for key, labels, text in rows),
-        )
+        store.remove_keywords(rows)
         for table in ("passages", "vectors"):
             store.rows(f"DELETE FROM {table} WHERE key BETWEEN ? AND ?", low, rows[-1][0])
     return len(rows)

@@ -20,7 +20,7 @@ from docchat.utils.job import Job
 from docchat.utils.limits import cache_cap, memory_budget
 
 # Rename the file when passages or words are made differently: FTS5 forgets a row only given the same words.
-FILE_NAME = f"index-4.{EDITION}.sqlite"  # When the readers' text changes, so must its index.
+FILE_NAME = f"index-5.{EDITION}.sqlite"  # When the readers' text changes, so must its index.
 # A passage's key is its file's number followed by this many bits, so a file is a range of keys.
 FILE_SHIFT = 24
 ROWS_AT_ONCE = 500
@@ -28,6 +28,8 @@ PATIENCE = 2.0
 """How many seconds a question waits for another process to let go of the index."""
 WAITING = "waiting for the index"
 PAGE_BYTES = 16_384
+# SQLite's own wait cannot be cancelled, so it is short, and `when_free` repeats it.
+_BUSY_SECONDS = 0.2
 _RETRY_SECONDS = 0.01
 # With auto_vacuum and secure_delete, deleted text leaves the file rather than lying in its free space.
 _SETTINGS = """PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
@@ -40,6 +42,7 @@ _SCHEMA = """BEGIN IMMEDIATE;
                                         PRIMARY KEY (number, position)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS passages (key INTEGER PRIMARY KEY, page INT, line INT, labels TEXT, text TEXT);
     CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, pieces BLOB);
+    CREATE TABLE IF NOT EXISTS asked (turn INTEGER PRIMARY KEY, number INT UNIQUE);
     CREATE VIRTUAL TABLE IF NOT EXISTS keywords
         USING fts5(labels, body, content='', tokenize='porter unicode61 remove_diacritics 0');
     INSERT INTO keywords (keywords, rank) VALUES ('hashsize', 8000000), ('automerge', 8);
@@ -143,7 +146,7 @@ class Store:
         self._lock = threading.RLock()
         self._identity = _prepared(home / FILE_NAME) if home else None
         place = home / FILE_NAME if home else ":memory:"
-        self._db = sqlite3.connect(place, timeout=0.2, isolation_level=None, check_same_thread=False)
+        self._db = sqlite3.connect(place, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             when_free(self._set_up, patience, job)
         except BaseException:
@@ -179,8 +182,12 @@ class Store:
 
     def add_keywords(self, rows: Sequence[PassageRow]) -> None:
         """Add the keywords of passages, inside `writing`."""
-        spelled = ((key, spell_out(labels), spell_out(text)) for key, _, _, labels, text in rows)
-        self.insert("INSERT INTO keywords (rowid, labels, body) VALUES (?, ?, ?)", spelled)
+        self.insert("INSERT INTO keywords (rowid, labels, body) VALUES (?, ?, ?)", _keywords_of(rows))
+
+    def remove_keywords(self, rows: Sequence[PassageRow]) -> None:
+        """Remove the keywords of passages, inside `writing`."""
+        sql = "INSERT INTO keywords (keywords, rowid, labels, body) VALUES ('delete', ?, ?, ?)"
+        self.insert(sql, _keywords_of(rows))
 
     @contextmanager
     def writing(self, job: Job) -> Iterator[None]:
@@ -195,10 +202,11 @@ class Store:
                 yield
 
     def passages(self, keys: Iterable[int]) -> dict[int, Hit]:
-        """Fetch those of some passages that exist."""
+        """Fetch those of some passages that exist, and whose files are not buried."""
         found = self.rows(
             "SELECT passages.key, files.path, page, line, labels, text FROM json_each(?) "
-            f"JOIN passages ON passages.key = value JOIN files ON number = value >> {FILE_SHIFT}",
+            f"JOIN passages ON passages.key = value JOIN files ON number = value >> {FILE_SHIFT} "
+            "WHERE files.path IS NOT NULL",
             json.dumps(list(keys)),
         )
         return {key: Passage(*passage).as_hit(os.fsdecode(path)) for key, path, *passage in found}
@@ -217,6 +225,15 @@ class Store:
         self._db.executescript(f"{_SETTINGS} PRAGMA max_page_count = {most_bytes // PAGE_BYTES};")
         if is_new:
             self._db.executescript(_SCHEMA)
+
+
+def _keywords_of(rows: Sequence[PassageRow]) -> list[tuple[int, str, str]]:
+    """Give each passage's key with its labels and text as FTS5 is to split them.
+
+    >>> _keywords_of([(7, None, 1, "cart", "addItem")])
+    [(7, 'cart', 'addItem add Item')]
+    """
+    return [(key, spell_out(labels), spell_out(text)) for key, _, _, labels, text in rows]
 
 
 def _prepared(file: Path) -> int:
