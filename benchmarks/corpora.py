@@ -22,8 +22,8 @@ def write_files(root, files):
         path.write_text("".join(chance.choices(lines, k=50)) + needle)
 
 
-def copy_sources(root, files):
-    """Fill a folder with copies of the standard library's smaller source files, in their own subfolders."""
+def copy_sources(root, files, characters=None):
+    """Fill a folder with copies of the standard library's smaller source files, or of their first characters."""
     library = Path(sysconfig.get_path("stdlib"))
     sources = {}
     for path in sorted(library.rglob("*.py")):
@@ -34,4 +34,4 @@ def copy_sources(root, files):
     for number, name in zip(range(files), cycle(sources)):
         target = root / f"copy{number // len(sources)}" / name
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_text(sources[name], "utf-8")
+        target.write_text(sources[name][:characters], "utf-8")

@@ -1,6 +1,7 @@
-"""The keyword index on real source files, each figure beside its floor: python -m benchmarks.index [FILES | FOLDER].
+"""The keyword index on real source files, beside its floors: python -m benchmarks.index [FILES [CHARACTERS] | FOLDER].
 
-Times are this process's CPU time, so that a busy machine changes them little. A folder that is given is not edited.
+CHARACTERS cuts each file short. A folder that is given is not edited. Times are this process's CPU time, and each is
+taken in turns with its floor, so that a busy machine changes their ratio little.
 """
 
 import os
@@ -11,7 +12,7 @@ import time
 from contextlib import closing
 from itertools import count, cycle
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import psutil
 
@@ -66,20 +67,27 @@ def report(work, ours, floor, bare, target):
 
 
 def first_index(root, scratch):
-    """Measure the first index of a folder."""
+    """Measure the first index of a folder. The first bare run also brings the files into the system's cache."""
+    before = cpu_seconds(bare_index, root, tempfile.mkdtemp(dir=scratch))
     with closing(Folder(root)) as folder:
         ours = cpu_seconds(folder.index.update, Job())
-    megabytes = psutil.Process().memory_info().rss // 1_000_000
-    report(f"first index ({megabytes} MB in memory)", ours, "bare FTS5", cpu_seconds(bare_index, root, scratch), 2)
+        megabytes = psutil.Process().memory_info().rss // 1_000_000
+    after = cpu_seconds(bare_index, root, tempfile.mkdtemp(dir=scratch))
+    report(f"first index ({megabytes} MB in memory)", ours, "bare FTS5", mean([before, after]), 2)
 
 
 def searches(root, may_edit):
-    """Measure searches in a session that stays open, with and without an edit just before, and in a new one."""
+    """Measure searches in new sessions, and in one that stays open, with and without an edit just before."""
     queries = cycle(QUERIES)
-    bare = median(cpu_seconds(walk, root) for _ in range(SEARCHES))
+    walks, firsts = [], []
+    for _ in range(SEARCHES):
+        walks.append(cpu_seconds(walk, root))
+        with closing(Folder(root)) as folder:
+            firsts.append(cpu_seconds(search_in, folder, next(queries)))
+    bare = median(walks)
+    report("a session's first /search", median(firsts), "bare walk", bare, 3)
     with closing(Folder(root)) as folder:
-        first = cpu_seconds(search_in, folder, next(queries))
-        report("a session's first /search", first, "bare walk", bare, 3)
+        search_in(folder, next(queries))
         search_in(folder, next(queries))
         later = median(cpu_seconds(search_in, folder, next(queries)) for _ in range(SEARCHES))
         report("a later /search", later, "bare walk", bare, 0.3)
@@ -116,14 +124,14 @@ def growing_log(sources, scratch):
     report("/search after a line is added to a 25 MB log", median(times), "indexing it all", whole, 0.1)
 
 
-def main(files="10000"):
+def main(files="10000", characters=None):
     """Measure on copies of the standard library, or on a folder of text files."""
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(XDG_CACHE_HOME=tempfile.mkdtemp(dir=scratch), DOCCHAT_SEMANTIC="0")
         root = files
         if files.isdigit():
             root = os.path.realpath(tempfile.mkdtemp(dir=scratch))
-            copy_sources(Path(root), int(files))
+            copy_sources(Path(root), int(files), characters and int(characters))
         first_index(root, scratch)
         searches(root, may_edit=files.isdigit())
         growing_log(root, scratch)

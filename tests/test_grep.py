@@ -191,7 +191,7 @@ def test_anchors_are_judged_by_the_regex(pattern, lines):
 def shared_with_a_worker(monkeypatch):
     """Write 41 files, have the worker take every batch of them, and give the paths that hold a late fee."""
     monkeypatch.setattr(prefilter, "BATCH_FILES", 4)
-    monkeypatch.setattr(prefilter.os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(prefilter, "CORES", 2)
     monkeypatch.setattr(prefilter.Future, "cancel", lambda offer: False)
     for number in range(41):
         Path(f"src/{number:02}.txt").write_text("a late fee" if number % 7 == 0 else "nothing")

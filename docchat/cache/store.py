@@ -21,6 +21,7 @@ LABEL = "folder"
 """The file that says whose cache a cache folder is. Its time is when the cache was last used."""
 SUFFIX = ".item"
 _CHECKSUM_DIGITS = 8
+_NAME_DIGITS = 32
 
 
 class Item(NamedTuple):
@@ -101,7 +102,7 @@ class DiskStore:
 
     def _file(self, entry: Entry, key: str) -> Path:
         """Name an item's file."""
-        name = hashlib.sha256(json.dumps([entry.path, key]).encode()).hexdigest()[:32]
+        name = hashlib.sha256(json.dumps([entry.path, key]).encode()).hexdigest()[:_NAME_DIGITS]
         return self.folder / (name + SUFFIX)
 
 

@@ -4,7 +4,6 @@ Among many files, a worker takes a share. A second thread would not do: opening,
 Python's lock, and two threads spend what they gain on handing it back and forth.
 """
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
@@ -15,6 +14,7 @@ from docchat.errors import DocchatError
 from docchat.grep.matcher import MatchedLine
 from docchat.grep.sifter import Sifted, Sifter
 from docchat.utils.job import Job
+from docchat.utils.limits import CORES
 from docchat.utils.worker import Worker
 
 BATCH_FILES = 400
@@ -70,7 +70,7 @@ class Prefilter:
         try:
             while batch := list(islice(reals, BATCH_FILES)):
                 batches.append(batch)
-                if len(batches) >= BATCHES_FOR_A_WORKER and os.cpu_count() != 1:
+                if len(batches) >= BATCHES_FOR_A_WORKER and CORES > 1:
                     if not offers:
                         pool.submit(ask, [])  # So that no real batch waits for the worker to start.
                     offers += [pool.submit(ask, each) for each in batches[len(offers) :]]

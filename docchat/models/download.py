@@ -10,9 +10,9 @@ from docchat.models.catalogue import GRAPH, TOKENIZER, WEIGHTS, LocalModel
 from docchat.utils.atomic import DRAFTS
 from docchat.utils.dirs import make_private
 from docchat.utils.job import Job
+from docchat.utils.limits import MEGABYTE
 
 HUB = "https://huggingface.co"
-MEGABYTE = 1_000_000
 
 
 def download(model: LocalModel, job: Job) -> None:

@@ -13,6 +13,8 @@ LARGEST_WEIGHT = 63
 LARGEST_BYTE = 127
 ROWS_AT_ONCE = 8_192
 RUNTIME_OPERATORS = "com.microsoft"
+# The versions of ONNX's operators and file format that the graph is written in.
+OPERATOR_SET, FILE_FORMAT = 17, 8
 INPUTS = ("input_ids", "token_type_ids", "position_ids")
 
 
@@ -55,8 +57,8 @@ class Graph:
         inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in INPUTS]
         output = helper.make_tensor_value_info(self._head(hidden), TensorProto.FLOAT, None)
         graph = helper.make_graph(self._nodes, "model", inputs, [output], self._constants)
-        versions = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME_OPERATORS, 1)]
-        return helper.make_model(graph, opset_imports=versions, ir_version=8)
+        versions = [helper.make_opsetid("", OPERATOR_SET), helper.make_opsetid(RUNTIME_OPERATORS, 1)]
+        return helper.make_model(graph, opset_imports=versions, ir_version=FILE_FORMAT)
 
     def _embeddings(self) -> str:
         """Add up each token's word, type and position."""

@@ -19,7 +19,7 @@ from docchat.search.store import PATIENCE, IndexBusy, Store, erase, is_damage, i
 from docchat.search.writer import HUGE_BYTES
 from docchat.utils.dirs import home_of
 from docchat.utils.job import Job
-from docchat.workspace import Listing, select
+from docchat.workspace import Entry, Listing, select
 from docchat.workspace.watcher import Watcher
 
 MOST_REMEMBERED = 16
@@ -128,7 +128,7 @@ class Keeper:
             stale = self._compared(self._saved(job), ".", self._listing(".", job)).stale
         except _OBSTACLES:
             return False
-        sizes = [entry.size for entry in stale if entry.size <= HUGE_BYTES]
+        sizes = _sizes_to_index(stale)
         return len(sizes) <= FEW_FILES and sum(sizes) <= FEW_BYTES
 
     def close(self) -> None:
@@ -286,11 +286,20 @@ def _can_make_vectors() -> bool:
     return are_wanted() and any(model.is_here for model in EMBEDDERS.values())
 
 
+def _sizes_to_index(stale: list[Entry]) -> list[int]:
+    """Give the sizes of the stale files that a search would wait for.
+
+    >>> _sizes_to_index([workspace.file("sales.csv"), workspace.file("notes.md")._replace(size=HUGE_BYTES + 1)])
+    [35]
+    """
+    return [entry.size for entry in stale if entry.size <= HUGE_BYTES]
+
+
 def _suits_memory(saved: Scope) -> bool:
     """Tell whether to index a scope again in memory, rather than search the saved index as it stands."""
     if len(saved.listing.files) == 1:
         return bool(saved.stale)
-    sizes = [entry.size for entry in saved.stale if entry.size <= HUGE_BYTES]
+    sizes = _sizes_to_index(saved.stale)
     return bool(sizes) and sum(sizes) <= MOST_STAND_IN_BYTES and saved.passages <= MOST_STAND_IN_PASSAGES
 
 

@@ -54,6 +54,7 @@ class Scope:
         files = listing.files
         if not files:
             return
+        # The files are in path order, so all lie under what the first and the last have in common.
         prefix = os.fsencode(os.path.commonprefix([files[0].path, files[-1].path]))
         paths, *columns = store.files(
             ["CAST(path AS TEXT)", *_COLUMNS], "path BETWEEN ? AND ?", prefix, prefix + b"\xff\xff"
@@ -133,7 +134,8 @@ class Scope:
         >>> Scope(store, select(workspace)).bury_the_rest(workspace.root, Job())
         True
         """
-        if self._was_swept or self._index_state[0] == len(self._numbers):
+        files_in_index, _, _ = self._index_state
+        if self._was_swept or files_in_index == len(self._numbers):
             return False
         listed = {entry.path for entry in self.stale}
         ignored = set(self.listing.ignored)
@@ -154,7 +156,7 @@ class Scope:
 
     def notices(self) -> list[str]:
         """Say briefly what a search here leaves out."""
-        unread = [(entry.path, refusal) for entry, refusal, _ in self.troubled if refusal]
+        unread = self._unread()
         notices = self.listing.coverage(unread)
         if self.stale:
             listed = len(self.listing.files) + len(self.listing.skipped)
@@ -174,12 +176,15 @@ class Scope:
 
     def report(self) -> list[str]:
         """Name every file that is not in the index, or not all of it, with the reason."""
-        unread = [(entry.path, refusal) for entry, refusal, _ in self.troubled if refusal]
         return [
-            *(f"not read: {path} ({reason})" for path, reason in sorted(unread + self.listing.skipped)),
+            *(f"not read: {path} ({reason})" for path, reason in sorted(self._unread() + self.listing.skipped)),
             *(f"read in part: {entry.path} ({gaps})" for entry, _, gaps in self.troubled if gaps),
             *(f"ignored: {path}" for path in self.listing.ignored),
         ]
+
+    def _unread(self) -> list[tuple[str, str]]:
+        """Pair the path of each file that could not be read with the reason."""
+        return [(entry.path, refusal) for entry, refusal, _ in self.troubled if refusal]
 
     def _take(self, entries: Iterable[Entry], rows: Iterable[Row | None]) -> None:
         """Sort files into the current and the stale, given what the index holds of each."""
@@ -232,6 +237,7 @@ class Scope:
 
 def _state_of(store: Store) -> tuple[int, int, int]:
     """Give figures that change whenever a file is added to the index, buried, or taken out."""
-    count, highest, buried = "count(*) FROM files", "max(number) FROM files", "count(*) FROM files WHERE path IS NULL"
-    state: tuple[int, int, int] = store.rows(f"SELECT (SELECT {count}), (SELECT {highest}), (SELECT {buried})")[0]
+    sql = """SELECT (SELECT count(*) FROM files), (SELECT max(number) FROM files),
+                    (SELECT count(*) FROM files WHERE path IS NULL)"""
+    state: tuple[int, int, int] = store.rows(sql)[0]
     return state

@@ -160,7 +160,7 @@ class Workspace:
 
     def children(self, path: str = ".") -> list[tuple[str, bool]]:
         """List a folder's names in ASCII order, each with whether it is a folder; bad links are left out."""
-        spelled, real = self.locate(path)
+        _, real = self.locate(path)
         found = []
         with os.scandir(real) as items:
             for item in items:

@@ -19,7 +19,7 @@ Sieve = Callable[[Iterator[str]], Container[str]]
 
 _TELLING_STARTS = SECRET_STARTS + STAND_IN_STARTS
 _TELLING_ENDINGS = SECRET_ENDINGS + STAND_IN_ENDINGS
-_NOT_UTF8 = re.compile("[\ud800-\udfff]")  # Python reads such bytes in a name as lone surrogates.
+NOT_UTF8 = re.compile("[\ud800-\udfff]")  # Python reads such bytes in a name as lone surrogates.
 
 
 @dataclass
@@ -180,7 +180,7 @@ class Walk:
             return
         if self.wanted and not self.wanted(path, is_folder):
             return
-        if _NOT_UTF8.search(item.name):
+        if NOT_UTF8.search(item.name):
             self.listing.skipped.append((path.encode("utf-8", "replace").decode(), "name is not UTF-8"))
         elif is_folder:
             self._folder(item, path + "/", stack)
@@ -240,7 +240,7 @@ def _is_plain_file(item: os.DirEntry[str]) -> bool:
     if not item.is_file(follow_symlinks=False):
         return False
     name = item.name.casefold()
-    if not name.isascii() and (_NOT_UTF8.search(name) or is_secret(item.name)):
+    if not name.isascii() and (NOT_UTF8.search(name) or is_secret(item.name)):
         return False
     if name.startswith(_TELLING_STARTS) or name.endswith(_TELLING_ENDINGS):
         return False

@@ -23,6 +23,7 @@ FEWEST_FILES = 1_000
 MOST_CHANGES = 2_000
 # inotify misses a write through a memory map, or through a hard link made later where nothing is watched.
 SECONDS_BETWEEN_WALKS = 300
+# So many entries of two listings are compared at once.
 _RUN = 256
 _PATH = attrgetter("path")
 

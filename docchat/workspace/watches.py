@@ -10,7 +10,7 @@ from docchat.utils.job import Job
 from docchat.workspace.ignore_rules import Rules
 from docchat.workspace.paths import Workspace
 from docchat.workspace.secrets import SECRET_NAME
-from docchat.workspace.walk import Walk
+from docchat.workspace.walk import NOT_UTF8, Walk
 
 LOCAL_FILE_SYSTEMS = {"bcachefs", "btrfs", "ext2", "ext3", "ext4", "f2fs", "overlay", "tmpfs", "xfs", "zfs"}
 # These files decide which others in their folder are listed.
@@ -58,7 +58,7 @@ class Watches:
         for event in self._inotify.read(timeout=0):
             prefix = self._prefixes.get(event.wd)
             # An event with no watch says that the queue overflowed. A secret closes its hard links, wherever they are.
-            if prefix is None or SECRET_NAME.match(event.name) or not _is_utf8(event.name):
+            if prefix is None or SECRET_NAME.match(event.name) or NOT_UTF8.search(event.name):
                 paths.add("")
             elif event.name in _RULING_NAMES or not event.name:
                 paths.add(prefix.rstrip("/"))
@@ -101,11 +101,9 @@ class WatchingWalk(Walk):
 
     def _ordinary(self, path: str, item: os.DirEntry[str]) -> None:
         """Note a file that has a second name."""
-        try:
+        with suppress(OSError):  # The walk itself says why the file is not listed.
             if (status := item.stat()).st_nlink > 1:
                 self.links[path] = _signature(status)
-        except OSError:
-            pass  # The walk itself says why the file is not listed.
         super()._ordinary(path, item)
 
     def _unusual(self, path: str) -> None:
@@ -123,11 +121,6 @@ def _file_system_of(real: str) -> str:
 
     mounts = {mount.mountpoint: mount.fstype for mount in psutil.disk_partitions(all=True)}
     return next((mounts[str(folder)] for folder in (Path(real), *Path(real).parents) if str(folder) in mounts), "")
-
-
-def _is_utf8(name: str) -> bool:
-    """Tell whether a file's name can be listed as it is."""
-    return name.encode("utf-8", "replace").decode() == name
 
 
 def signature_of(file: Path) -> Signature:

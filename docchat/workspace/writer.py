@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from docchat.workspace.gate import SECRET
 from docchat.workspace.paths import PathError, Workspace, is_path_safe
 from docchat.workspace.secrets import is_secret
 
@@ -18,6 +19,6 @@ def destination(workspace: Workspace, path: str) -> Path:
     if not is_path_safe(path) or workspace.exists(path):
         return Path(workspace.file(path).real)
     if is_secret(path):
-        raise PathError(f"{path} is the name of a secret, so docchat does not write it.", "secret")
+        raise PathError(f"{path} is the name of a secret, so docchat does not write it.", SECRET)
     folder, _, name = path.replace("\\", "/").rpartition("/")
     return workspace.locate(folder)[1] / name

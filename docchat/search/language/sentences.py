@@ -3,7 +3,12 @@
 import re
 from collections.abc import Iterator
 
-WRAPPED_WIDTH = 45
+# A line may have been wrapped if it is this long (less, in a script with wide letters) and nearly fills the width.
+WRAPPED_WIDTH, WRAPPED_WIDTH_NOT_ASCII = 45, 20
+FULL_SHARE = 0.75
+WIDEST_WRAPPING = 200
+# How far after a full stop the next word is looked for, and how far before it an abbreviation.
+REACH_AFTER, REACH_BEFORE = 40, 12
 SPACES_A_CELL = 3
 _END = re.compile(r"""[.!?]["'”’)\]]*(?=\s)|[。！？；]["”’」）]*|\n""")
 _ABBREVIATION = re.compile(
@@ -41,7 +46,7 @@ def wraps(before: str, after: str, width: int) -> bool:
         return after.lstrip().startswith("# ") and after.lstrip("# ")[:1].islower()
     if len(before) >= WRAPPED_WIDTH and _SPLIT_NAME.search(f"{before}\n{after.lstrip()}"):
         return True
-    if _ITEM.match(after) or _CODE.match(after) or _CODE.match(before) and before[-1] not in ",(":
+    if _ITEM.match(after) or _CODE.match(after) or (_CODE.match(before) and before[-1] not in ",("):
         return False
     commas = before[:-1].count(",")
     if commas and commas == after.count(",") and ", " not in before and before.count(" ") <= SPACES_A_CELL * commas:
@@ -50,8 +55,9 @@ def wraps(before: str, after: str, width: int) -> bool:
         return True
     if after.lstrip()[:1].islower():
         return not re.match(r"\s*[\w.-]+:", after)
-    is_full = len(before) >= max(WRAPPED_WIDTH if before.isascii() else 20, width * 0.75)
-    return is_full and width < 200 and not before[-1].isdigit()
+    shortest = WRAPPED_WIDTH if before.isascii() else WRAPPED_WIDTH_NOT_ASCII
+    is_full = len(before) >= max(shortest, width * FULL_SHARE)
+    return is_full and width < WIDEST_WRAPPING and not before[-1].isdigit()
 
 
 def is_heading(sentence: str) -> bool:
@@ -80,8 +86,9 @@ def sentences(text: str) -> Iterator[tuple[int, int]]:
             if wraps(lines[row - 1], lines[row], width):
                 continue
         elif mark[0][0] in ".!?":
-            runs_on = text[mark.end() : mark.end() + 40].lstrip(" ")[:1].islower() and text[mark.start() - 1] != " "
-            if runs_on or _ABBREVIATION.search(text, max(0, mark.start() - 12), mark.end()):
+            following = text[mark.end() : mark.end() + REACH_AFTER].lstrip(" ")
+            runs_on = following[:1].islower() and text[mark.start() - 1] != " "
+            if runs_on or _ABBREVIATION.search(text, max(0, mark.start() - REACH_BEFORE), mark.end()):
                 continue
         piece = text[start : mark.end()]
         if piece.strip():

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from docchat.search.language.words import words
 
+LEAST_ASCII_SHARE = 0.8
 STOP_WORDS = {
     language: frozenset(listed.split())
     for language, listed in {
@@ -53,4 +54,4 @@ def is_english(text: str) -> bool:
     (True, False, False)
     """
     found = words(text)
-    return sum(map(str.isascii, found)) > 0.8 * len(found) and language_of(found) == "english"
+    return sum(map(str.isascii, found)) > LEAST_ASCII_SHARE * len(found) and language_of(found) == "english"
