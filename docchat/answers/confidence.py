@@ -7,14 +7,15 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from docchat.answers.claims import is_exact
+from docchat.answers.doubts import doubt_about
 from docchat.answers.evidence import Evidence
-from docchat.answers.rows import Lookup, digits
+from docchat.answers.lookup import Lookup
 from docchat.events import Match
-from docchat.search.language.english import YEAR, asks_for_a_figure, year_of
+from docchat.search.language.english import YEAR, year_of
 from docchat.search.names import pattern
 from docchat.search.topic import Topic
 
-WHOLE = 0.99
 SURE_CHANCE = 0.5
 # The models learnt from prose, and flatter code that merely has the question's words.
 SURE_CHANCE_IN_CODE = 0.75
@@ -56,24 +57,6 @@ ORDER_BY_WORDS = Weights(found=10, words=8, words_before=2, lacks_kind=-1.8, fit
 ODDS_BY_READER = Weights(relevance=0.145, margin=0.07, words=1.4, fit=1.9, lead=1.7, base=-1.2)
 ODDS_BY_RERANKER = Weights(relevance=0.2, words=0.5, fit=1.7, lead=2.2, base=-1.5)
 ODDS_BY_WORDS = Weights(words_around=3.5, lacks_kind=-1.5, lead=2.3, base=-4.3)
-
-
-def is_exact(lookups: Sequence[Lookup]) -> bool:
-    """Tell whether the best row has the whole question and nothing else, with no rival that gives another figure.
-
-    >>> [is_exact([evidence_for(question)[0].lookup]) for question in ("cost of North", "North cost of tea")]
-    [True, False]
-    """
-    if not lookups:
-        return False
-    best = lookups[0]
-    if best.of_label < WHOLE or best.in_table < WHOLE or not (best.value and best.has_measure):
-        return False
-    equals = [each for each in lookups if each.fit == best.fit]
-    rivals = [each for each in equals if digits(each.value) != digits(best.value) and each.is_part <= best.is_part]
-    if any(rival.row.hit.path != best.row.hit.path for rival in rivals):
-        return False  # Nothing says whose figure is meant.
-    return not rivals or sum(digits(each.value) == digits(best.value) for each in equals) > 1
 
 
 def ordered(topic: Topic, found: Sequence[Evidence], lookups: Sequence[Lookup]) -> list[Evidence]:
@@ -166,10 +149,8 @@ def judge(topic: Topic, best_first: Sequence[Evidence]) -> Verdict:
         return Verdict("none", "No passage comes close to the question.")
     if lacking := names_lacking(topic, best):
         return Verdict("unsure", f"The best passage does not mention “{' '.join(lacking)}”.", is_about_names=True)
-    if best.lacks_kind and not best.fit and asks_for_a_figure(topic.text):
-        return Verdict(
-            "unsure", "The best passage has no figure or date of the kind asked for.", chance=best.chance / 2
-        )
+    if doubt := doubt_about(topic, best):
+        return Verdict("unsure", doubt, chance=best.chance / 2)
     if best.chance == 1:
         return Verdict("sure", "A row's label and its column's header are what the question asks for.", chance=1)
     reason = f"The chance that the best passage holds the answer is put at {best.chance:.0%}."

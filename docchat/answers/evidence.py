@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from docchat.answers.extent import pieces, without_struck
-from docchat.answers.rows import Lookup
+from docchat.answers.lookup import Lookup
 from docchat.search.language.english import OPEN_QUESTION, answer_pattern
 from docchat.search.local_models import LocalModels, Span
 from docchat.search.query import Query
@@ -95,7 +95,7 @@ class Evidence:
         """How well it matches the question as a row of a table, or by a name that it defines, unless poorly."""
         fit = self.defined
         if self.lookup and self.lookup.has_measure:
-            fit = self.lookup.fit
+            fit = 0 if self.lookup.is_outranked else self.lookup.fit
         return fit if fit >= LEAST_FIT else 0
 
 

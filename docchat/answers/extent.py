@@ -15,6 +15,7 @@ CAPTIONED_LINES, LONGEST_CAPTIONED = 2, 100
 _PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![ \t]*(?:\n|$)))*")
 _GROUP_LABEL = re.compile(r"[| ]*[^|]+(?:\| *){2,}")
 _CAPTION = re.compile(r"(?:\([A-Z][^()\n]*\)[ |]*)+")
+_TABLE_NEXT = re.compile(rf" *\n\s*(?:\([^()\n]*\)\s*)?(?:\||.*{re.escape(CELL_BREAK)})")
 _STRUCK = re.compile(r"~~[^~]+~~")
 _ITEM = re.compile(r"[-*•▪●◦·]\s|\(?(?:\w|[ivx]{2,4}|\d\d)[.)]\s")
 _OPEN_END = re.compile(r"(?:[:：,;]|\b(?:and|or|to|of|the|including|following|shall|will|must|may))\W{0,2}$")
@@ -41,6 +42,8 @@ def pieces(hit: Hit) -> list[tuple[int, int]]:
         if not re.search(r"\w", standing[start:end]) or piece in header or _GROUP_LABEL.fullmatch(piece):
             continue
         if _CAPTION.fullmatch(piece) and text[start - 1 : start] == "\n":
+            if CELL_BREAK not in piece and introduces_a_table(hit, end):
+                continue  # Such as "(In millions)".
             # On a form, such words in brackets say what the lines above them are.
             start = _lines_above(text, start)
             found = [*(span for span in found if span[1] <= start), (start, end)]
@@ -54,6 +57,16 @@ def pieces(hit: Hit) -> list[tuple[int, int]]:
         found.append((start, end))
         run_in = None
     return found or [(0, len(text))]
+
+
+def introduces_a_table(hit: Hit, end: int) -> bool:
+    r"""Tell whether a table starts after some character of a passage, with at most a note in brackets between.
+
+    >>> hit = Hit("a.pdf", 1, 1, 4, "Fees rose. They were:\n(In euros)\nItem | 2022\nRent | 40")
+    >>> introduces_a_table(hit, 10), introduces_a_table(hit, 21)
+    (False, True)
+    """
+    return not hit.is_code and bool(_TABLE_NEXT.match(hit.text, end))
 
 
 def without_struck(text: str) -> str:
@@ -107,7 +120,7 @@ def completed(hit: Hit, start: int, end: int, focus: int) -> tuple[int, int]:
     """
     text = hit.text
     if _length(text[start:end]) > LONGEST_QUOTE:
-        return _narrowed(text, start, end, focus)
+        return narrowed(text, start, end, focus)
     if hit.is_code or CELL_BREAK in text[start:end]:
         return start, end
     spans = pieces(hit)
@@ -116,12 +129,12 @@ def completed(hit: Hit, start: int, end: int, focus: int) -> tuple[int, int]:
     for next_start, next_end in (span for span in spans if span[0] >= end):
         is_item = bool(_ITEM.match(text, next_start))
         is_open = bool(_OPEN_END.search(text[max(start, end - 20) : end]))
-        if not (is_open or is_list and is_item) or _length(text[start:next_end]) > LONGEST_QUOTE:
+        if not (is_open or is_list and is_item) or not _is_quotable(text[start:next_end]):
             break
         end, is_list = next_end, is_item
     if _ITEM.match(text, start):
         lead_ins = [span[0] for span in before if text[span[1] - 1] in ":："]
-        if lead_ins and _length(text[lead_ins[-1] : end]) <= LONGEST_QUOTE:
+        if lead_ins and _is_quotable(text[lead_ins[-1] : end]):
             start = lead_ins[-1]
     elif before and _POINTS_BACK.match(text, start) and "\n\n" not in text[before[-1][1] : start]:
         if _length(text[before[-1][0] : end]) <= LONGEST_PAIR:
@@ -145,6 +158,15 @@ def with_neighbour(hit: Hit, span: tuple[int, int], other: tuple[int, int]) -> t
     return start, end
 
 
+def _is_quotable(prose: str) -> bool:
+    r"""Tell whether a widened quote is still short enough, and has not run into a table.
+
+    >>> _is_quotable("You get:\n- tea"), _is_quotable("You get:\nItem | 2022")
+    (True, False)
+    """
+    return _length(prose) <= LONGEST_QUOTE and CELL_BREAK not in prose
+
+
 def _length(text: str) -> int:
     """Measure a text as it is quoted, with its runs of spaces made one.
 
@@ -154,10 +176,10 @@ def _length(text: str) -> int:
     return len(" ".join(text.split()))
 
 
-def _narrowed(text: str, start: int, end: int, focus: int) -> tuple[int, int]:
+def narrowed(text: str, start: int, end: int, focus: int) -> tuple[int, int]:
     """Keep as much of a long sentence as a quote holds, from its start if that reaches the focus.
 
-    >>> _narrowed("word " * 400, 0, 2000, 10), _narrowed("word " * 400, 0, 2000, 1000)
+    >>> narrowed("word " * 400, 0, 2000, 10), narrowed("word " * 400, 0, 2000, 1000)
     ((0, 699), (655, 1354))
     """
     if focus - start > LONGEST_QUOTE * 2 // 3:

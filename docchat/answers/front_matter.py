@@ -2,7 +2,7 @@
 
 import re
 
-from docchat.answers.extent import LONGEST_QUOTE, pieces
+from docchat.answers.extent import narrowed, pieces
 from docchat.places import Place
 from docchat.search.language.english import DOCUMENT_NOUNS
 from docchat.search.passages import Hit
@@ -22,6 +22,8 @@ _ABSTRACT = re.compile(r"(?im)^\W*abstract\b")
 _BYLINE = re.compile(r"(?im)^\W*(?:by|authors?|written by|prepared by)\b:? +[A-Z].*")
 _BETWEEN = re.compile(r"(?i)\b(?:between|among)\b")
 _DATED = re.compile(r"(?is)\b(?:made|dated|entered into)\b.{0,80}\b(?:19|20)\d\d\b")
+# Each kind of question, with the words of the sentence that answers it.
+_IN_THE_PREAMBLE = ((_PARTIES, _BETWEEN), (_SIGNED, _DATED))
 
 
 def front_matter(topic: Topic) -> Place | None:
@@ -32,7 +34,7 @@ def front_matter(topic: Topic) -> Place | None:
     'On Tea\nAda Okafor, Leeds'
     """
     asks_authors = _AUTHORS.search(topic.text)
-    wanted = _BETWEEN if _PARTIES.search(topic.text) else _DATED if _SIGNED.search(topic.text) else None
+    wanted = next((words for asks, words in _IN_THE_PREAMBLE if asks.search(topic.text)), None)
     if not (asks_authors or wanted) or _ANOTHER_DOCUMENT.search(topic.text):
         return None
     opening = topic.corpus.openings(most_files=2)
@@ -43,7 +45,7 @@ def front_matter(topic: Topic) -> Place | None:
     for hit in opening:
         for start, end in pieces(hit):
             if wanted.search(hit.text, start, end):
-                return hit.part(start, _cut(hit.text, start, end))
+                return hit.part(*narrowed(hit.text, start, end, start))
     return None
 
 
@@ -55,20 +57,9 @@ def _title_block(opening: list[Hit]) -> Place | None:
     """
     for number, hit in enumerate(opening):
         if byline := _BYLINE.search(hit.text):
-            return hit.part(byline.start(), _cut(hit.text, *byline.span()))
+            return hit.part(*narrowed(hit.text, *byline.span(), byline.start()))
         if abstract := _ABSTRACT.search(hit.text):
             block = hit if abstract.start() or not number else opening[number - 1]
             end = len(block.text[: abstract.start() or None].rstrip())
-            return block.part(0, _cut(block.text, 0, end))
+            return block.part(*narrowed(block.text, 0, end, 0))
     return None
-
-
-def _cut(text: str, start: int, end: int) -> int:
-    """Shorten a stretch of text, between words, to what a quote holds.
-
-    >>> _cut("word " * 200, 0, 1000), _cut("word", 0, 4)
-    (699, 4)
-    """
-    if end - start <= LONGEST_QUOTE:
-        return end
-    return max(text.rfind(" ", start, start + LONGEST_QUOTE + 1), start + LONGEST_QUOTE // 2)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from docchat.answers import confidence
+from docchat.answers.claims import look_up
 from docchat.answers.evidence import Evidence, read
 from docchat.answers.front_matter import front_matter
 from docchat.answers.question import follow
 from docchat.answers.quotes import Quotation, quotations
-from docchat.answers.rows import look_up
 from docchat.events import Match
 from docchat.folder import Folder
 from docchat.search.corpus import Corpus

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from docchat.answers.confidence import SURE_CHANCE, names_lacking
+from docchat.answers.doubts import doubt_about
 from docchat.answers.evidence import Evidence
 from docchat.answers.extent import completed, with_neighbour
 from docchat.documents.notation import CELL_BREAK
@@ -50,8 +51,7 @@ def quotation(topic: Topic, evidence: Evidence, others: Sequence[Evidence] = ())
         place, header = hit.part(start, end), CELL_BREAK.join(lookup.row.columns).strip()
         if lookup.column is None or lookup.fit < FIT_FOR_A_CELL:
             return Quotation(place, header=header, section=hit.section)
-        label = ", ".join(filter(None, [lookup.row.group.rstrip(":"), lookup.label, lookup.heading, lookup.scale]))
-        return Quotation(place, lookup.value, label, header, hit.section)
+        return Quotation(place, lookup.value, lookup.remark, header, hit.section)
     if CELL_BREAK in evidence.text and not hit.is_code:
         return Quotation(hit.part(start, end), header=hit.header.partition("\n")[0].strip(), section=hit.section)
     for other in others:
@@ -102,7 +102,7 @@ def quotations(topic: Topic, best_first: Sequence[Evidence], match: Match) -> li
         # The same document seldom adds to a sure answer, but another's may be another party's.
         if chosen and match == "sure":
             is_new_file = all(each.path != earlier.path for earlier in quoted)
-            if not is_new_file or each.chance < SURE_CHANCE or names_lacking(topic, each):
+            if not is_new_file or each.chance < SURE_CHANCE or names_lacking(topic, each) or doubt_about(topic, each):
                 continue
         candidate = quotation(topic, each, best_first)
         if not _repeats(candidate, chosen):

@@ -30,7 +30,7 @@ _IN_AN_ADDRESS = re.compile(r"^[./@]|\.\w$")
 _DEAL = re.compile(r"(?i)\b(?:agreement|amendment|contract|invoice|lease|licen[cs]e|offer|order|quote|terms)\b")
 _CAPITAL_NEXT = re.compile(r"\s+[A-Z]")
 _THE = re.compile(r"(?i)\bthe\s\Z")
-_DOCUMENT_NOUN = re.compile(rf"(?i)(?:{DOCUMENT_NOUNS})s?")
+DOCUMENT_NOUN = re.compile(rf"(?i)\b(?:{DOCUMENT_NOUNS})s?\b")
 _FILE_NAME = re.compile(r".+\.[A-Za-z]\w{1,4}")
 _DESCRIPTION = re.compile(rf"(?i)\b(?:the|that|this|our|my) ((?:(?!the )[\w-]+ ){{1,6}}?)(?:{DOCUMENT_NOUNS})\b")
 
@@ -105,7 +105,7 @@ def names_in(corpus: Corpus, text: str, unusual: Collection[str] = (), capitals:
         is_identifier = bool(_IDENTIFIER.fullmatch(word)) and not _PERIOD.fullmatch(word)
         if word.lower() in seen or len(word) < 2 or is_unspaced(word) or _PERIOD.fullmatch(word):
             continue
-        if not (is_identifier or word[0].isalpha()) or _DOCUMENT_NOUN.fullmatch(word):
+        if not (is_identifier or word[0].isalpha()) or DOCUMENT_NOUN.fullmatch(word):
             continue
         seen.add(word.lower())
         if _FILE_NAME.fullmatch(word) and (paths := corpus.files_named(word)):
@@ -219,6 +219,18 @@ def described(corpus: Corpus, text: str) -> Name | None:
     return Name(
         text[found.start(1) : found.end()], False, len(paths), paths, is_title=True, is_decisive=True, is_party=True
     )
+
+
+def only_user(corpus: Corpus, names: Collection[Name]) -> frozenset[str]:
+    """Give the one file that uses a name, as a paper does its own method's, if it has the query's other names too.
+
+    >>> only_user(corpus_of(), [Name("South", True, 1)]), only_user(corpus_of(), [Name("the", False, 2)])
+    (frozenset({'sales.csv'}), frozenset())
+    """
+    users = [frozenset(corpus.files_with(name.match)) for name in names if name.uses]
+    if any(len(paths) == 1 for paths in users):
+        return frozenset.intersection(*users)
+    return frozenset()
 
 
 def chosen_by(names: Collection[Name]) -> frozenset[str]:

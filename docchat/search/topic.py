@@ -8,12 +8,11 @@ from docchat.search import wordings
 from docchat.search.corpus import Corpus
 from docchat.search.language.english import CHATTER, DOCUMENT_NOUNS
 from docchat.search.local_models import LocalModels
-from docchat.search.names import Name, chosen_by, described, names_in
+from docchat.search.names import DOCUMENT_NOUN, Name, chosen_by, described, names_in, only_user
 from docchat.search.query import Query
 
 # Shorter words have too many neighbours. With no dictionary to say which are words already, they must be longer.
 SHORTEST_TYPO, SHORTEST_TYPO_UNCHECKED = 5, 7
-_DOCUMENT_NOUN = re.compile(rf"(?i)\b(?:{DOCUMENT_NOUNS})\b")
 
 
 @dataclass
@@ -59,7 +58,7 @@ class Topic:
         """The query without chatter or the names that only choose its documents, unless nothing is then asked."""
         parties = [name.word for name in self._subjects if name.is_party]
         text = wordings.without(wordings.with_pronoun(CHATTER.sub("", self.text), parties), parties)
-        if text != self.text and self._has_topic(_DOCUMENT_NOUN.sub("", text)):
+        if text != self.text and self._has_topic(DOCUMENT_NOUN.sub("", text)):
             return text
         return self.text
 
@@ -132,6 +131,8 @@ def understand(corpus: Corpus, text: str, models: LocalModels) -> Topic:
     if paths and any(name.uses and not name.paths and not corpus.narrowed(paths).count(name.match) for name in names):
         if not any(name.is_party for name in decisive):
             paths = frozenset()
+    if not decisive:
+        paths = only_user(corpus, names)
     preferred = chosen_by(decisive or names)
     if preferred == paths:
         preferred = frozenset()

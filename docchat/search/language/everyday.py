@@ -72,7 +72,7 @@ eps : earnings per share, net income per share
 r ?& ?d : research and development
 sg ?& ?a : selling general and administrative
 cogs : cost of sales, cost of revenue, cost of goods sold
-capex : capital expenditures, property and equipment
+capex : capital expenditures, purchases property equipment, additions property equipment
 opex : operating expenses
 pp ?& ?e : property and equipment
 operating cash flow : net cash operating activities, net cash from operations

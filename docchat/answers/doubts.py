@@ -1,0 +1,55 @@
+"""What keeps a sentence or row from being a sure answer, however well it scores."""
+
+import re
+
+from docchat.answers.evidence import Evidence
+from docchat.answers.extent import introduces_a_table
+from docchat.answers.lookup import Lookup
+from docchat.search.language.english import YEAR, asks_for_a_figure, year_of
+from docchat.search.topic import Topic
+
+# A few words that end in a line of the accounts, such as "acme interest expense 2022", ask for its amount.
+_AN_ACCOUNT = re.compile(
+    r"(?i)(?!.*\b(?:who|why|how|when|where|which|what|is|are|do|does|did|can)\b).*"
+    r"\b(?:assets|capex|cash|debt|eps|equity|expenses?|income|liabilities|margin|profit|revenues?|sales)"
+    rf"(?: (?:in |for )?(?:fiscal )?{YEAR.pattern})?\W*"
+)
+_AMOUNT = re.compile(r"[$€£¥] ?\(?\d|\d[,.]\d|\d ?(?:%|percent|thousand|million|billion)|\|\W*\d")
+_SPENDING = re.compile(r"(?i)\b(?:spen[dt]|pay|paid)\b")
+_CURRENCY = re.compile(r"(?i)[$€£¥]|\b(?:usd|eur|gbp|dollars|euros|pounds)\b")
+
+
+def doubt_about(topic: Topic, evidence: Evidence) -> str:
+    """Give the reason to doubt a piece, or nothing if there is none.
+
+    >>> doubt_about(Topic("how many own the budget", corpus_of()), evidence_for("how many own the budget")[0])
+    'The best passage has no figure or date of the kind asked for.'
+    """
+    lacks_figure = evidence.lacks_kind and asks_for_a_figure(topic.text)
+    lacks_amount = _AN_ACCOUNT.fullmatch(topic.text) and not _AMOUNT.search(evidence.text)
+    if (lacks_figure or lacks_amount) and not evidence.fit:
+        return "The best passage has no figure or date of the kind asked for."
+    if evidence.lookup:
+        return _doubt_about_row(topic.text, evidence.lookup)
+    if evidence.text.endswith(":") and introduces_a_table(evidence.passage.hit, evidence.end):
+        return "The best sentence only introduces a table."
+    return ""
+
+
+def _doubt_about_row(question: str, lookup: Lookup) -> str:
+    """Give the reason to doubt a row's figure, or nothing.
+
+    >>> _ = Path("a.md").write_text("In millions:\\n\\n| Shares | 2022 |\\n|-|-|\\n| Bought | 69 |")
+    >>> for question in ("bought in 2019", "what did we pay for those bought"):
+    ...     print(_doubt_about_row(question, evidence_for("bought")[0].lookup))
+    The best row's figure is for 2022.
+    The best row's table may not be of money.
+    """
+    if lookup.is_contested or lookup.is_outranked:
+        return "Another row fits the question as well, and gives another figure."
+    years = [year_of(year) for year in YEAR.findall(question)]
+    if years and lookup.year and lookup.year not in years:
+        return f"The best row's figure is for {lookup.year}."
+    if _SPENDING.search(question) and lookup.scale and not _CURRENCY.search(lookup.row.hit.with_header):
+        return "The best row's table may not be of money."
+    return ""
