@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from docchat.answers.rows import rows_of
+from docchat.search import Hit
 from tests.searching import use_models, write
 from tests.talking import events
 
@@ -147,6 +149,97 @@ def test_a_figure_comes_from_its_row_and_column(ask):
     assert ask("what about vela").text.startswith("**58**")
     assert ask("What was Orbix's revenue in 2022?").match == "none"
     assert ask("tarn revenue in 2015").match != "sure"
+
+
+ACCOUNTS = """# Tarn annual report
+
+## Purchase of Vela
+
+The price was allocated as follows:
+
+| | In millions |
+|---|---|
+| Cash and cash equivalents | $23 |
+| Accounts payable | 7 |
+
+## Balance sheet
+
+| In millions | 2022 | 2021 |
+|---|---|---|
+| Current assets: | | |
+| Cash and cash equivalents | $48 | $25 |
+| Receivables, net of allowance of $2 | 41 | 27 |
+| Current liabilities: | | |
+| Accounts payable | 24 | 13 |
+
+## Cash flows
+
+| In millions, except per share data | 2022 | 2021 |
+|---|---|---|
+| Net income | $90 | $80 |
+| Changes in working capital: | | |
+| Receivables | (14) | (6) |
+
+## Regions
+
+| In millions | North | South | Total |
+|---|---|---|---|
+| Year 2021 | | | |
+| Freight | $100 | 200 | 300 |
+| Year 2022 | | | |
+| Freight | $11 | 22 | 33 |
+
+## Loans
+
+| In millions | 2022 |
+|---|---|
+| Debt (principal) | $251 |
+| Debt (after fees) | 246 |
+"""
+
+
+def test_of_rows_with_one_label_the_whole_companys_latest_answers(ask):
+    """A purchase's allocation, a change in the figure and an older year are passed over. A tie is no sure answer."""
+    write({"tarn.md": ACCOUNTS})
+    expected = {
+        "how much cash does tarn have": "$48",
+        "tarn accounts payable": "24",
+        "tarn receivables": "41",
+        "tarn freight in the north": "$11",
+        "tarn freight 2021": "300",
+    }
+    assert {question: ask(question).text.split("**")[1] for question in expected} == expected
+    assert ask("tarn debt").match == "unsure"
+    assert ask("tarn accounts payable in 2019").match != "sure"
+    assert not ask("tarn net income per share").text.startswith("**")
+
+
+def test_a_name_that_one_file_uses_keeps_the_search_to_it(ask):
+    """Though it is in neither that file's title nor its opening, and another file has the question's other words."""
+    filler = "\n\n".join(f"## Part {number}\n\n{'Tea is brewed with care. ' * 20}" for number in range(8))
+    method = "## Method\n\nWe call it the model named BREWNET, and train BREWNET daily."
+    write(
+        {
+            "1.md": f"{filler}\n\n{method}\n\n## Set-up\n\nEach batch has a size of 32.",
+            "2.md": "The batch size that we use is 64.",
+        }
+    )
+    assert {citation.place.path for citation in ask("what batch size does brewnet use").citations} == {"1.md"}
+
+
+def test_a_quote_does_not_run_into_a_table(chat):
+    """A lead-in is quoted without the header under it, and is no sure answer."""
+    write({"a.txt": "The walrus levies were as follows:\n(In euros)\nItem | 2022 | 2021\nRent | 40 | 35"})
+    ended = events(chat, "what were the walrus levies")[-1]
+    assert (first(ended)[1], ended.match) == ("The walrus levies were as follows:", "unsure")
+
+
+def test_a_second_table_does_not_take_the_first_ones_header():
+    """A reader may take two tables for one, with the second's caption as a row between them."""
+    text = "Fees were:\n | 2022 | 2021\nRent | 40 | 35\nChanges were as follows:\nOpening |  | 35"
+    rent, opening = rows_of(Hit("a.pdf", 1, 1, 5, text, header=" | 2022 | 2021"))
+    assert (rent.columns, rent.lead_in.strip()) == (["", "2022", "2021"], "Fees were:")
+    assert (opening.columns, opening.group, opening.lead_in) == ([], "", "Changes were as follows:")
 
 
 def test_an_identifier_chooses_one_of_many(ask):

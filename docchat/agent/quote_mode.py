@@ -21,7 +21,7 @@ from docchat.citations import write
 from docchat.events import Match, Stage, Text
 from docchat.providers.base import Reply
 from docchat.providers.messages import ContextMessage, text_of
-from docchat.search.language.stop_words import STOP_WORDS
+from docchat.search.language.stop_words import STOP_WORDS, is_english
 from docchat.search.language.words import words
 from docchat.search.ranking import Ranked
 from docchat.search.topic import Topic
@@ -172,6 +172,8 @@ def question_and_paths(turn: Turn) -> tuple[str, list[str]]:
 async def inquire(turn: Turn, question: str, paths: list[str]) -> Findings:
     """Take the four steps, each as a row of the trace."""
     inquiry = Inquiry(turn.session.folder, question, paths, earlier_questions(turn))
+    if is_english(question):  # The models are of no use in another language.
+        await turn.blocking(lambda job: turn.session.folder.index.models(job).load_meanwhile())
     with step(turn, "Understand the question") as detail:
         topic = await turn.blocking(inquiry.understand)
         detail.text = reports.of_topic(topic)

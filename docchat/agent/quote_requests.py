@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from docchat.agent.earlier import earlier_questions
-from docchat.agent.summary import asked_in_words
 from docchat.agent.tool_calls import ToolCall, run_tool
 from docchat.agent.trace import step
 from docchat.agent.turn import Turn
@@ -76,6 +75,8 @@ async def special_reply(turn: Turn, request: SpecialRequest, paths: Sequence[str
         case "definition":
             return await _definition(turn, request.subject, paths)
         case "summary":
+            from docchat.agent.summary import asked_in_words  # Other questions need not wait for it to load.
+
             summary = await asked_in_words(turn, request.subject, paths)
             if summary is None:
                 return None

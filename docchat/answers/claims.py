@@ -100,11 +100,12 @@ def _settled(lookups: list[Lookup], has_year: bool) -> list[Lookup]:
         best = claim(leader)
         # What may be a part, and is stated once, has no better claim than another table's row with the same words.
         is_weak = leader.is_part and best.votes == 1 and not best.is_in_a_statement
-        if claim(lookup) == best or (is_weak and lookup.is_named and lookup.row.hit != leader.row.hit):
+        has_figures = any(map(is_figure, lookup.row.cells))  # A row of sentences is left to be judged as prose.
+        is_rival = has_figures and lookup.is_named and lookup.row.hit != leader.row.hit
+        if claim(lookup) == best or (is_weak and is_rival):
             lookup.is_contested = leader.is_contested = True
-        elif lookup.fit == leader.fit or leader.fit >= WHOLE:
-            # A row of sentences is left to be judged as prose.
-            lookup.is_outranked = any(map(is_figure, lookup.row.cells))
+        elif has_figures and (lookup.fit == leader.fit or leader.fit >= WHOLE):
+            lookup.is_outranked = True
     return lookups
 
 

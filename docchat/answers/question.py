@@ -34,41 +34,42 @@ def follow(corpus: Corpus, text: str, earlier: Sequence[str], models: LocalModel
     >>> sorted(follow(corpus, "can they terminate?", ["What does Acme charge?"], models).paths)
     ['contracts/Acme MSA.txt']
     """
-    last = None
-    for each in [*earlier[-MOST_EARLIER:], text]:
-        topic = understand(corpus, each, models)
-        if last:
-            topic = _following(topic, last, models)
-        last = topic
-    return topic
-
-
-def _following(topic: Topic, last: Topic, models: LocalModels) -> Topic:
-    """Give a question what it leaves unsaid.
-
-    >>> corpus, models = corpus_of(), local_models()
-    >>> last, topic = (understand(corpus, text, models) for text in ("When is the launch?", "Who owns it?"))
-    >>> _following(topic, last, models).context
-    'When is the launch?'
-    """
+    topic = understand(corpus, text, models)
+    if not earlier:
+        return topic
     continuation = _CONTINUATION.match(topic.text)
     change = topic.text[continuation.end() if continuation else 0 :].strip(" ?.!")
     own_words = _own_words(topic, change)
-    if not own_words and (topic.names or YEAR.search(change)) or continuation and own_words <= MOST_CHANGED_WORDS:
-        rewritten = understand(topic.whole, _changed(last, topic, change, own_words), models)
-        context = last.context
-        if own_words and not _PREPOSITION.match(change):
-            context = without(last.text, last.subjects)
-        return replace(rewritten, context=context, typos=topic.typos, paths=rewritten.paths or _kept(last, topic))
-    if topic.paths or any(name.is_typed and not name.uses for name in topic.names):
-        return topic
+    is_a_change = bool(continuation) and own_words <= MOST_CHANGED_WORDS
+    is_a_change |= not own_words and bool(topic.names or YEAR.search(change))
+    if not is_a_change and (topic.paths or any(name.is_typed and not name.uses for name in topic.names)):
+        return topic  # It names its own documents, so the earlier questions need not even be understood.
+    *before, previous = earlier[-MOST_EARLIER:]
+    last = follow(corpus, previous, before, models)
+    if not is_a_change:
+        return _leaning_on(last, topic, own_words)
+    rewritten = understand(corpus, _changed(last, topic, change, own_words), models)
+    context = last.context
+    if own_words and not _PREPOSITION.match(change):
+        context = without(last.text, last.subjects)
+    return replace(rewritten, context=context, typos=topic.typos, paths=rewritten.paths or _kept(last, topic))
+
+
+def _leaning_on(last: Topic, topic: Topic, own_words: int) -> Topic:
+    """Give a question the last one's subject if it points back to that, and else only favour the same documents.
+
+    >>> corpus, models = corpus_of(), local_models()
+    >>> last, topic = (understand(corpus, text, models) for text in ("When is the launch?", "Who owns it?"))
+    >>> _leaning_on(last, topic, own_words=1).context
+    'When is the launch?'
+    """
+    if own_words > 1 and not _POINTS_BACK.search(topic.text):
+        return replace(topic, preferred=topic.preferred or last.preferred or last.paths)
     context = f"{last.context} {last.bare}".strip()[-LONGEST_CONTEXT:]
-    if _POINTS_BACK.search(topic.text) or own_words <= 1:
-        names = [*topic.names, *(name for name in last.names if name.word in last.subjects)]
-        if own_words > 1 and any(name.is_party for name in names):
-            context = ""  # All that it points back to is the party, whose documents it keeps.
-        return replace(topic, names=names, paths=_kept(last, topic), context=context, preferred=last.preferred)
-    return replace(topic, preferred=topic.preferred or last.preferred or last.paths)
+    names = [*topic.names, *(name for name in last.names if name.word in last.subjects)]
+    if own_words > 1 and any(name.is_party for name in names):
+        context = ""  # All that it points back to is the party, whose documents it keeps.
+    return replace(topic, names=names, paths=_kept(last, topic), context=context, preferred=last.preferred)
 
 
 def _kept(last: Topic, topic: Topic) -> frozenset[str]:

@@ -51,7 +51,17 @@ _FORMS: list[tuple[RequestKind, str]] = [
     ("definition", rf"{_WHERE_IS} (?:the )?(?P<subject>[\w.()`]+) (?:class|function|method)"),
     ("needs_model", r"(?P<subject>write|draft|translate|rewrite|rephrase|compose|refactor|proofread|explain) .+"),
 ]
-_PATTERNS = [(kind, re.compile(rf"(?is){_POLITE}(?:{form})")) for kind, form in _FORMS]
+# Every form of a kind has one of these words. The forms take long to compile, and most questions need few of them.
+_CUES: dict[RequestKind, str] = {
+    "help": "you i help docchat hi hello hey good",
+    "overview": "what whats overview describe tell",
+    "files": "which what list show find mentioned",
+    "definition": "where wheres definition show find",
+    "compare": "compare diff redline changed changes differ different difference differences",
+    "summary": "summarise summarize sum summary synopsis gist tl tldr points takeaways",
+    "review": "table grid matrix spreadsheet",
+    "needs_model": "write draft translate rewrite rephrase compose refactor proofread explain",
+}
 
 
 class SpecialRequest(NamedTuple):
@@ -75,8 +85,9 @@ def special_request(question: str) -> SpecialRequest | None:
     True
     """
     text = " ".join(question.replace("’", "'").split()).strip(" ?!.")
-    for kind, pattern in _PATTERNS:
-        if found := pattern.fullmatch(text):
+    said = set(re.findall("[a-z]+", text.lower()))
+    for kind, form in _FORMS:
+        if said.intersection(_CUES[kind].split()) and (found := re.fullmatch(rf"(?is){_POLITE}(?:{form})", text)):
             parts = found.groupdict()
             return SpecialRequest(kind, (parts.get("subject") or "").strip("\"'“”`"), parts.get("loose") is not None)
     return None

@@ -1,7 +1,9 @@
 """The loaded models. They are heavy, so only child processes import this module."""
 
 import re
+from functools import cache
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
 import numpy
@@ -14,6 +16,16 @@ LONGEST_QUESTION = 400
 LONGEST_SPAN_TOKENS = 30
 MOST_SPANS = 6
 _WORD = re.compile(r"\w")
+
+
+@cache
+def _tokenizer(folder: Path, most_tokens: int) -> Any:
+    """Load a model's tokenizer once, since that can take as long as loading the model."""
+    import tokenizers
+
+    tokenizer = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER))
+    tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(most_tokens)
+    return tokenizer.compile()
 
 
 class Encoder:
@@ -33,22 +45,20 @@ class Encoder:
         """Load the model's files; damaged ones are deleted, so that they are fetched again."""
         turn_off_telemetry()
         import onnxruntime
-        import tokenizers
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         # The arena would keep the most memory that any text ever needed.
         options.enable_cpu_mem_arena = False
         try:
-            tokenizer = tokenizers.Tokenizer.from_file(str(model.folder / TOKENIZER))
+            self._tokenizer = _tokenizer(model.folder, self.most_tokens)
             self._session = onnxruntime.InferenceSession(str(model.folder / GRAPH), options, ["CPUExecutionProvider"])
         except MemoryError:
             raise
         except Exception as error:  # The two libraries' errors share no narrower base.
             (model.folder / GRAPH).unlink(missing_ok=True)
             raise DocchatError(f"{model.name} was damaged, and will be downloaded again.") from error
-        tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(self.most_tokens)
-        self._tokenizer, self._first_position = tokenizer.compile(), model.first_position
+        self._first_position = model.first_position
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def _encode(self, text: str | tuple[str, str]) -> Any:
@@ -142,9 +152,7 @@ class Vocabulary:
 
     def __init__(self, model: LocalModel) -> None:
         """Load the tokenizer alone."""
-        import tokenizers
-
-        self._tokenizer = tokenizers.Tokenizer.from_file(str(model.folder / TOKENIZER)).compile()
+        self._tokenizer = _tokenizer(model.folder, Reader.most_tokens)
 
     def kind_of(self, word: str) -> str:
         """Look a word up. A token that starts with Ġ is a whole word after a space."""

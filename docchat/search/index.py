@@ -14,7 +14,7 @@ from docchat.search.local_models import LocalModels
 from docchat.search.passages import Hit
 from docchat.search.provision import add_vectors, fetch
 from docchat.search.query import Query
-from docchat.search.ranking import best_passages
+from docchat.search.ranking import best_passages, by_keywords_and_vectors
 from docchat.search.store import Store
 from docchat.search.topic import Topic, understand
 from docchat.utils.job import Job
@@ -127,7 +127,8 @@ class Index:
                 topic = replace(topic, paths=frozenset(), preferred=frozenset())  # Its title already counts.
             hits = [each.hit for each in best_passages(topic, models, limit)]
             if topic.corpus.passages < corpus.passages:
-                everywhere = best_passages(Topic(topic.text, corpus), models, limit * 2, rerank=False)
+                # The others matter only if they have the name, which keywords find without a second turn of the models.
+                everywhere = by_keywords_and_vectors(Topic(topic.text, corpus), None, limit)[: limit * 2]
                 others = [each.hit for each in everywhere if each.hit.path not in topic.paths]
                 kept = limit - min(FROM_OTHER_FILES, len(others), limit // 2)
                 hits = [*hits[:kept], *others][:limit]

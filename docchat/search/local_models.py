@@ -1,6 +1,8 @@
 """The app's side of the local models, which run in a worker. Whatever is missing or fails is gone without, and said."""
 
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -57,6 +59,17 @@ class LocalModels:
     def is_multilingual(self) -> bool:
         """Whether the vectors know other languages than English."""
         return self._search_model == "multilingual"
+
+    def load_meanwhile(self) -> None:
+        """Have the models loaded while the caller goes on, for instance to index the files."""
+
+        def load() -> None:
+            """Wait for the worker. A model that fails is gone without, and said to be, when it is needed."""
+            with suppress(DocchatError):
+                self._worker.call(f"{TASKS}:load", self._search_model, seconds=PATIENCE_SECONDS, job=self._job)
+
+        if are_wanted() and RERANKER.is_here and not self._worker.pid:
+            threading.Thread(target=load, name="docchat-models", daemon=True).start()
 
     def nearness(self, query: str, corpus: Corpus, keys: Sequence[int]) -> dict[int, float]:
         """Measure how near in meaning some passages are to a query, and the nearest others of a corpus."""

@@ -20,6 +20,19 @@ _reader = cache(lambda: Reader(READER))
 _vocabulary = cache(lambda: Vocabulary(READER))
 
 
+def load(job: Job, search_model: str) -> None:
+    """Load what every answer uses, ahead of its use. The reader itself is large, and many answers do without it.
+
+    >>> use_models(); load(Job(), "english"); _reranker.cache_info().currsize
+    1
+    """
+    _reranker()
+    if EMBEDDERS[search_model].is_here:
+        _embedder(search_model)
+    if READER.is_here:
+        _vocabulary()
+
+
 def nearness(
     job: Job, root: str, search_model: str, query: str, clause: str, total: int, keys: list[int]
 ) -> tuple[dict[int, float], int]:

@@ -224,7 +224,8 @@ def described(corpus: Corpus, text: str) -> Name | None:
 def only_user(corpus: Corpus, names: Collection[Name]) -> frozenset[str]:
     """Give the one file that uses a name, as a paper does its own method's, if it has the query's other names too.
 
-    >>> only_user(corpus_of(), [Name("South", True, 1)]), only_user(corpus_of(), [Name("the", False, 2)])
+    >>> south, maria = Name("South", True, 1), Name("Maria", True, 1)
+    >>> only_user(corpus_of(), [south]), only_user(corpus_of(), [south, maria])
     (frozenset({'sales.csv'}), frozenset())
     """
     users = [frozenset(corpus.files_with(name.match)) for name in names if name.uses]

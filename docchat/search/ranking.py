@@ -15,6 +15,7 @@ CANDIDATES = 30
 # So many more are fetched, in case they are copies of one another.
 ROOM_FOR_COPIES = 10
 RERANKED = 16
+RIVALS = 5
 # An opening says who and when, in words that a question seldom has. So with this few documents, it is always read.
 MOST_OPENINGS = 2
 # FTS5 scores every passage that holds a word, so the commonest words are left to the closer reading.
@@ -109,10 +110,9 @@ def defined_share(query: Query, text: str) -> float:
     return best
 
 
-def by_keywords_and_vectors(topic: Topic, models: LocalModels, limit: int) -> list[Ranked]:
-    """Score the passages that match a topic's words or come near its meaning, best first.
+def by_keywords_and_vectors(topic: Topic, models: LocalModels | None, limit: int) -> list[Ranked]:
+    """Score the passages that match a topic's words or, with `models`, come near its meaning. The best come first.
 
-    >>> from docchat.search.topic import Topic
     >>> topic = Topic("launch budget shipping", corpus_of())
     >>> [each.hit.path for each in by_keywords_and_vectors(topic, local_models(), 5)]
     ['notes.md', 'src/cart.py']
@@ -136,10 +136,12 @@ def by_keywords_and_vectors(topic: Topic, models: LocalModels, limit: int) -> li
 
     scores = {key: score(hit) for key, hit in found.items()}
     keys = sorted(scores, key=scores.__getitem__, reverse=True)
-    has_meaning = corpus.store.home and corpus.passages > 1 and (topic.is_english or models.is_multilingual)
-    if has_meaning and (near := models.nearness(topic.for_models, corpus, keys)):
+    near: dict[int, float] = {}
+    if models and corpus.store.home and corpus.passages > 1 and (topic.is_english or models.is_multilingual):
+        near = models.nearness(topic.for_models, corpus, keys)
+    if near:
         # A passage with no vector, such as one in another language, is taken to be as near as its rivals.
-        rivals = [near[key] for key in keys[:5] if key in near] or [max(near.values())]
+        rivals = [near[key] for key in keys[:RIVALS] if key in near] or [max(near.values())]
         for key, hit in corpus.store.passages(near.keys() - found.keys()).items():
             found[key], scores[key] = hit, score(hit)
         for key in scores:
@@ -177,9 +179,7 @@ def introduction(topic: Topic, hit: Hit) -> str:
     return f"{label}. " if label else ""
 
 
-def best_passages(
-    topic: Topic, models: LocalModels, limit: int, rerank: bool = True, with_openings: bool = False
-) -> list[Ranked]:
+def best_passages(topic: Topic, models: LocalModels, limit: int, with_openings: bool = False) -> list[Ranked]:
     """Give a topic's best passages, reranked where the cross-encoder is at hand and knows the language.
 
     >>> use_models(); topic = Topic("when do we shut", corpus_of())
@@ -188,7 +188,7 @@ def best_passages(
     ('notes.md', True)
     """
     ranked = by_keywords_and_vectors(topic, models, limit)
-    if not (rerank and topic.is_english):
+    if not topic.is_english:
         return ranked[:limit]
     leaders, others = ranked[:RERANKED], ranked[RERANKED:]
     if with_openings and 0 < len(topic.paths) <= MOST_OPENINGS:
