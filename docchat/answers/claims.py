@@ -97,16 +97,22 @@ def _settled(lookups: list[Lookup], has_year: bool) -> list[Lookup]:
         leader = leaders.setdefault(lookup.row.hit.path, lookup)
         if _figure(lookup) == _figure(leader):
             continue
-        best = claim(leader)
-        # What may be a part, and is stated once, has no better claim than another table's row with the same words.
-        is_weak = leader.is_part and best.votes == 1 and not best.is_in_a_statement
         has_figures = any(map(is_figure, lookup.row.cells))  # A row of sentences is left to be judged as prose.
-        is_rival = has_figures and lookup.is_named and lookup.row.hit != leader.row.hit
-        if claim(lookup) == best or (is_weak and is_rival):
+        if claim(lookup) == claim(leader) or (has_figures and _challenges(lookup, leader, claim(leader))):
             lookup.is_contested = leader.is_contested = True
         elif has_figures and (lookup.fit == leader.fit or leader.fit >= WHOLE):
             lookup.is_outranked = True
     return lookups
+
+
+def _challenges(lookup: Lookup, leader: Lookup, claim: Claim) -> bool:
+    """Tell whether another table's row casts doubt on the leader, though its own claim is the lesser."""
+    if lookup.row.hit == leader.row.hit:
+        return False
+    # The leader owes its place to words round its table, and this one has more of them in its own row and column.
+    is_closer = lookup.of_label >= leader.of_label and lookup.in_row > leader.in_row
+    is_weak = leader.is_part and claim.votes == 1 and not claim.is_in_a_statement
+    return is_closer or (is_weak and lookup.is_named)
 
 
 def is_exact(lookups: Sequence[Lookup]) -> bool:

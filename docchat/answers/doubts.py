@@ -8,10 +8,13 @@ from docchat.answers.lookup import Lookup
 from docchat.search.language.english import YEAR, asks_for_a_figure, year_of
 from docchat.search.topic import Topic
 
+# A question must have this much of an account's label: "Accumulated depreciation" is not the depreciation.
+LEAST_OF_A_LABEL = 0.75
 # A few words that end in a line of the accounts, such as "acme interest expense 2022", ask for its amount.
 _AN_ACCOUNT = re.compile(
     r"(?i)(?!.*\b(?:who|why|how|when|where|which|what|is|are|do|does|did|can)\b).*"
-    r"\b(?:assets|capex|cash|debt|eps|equity|expenses?|income|liabilities|margin|profit|revenues?|sales)"
+    r"\b(?:amorti[sz]ation|assets|capex|cash|debt|depreciation|earnings|eps|equity|expenses?|goodwill|income"
+    r"|inventor(?:y|ies)|liabilities|margin|payables?|per share|profit|receivables?|revenues?|sales)"
     rf"(?: (?:in |for )?(?:fiscal )?{YEAR.pattern})?\W*"
 )
 _AMOUNT = re.compile(r"[$€£¥] ?\(?\d|\d[,.]\d|\d ?(?:%|percent|thousand|million|billion)|\|\W*\d")
@@ -31,6 +34,8 @@ def doubt_about(topic: Topic, evidence: Evidence) -> str:
         return "The best passage has no figure or date of the kind asked for."
     if evidence.lookup:
         return _doubt_about_row(topic.text, evidence.lookup)
+    if evidence.marked.lower() in map(str.lower, topic.subjects) and " or " not in topic.text:
+        return "The words that seem to answer are only a name in the question."
     if evidence.text.endswith(":") and introduces_a_table(evidence.passage.hit, evidence.end):
         return "The best sentence only introduces a table."
     return ""
@@ -47,6 +52,8 @@ def _doubt_about_row(question: str, lookup: Lookup) -> str:
     """
     if lookup.is_contested or lookup.is_outranked:
         return "Another row fits the question as well, and gives another figure."
+    if lookup.of_label < LEAST_OF_A_LABEL and _AN_ACCOUNT.fullmatch(question):
+        return "The best row's label says more than the question does."
     years = [year_of(year) for year in YEAR.findall(question)]
     if years and lookup.year and lookup.year not in years:
         return f"The best row's figure is for {lookup.year}."

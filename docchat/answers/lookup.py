@@ -15,8 +15,8 @@ BARE_TOTAL = 0.6
 SPARE_WORDS = """amount attributable balance big calendar company consolidated earn end ended figure fiscal full fy
     generate get high large latest level make many much overall pay previous prior record report respectively size spend
     total value worth year"""
-# The headings of a statement's sides, which sort its rows and do not make them parts of something else.
-SORTING_WORDS = "assets liabilities equity current non noncurrent shareholders stockholders costs expenses"
+# Words of the headings that sort a statement's rows, and do not make them parts of something else.
+SORTING_WORDS = "assets liabilities equity current non noncurrent shareholders stockholders costs expenses counts"
 # What a label may say that people leave out: remarks in brackets, footnote marks, and accountants' stock phrases.
 _ASIDE = re.compile(
     r"(?i)\([^()]*\)|[⁰¹²³⁴⁵⁶⁷⁸⁹]+|, net\b.*|\bnet(?= (?:revenues?|sales)\b)|(?<=cash) and (?:cash )?equivalents"
