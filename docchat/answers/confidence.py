@@ -75,19 +75,28 @@ def ordered(topic: Topic, found: Sequence[Evidence], lookups: Sequence[Lookup]) 
     # Where a question names several documents, each has an answer of its own, and they are not rivals.
     is_apart = len(topic.subjects) > 1 and not topic.preferred
     exact = lookups[0] if is_exact(lookups) else None
+    contests: dict[str, list[Evidence]] = {}
     for each in found:
-        each.lead = _lead(each, [other for other in found if not is_apart or other.path == each.path])
+        contests.setdefault(each.path if is_apart else "", []).append(each)
+    for rivals in contests.values():
+        _set_leads(rivals)
+    for each in found:
         each.chance = 1 / (1 + math.exp(-odds.of(each)))
         if exact and each.lookup is exact:
             each.chance = 1
     return sorted(found, key=lambda each: (each.chance < 1, -each.score))
 
 
-def _lead(evidence: Evidence, rivals: Sequence[Evidence]) -> float:
-    """Measure how far a piece stands out, from 0 to 1. Others that give the same few words count for it."""
+def _set_leads(rivals: Sequence[Evidence]) -> None:
+    """Measure how far each piece stands out, from 0 to 1. Others that give the same few words count for it."""
     top = max(each.score for each in rivals)
-    votes = [(math.exp(each.score - top), each is evidence or each.agrees_with(evidence)) for each in rivals]
-    return sum(vote for vote, agrees in votes if agrees) / sum(vote for vote, _ in votes)
+    answers = [each.marked or number for number, each in enumerate(rivals)]
+    votes: dict[str | int, float] = dict.fromkeys(answers, 0)
+    for each, answer in zip(rivals, answers):
+        votes[answer] += math.exp(each.score - top)
+    all_votes = sum(votes.values())
+    for each, answer in zip(rivals, answers):
+        each.lead = votes[answer] / all_votes
 
 
 def names_lacking(topic: Topic, evidence: Evidence) -> list[str]:

@@ -1,5 +1,6 @@
 """Reading the best passages: every sentence and row is weighed as the answer."""
 
+import heapq
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -65,10 +66,6 @@ class Evidence:
         if self.span and self.span.margin > 0 and self.span.end <= self.end:
             return " ".join(self.passage.hit.text[self.span.start : self.span.end].split()).strip(",;:")
         return ""
-
-    def agrees_with(self, other: "Evidence") -> bool:
-        """Tell whether two pieces give the same few words."""
-        return bool(self.marked) and self.marked == other.marked
 
     @property
     def text(self) -> str:
@@ -178,8 +175,9 @@ def _mark_spans(topic: Topic, passages: Sequence[Ranked], found: list[Evidence],
 
 def _rerank(topic: Topic, found: list[Evidence], models: LocalModels) -> None:
     """Have the cross-encoder read the likeliest pieces on their own."""
-    promise = {id(each): each.passage.score + each.words + each.fit + MARGIN_SHARE * each.margin for each in found}
-    likeliest = sorted(found, key=lambda each: -promise[id(each)])[:SENTENCES_RERANKED]
+    likeliest = heapq.nlargest(
+        SENTENCES_RERANKED, found, lambda each: each.passage.score + each.words + each.fit + MARGIN_SHARE * each.margin
+    )
     texts = [introduction(topic, each.passage.hit) + " ".join(each.text.split()) for each in likeliest]
     for each, relevance in zip(likeliest, models.rerank(topic.for_models, texts)):
         each.relevance = relevance

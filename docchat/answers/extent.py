@@ -10,6 +10,7 @@ LONGEST_QUOTE = 700
 # A sentence that starts "It" or "They" gets the one before, if the two are no longer than this.
 LONGEST_PAIR = 450
 LONGEST_WITH_NEIGHBOUR = 600
+LONGEST_OPEN_END = 20
 MOST_CODE_LINES = 10
 CAPTIONED_LINES, LONGEST_CAPTIONED = 2, 100
 _PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![ \t]*(?:\n|$)))*")
@@ -106,8 +107,8 @@ def _blocks(code: str) -> list[tuple[int, int]]:
     for paragraph in _PARAGRAPH.finditer(code):
         lines = list(re.finditer(r"\S.*", paragraph[0]))
         for at in range(0, len(lines), MOST_CODE_LINES):
-            first, *_ = some = lines[at : at + MOST_CODE_LINES]
-            found.append((paragraph.start() + first.start(), paragraph.start() + some[-1].end()))
+            some = lines[at : at + MOST_CODE_LINES]
+            found.append((paragraph.start() + some[0].start(), paragraph.start() + some[-1].end()))
     return found
 
 
@@ -128,7 +129,7 @@ def completed(hit: Hit, start: int, end: int, focus: int) -> tuple[int, int]:
     is_list = False
     for next_start, next_end in (span for span in spans if span[0] >= end):
         is_item = bool(_ITEM.match(text, next_start))
-        is_open = bool(_OPEN_END.search(text[max(start, end - 20) : end]))
+        is_open = bool(_OPEN_END.search(text[max(start, end - LONGEST_OPEN_END) : end]))
         if not (is_open or is_list and is_item) or not _is_quotable(text[start:next_end]):
             break
         end, is_list = next_end, is_item

@@ -12,6 +12,7 @@ from docchat.search.passages import Hit
 from docchat.search.query import Query
 from docchat.search.ranking import Ranked, keyword_score
 from docchat.search.topic import Topic
+from docchat.search.wordings import together
 
 MOST_QUOTED_FILES = 20
 PASSAGES_A_FILE = 5
@@ -45,7 +46,7 @@ def files_mentioning(topic: Topic) -> Mentions:
     corpus, uses, matches = topic.whole, dict[str, int](), {}
     queries = Topic("", corpus).in_all_wordings(_IDLE_WORDS.sub("", topic.text))
     for query in filter(lambda query: query.terms, queries):
-        match = "NEAR({}, {})".format(" ".join(f'"{term.word}"' for term in query.terms.values()), NEAR_WORDS)
+        match = together([term.word for term in query.terms.values()], NEAR_WORDS)
         for path, passages in corpus.files_with(match).items():
             uses[path] = uses.get(path, 0) + passages
             matches[query.text] = match
@@ -58,11 +59,8 @@ def files_mentioning(topic: Topic) -> Mentions:
 def _best_mention(corpus: Corpus, match: str, queries: list[Query]) -> Place:
     """Quote the sentence of one file that has most of a subject."""
     hits = corpus.store.passages(corpus.keys(match, PASSAGES_A_FILE, "ORDER BY rank")).values()
-    found = [
-        evidence
-        for hit in hits
-        for evidence in weigh_words(queries, Ranked(hit, max(keyword_score(q, hit.text, hit.section) for q in queries)))
-    ]
+    passages = [Ranked(hit, keyword_score(queries, hit.text, hit.section)) for hit in hits]
+    found = [evidence for passage in passages for evidence in weigh_words(queries, passage)]
     best = max(found, key=lambda each: (each.words > 0) + each.words + each.found)
     return best.passage.hit.part(*completed(best.passage.hit, best.start, best.end, best.start))
 

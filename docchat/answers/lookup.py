@@ -56,7 +56,7 @@ class Lookup:
     """The question says what it wants to know, beyond names and years."""
     is_outranked: bool = False
     is_contested: bool = False
-    """These two are set once the other rows are known: one has a better claim, or as good a claim, to another figure."""
+    """These two say that a row with another figure has a better claim, or one as good. claims.py sets them."""
 
     @property
     def value(self) -> str:

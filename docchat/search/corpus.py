@@ -12,7 +12,8 @@ from docchat.search.passages import Hit
 from docchat.search.query import Query
 from docchat.search.store import FILE_SHIFT, Store, keys_of
 
-SAMPLED_FILES = 8
+# The language is judged by the start of the first and third passages of a few files.
+SAMPLED_FILES, SAMPLED_PLACES, SAMPLED_CHARACTERS = 8, (0, 2), 800
 MOST_SAMPLED_FROM = 1_000
 # A document's opening is its first characters, taken from no more than its first few passages.
 OPENING_CHARACTERS, OPENING_PASSAGES = 1_200, 6
@@ -53,8 +54,8 @@ class Corpus:
         """The language that most of the files are in, judged from a few."""
         numbers = self._file_numbers(MOST_SAMPLED_FROM)
         sampled = numbers[:: len(numbers) // SAMPLED_FILES + 1]
-        found = self.store.passages((number << FILE_SHIFT) + step for number in sampled for step in (0, 2))
-        votes = Counter(language_of(words(hit.text[:800])) for hit in found.values())
+        found = self.store.passages((number << FILE_SHIFT) + step for number in sampled for step in SAMPLED_PLACES)
+        votes = Counter(language_of(words(hit.text[:SAMPLED_CHARACTERS])) for hit in found.values())
         return max(votes, key=lambda language: (votes[language], language == "english"), default="english")
 
     def query(self, text: str) -> Query:

@@ -10,7 +10,7 @@ from docchat.search.language.english import DOCUMENT_NOUNS
 from docchat.search.language.stop_words import STOP_WORDS
 from docchat.search.language.words import is_unspaced, words
 
-MOST_NAMES = 12
+MOST_WORDS = 48
 FEWEST_USES_OF_A_SUBJECT = 5
 SAMPLED_PASSAGES, LOOK_BACK = 16, 60
 MOST_WEIGHED, LEAST_SHARE_OF_PASSAGES = 50, 0.1
@@ -100,7 +100,7 @@ def names_in(corpus: Corpus, text: str, unusual: Collection[str] = (), capitals:
     capitals = capitals and any(token[0].islower() for token in tokens)
     last: Name | None = None
     seen: set[str] = set(STOP_WORDS["english"])
-    for token in tokens[: MOST_NAMES * 4]:
+    for token in tokens[:MOST_WORDS]:
         word = token[0].removesuffix(token["owner"] or "")
         is_identifier = bool(_IDENTIFIER.fullmatch(word)) and not _PERIOD.fullmatch(word)
         if word.lower() in seen or len(word) < 2 or is_unspaced(word) or _PERIOD.fullmatch(word):
@@ -111,11 +111,12 @@ def names_in(corpus: Corpus, text: str, unusual: Collection[str] = (), capitals:
         if _FILE_NAME.fullmatch(word) and (paths := corpus.files_named(word)):
             yield Name(word, True, len(paths), frozenset(paths), is_title=True, is_decisive=True, is_party=True)
             continue
-        starts_sentence = not text[: token.start()].strip() or text[: token.start()].rstrip()[-1] in ".?!"
+        before = text[: token.start()].rstrip()
+        starts_sentence = not before or before[-1] in ".?!"
         has_capital = capitals and word.istitle() and not starts_sentence
         is_typed = is_identifier or has_capital
         # The second word of a name, such as Green, may be a common word everywhere else.
-        goes_on = last and text[: token.start()].rstrip().endswith(last.word) and _is_one_name(corpus, last, word)
+        goes_on = last and before.endswith(last.word) and _is_one_name(corpus, last, word)
         if is_typed or goes_on or word.lower() in unusual or (capitals and _has_capitals(corpus, word)):
             last = _with_documents(corpus, Name(word, is_typed, corpus.count(phrase(word))))
             yield last

@@ -15,6 +15,8 @@ LONGEST_QUERY = 4_000
 IMAGINED_PASSAGES = 30
 MINOR_WEIGHT = 0.5
 SHARED_LETTERS = 6
+# Outside English, a stem this long also finds the longer words that start with it.
+SHORTEST_PREFIX = 4
 _UNSPACED_STOP = re.compile("|".join(sorted(UNSPACED_STOP_WORDS, key=len, reverse=True)))
 _YEAR_IN_A_WORD = re.compile(r"(?<=[A-Za-z])(?=(?:19|20)\d\d\b)")
 
@@ -67,7 +69,7 @@ class Query:
             if stem in self.terms or len(self.terms) == MOST_TERMS:
                 continue
             match = " OR ".join(f'"{form}"' for form in self._forms.get(word) or (word, *self._forms.get(stem, ())))
-            if not in_english and len(stem) > 3:
+            if not in_english and len(stem) >= SHORTEST_PREFIX:
                 match += f' OR "{stem}"*'
             found = count(match)
             weight = math.log(1 + (max(total - found, 0) + IMAGINED_PASSAGES) / (found + 0.5))

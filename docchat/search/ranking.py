@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -74,26 +75,31 @@ def candidates(corpus: Corpus, query: Query, limit: int) -> dict[int, Hit]:
     return found
 
 
-def keyword_score(query: Query, text: str, title: str) -> float:
-    """Score a passage from 0 to about 1: BM25, and more where the words come together or come first.
+def keyword_score(wordings: Sequence[Query], text: str, title: str) -> float:
+    """Score a passage from 0 to about 1 by the wording that suits it best: BM25, and more for words together or first.
 
     >>> query = Query("written notice", lambda match: 1, 9)
-    >>> [round(keyword_score(query, text, ""), 2) for text in ("Written notice.", "Notice. Written.", "No.")]
+    >>> [round(keyword_score([query], text, ""), 2) for text in ("Written notice.", "Notice. Written.", "No.")]
     [1.0, 0.88, 0.0]
     """
-    each = [query.stems(sentence) for sentence in _SENTENCE_END.split(text)]
-    stems, titled = [stem for sentence in each for stem in sentence], set(query.stems(title))
-    counts = Counter(stems)
+    sentences = [wordings[0].stems(sentence) for sentence in _SENTENCE_END.split(text)]
+    stems, titled = [stem for sentence in sentences for stem in sentence], set(wordings[0].stems(title))
+    counts, with_title = Counter(stems), [titled.union(sentence) for sentence in sentences]
     damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(stems) / USUAL_LENGTH)
-    times = {stem: counts[stem] + TITLE_COUNTS_AS * (stem in titled) for stem in query.terms}
-    return (
-        sum(weight * times[stem] / (times[stem] + damping) for stem, weight in query.weights.items())
-        + ONE_SENTENCE * max([query.share(titled.union(sentence)) for sentence in each], default=0)
-        + ADJACENT * query.adjacency(stems)
-        + IN_OPENING * query.share(titled.union(stems[:OPENING_WORDS]))
-        + IN_PART * query.share(query.in_part(counts))
-        + DEFINED * defined_share(query, text)
-    )
+
+    def score(query: Query) -> float:
+        """Score it by one wording."""
+        times = {stem: counts[stem] + TITLE_COUNTS_AS * (stem in titled) for stem in query.terms}
+        return (
+            sum(weight * times[stem] / (times[stem] + damping) for stem, weight in query.weights.items())
+            + ONE_SENTENCE * max(map(query.share, with_title))
+            + ADJACENT * query.adjacency(stems)
+            + IN_OPENING * query.share(titled.union(stems[:OPENING_WORDS]))
+            + IN_PART * query.share(query.in_part(counts))
+            + DEFINED * defined_share(query, text)
+        )
+
+    return max(map(score, wordings))
 
 
 def defined_share(query: Query, text: str) -> float:
@@ -129,9 +135,9 @@ def by_keywords_and_vectors(topic: Topic, models: LocalModels | None, limit: int
 
     def score(hit: Hit) -> float:
         """Score a passage by the wording that suits it best, and by the earlier question."""
-        own = max(keyword_score(query, hit.text, hit.labels) for query in topic.queries)
+        own = keyword_score(topic.queries, hit.text, hit.labels)
         if context:
-            own += CONTEXT * (keyword_score(context, hit.text, hit.labels) - own)
+            own += CONTEXT * (keyword_score([context], hit.text, hit.labels) - own)
         return own + PREFERRED * (hit.path in topic.preferred)
 
     scores = {key: score(hit) for key, hit in found.items()}

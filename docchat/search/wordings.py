@@ -12,6 +12,8 @@ from docchat.search.language.words import words
 
 SAMPLED_PASSAGES = 12
 MOST_FORMAL_WORDINGS = 2
+# A folder uses a formal phrase if its words stand this near one another.
+NEAR_WORDS = 10
 
 
 def slips(word: str) -> set[str]:
@@ -73,19 +75,20 @@ def rewordings(corpus: Corpus, text: str) -> list[Rewording]:
             continue
         typed, rest = match["words"].lower(), f"{text[:start]} {text[end:]}".lower()
         new = [each for each in formal if each not in rest and each.removesuffix("s") != typed.removesuffix("s")]
-        used = [each for each in new if corpus.count(_together(each))]
+        used = [each for each in new if corpus.count(together(each.split(), NEAR_WORDS))]
         if used:
             found.append(Rewording(start, end, used[:MOST_FORMAL_WORDINGS]))
     return sorted(found)
 
 
-def _together(phrase: str) -> str:
+def together(some_words: Iterable[str], most_between: int) -> str:
     """Write the FTS5 query for some words that stand close to one another.
 
-    >>> _together("net income")
+    >>> together(["net", "income"], 10)
     'NEAR("net" "income", 10)'
     """
-    return "NEAR({}, 10)".format(" ".join(f'"{word}"' for word in phrase.split()))
+    quoted = " ".join(f'"{word}"' for word in some_words)
+    return f"NEAR({quoted}, {most_between})"
 
 
 def formal_wordings(text: str, found: list[Rewording]) -> list[str]:

@@ -53,7 +53,7 @@ class WordTally:
 
     Places are numbers of words. `columns` maps a place to the columns that could be meant there.
 
-    >>> from docchat.answers.sheets.planner import read_facts
+    >>> from docchat.answers.sheets.attempts import read_facts
     >>> words = words_of("total cost of rows in the north in winter")
     >>> found = WordTally(words, read_facts(folder, "sales.csv", words)[0])
     >>> found.values[0].values, found.columns[1][0].name, found.names, found.unknown
