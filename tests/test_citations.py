@@ -70,6 +70,7 @@ def test_any_sentence_that_is_written_comes_back_verified(folder, sentences, nam
 @pytest.mark.parametrize(
     "source, quote",
     [
+        ("Text.\n¹The code is released.", "The code is released"),
         ("Ninety  days'\nwritten notice", "ninety days’ written notice."),
         ("conﬁdential", "Confidential"),
         ("termi-\nnation fee", "termination fee"),

@@ -17,6 +17,7 @@ from docchat.tools.context import DEFAULT_ROOM
 from docchat.tools.grep import grep
 from docchat.utils.tokens import estimate
 from tests import samples
+from tests.talking import events
 from tests.test_cat import in_folder  # noqa: F401 (a fixture)
 
 TEXTS = {
@@ -275,3 +276,20 @@ def test_a_runaway_pattern_is_stopped_among_many_files(monkeypatch):
     monkeypatch.setattr(matcher, "PATIENCE_SECONDS", 0.1)
     Path("a.txt").write_text("a" * 5000 + "!")
     assert "takes too long" in grep(r"a(a|aa|a)+$").error
+
+
+def test_the_model_gets_the_rest_of_a_wrapped_sentence(groq, fake):
+    """It stops at the sentence's end, a blank line or another hit, and leaves code and the user's copy as they are."""
+    lines = ["The tenant shall pay a late fee of two percent", "of the rent for each month. Then more."]
+    lines += ["", "A heading on the late fee, with no full stop", "", "Next."]
+    lines += ["Any late fee that is still unpaid in March is", "added to the late fee for April."]
+    for name in ("lease.txt", "lease.py"):
+        Path(name).write_text("\n".join(lines))
+    ended = events(groq(fake.call("grep", pattern="late fee", path="lease.*"), "Two percent."), "Fees?")[-1]
+    sent = fake.requests[1]["messages"][-1]["content"].split("\n")
+    assert sent[0] == f"lease.py:1:{lines[0]}"
+    assert sent[4:] == [
+        f"lease.txt:1:{lines[0]} of the rent for each month.",
+        *(f"lease.txt:{number}:{lines[number - 1]}" for number in (4, 7, 8)),
+    ]
+    assert "each month" not in ended.tool_calls[0]["output"]

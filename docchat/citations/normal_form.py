@@ -18,6 +18,8 @@ FOOTNOTE = regex.compile(r"(?<=\p{L}{3}|,\d{3}|[.,;:%)”])[²³¹⁰⁴-⁹]+|(
 
 # Applied before NFKC, which would turn 10² into 102 and 1½ into 11/2.
 _RAISED = re.compile("[²³¹⁰⁴-⁹₀-₉]+|[¼-¾⅐-⅞①-⑳™]")
+# A footnote's own text starts with its mark, which is no part of its first word.
+_OPENING_MARK = re.compile(r"(?m)^[^\S\n]*[²³¹⁰⁴-⁹]+(?=[^\W\d_]{2}|[AI] )")
 _SAME = {
     **dict.fromkeys('"“”„‟‘’‚‛«»‹›「」『』ʼ′', "'"),
     **dict.fromkeys("‐‑‒–−\ufffe", "-"),
@@ -47,7 +49,8 @@ def fold(text: str) -> str:
     "confidential 'termi\x01nation'   a_b * 10 2"
     """
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _RAISED.sub(r" \g<0>", text.replace("，", ", ")))
+        text = _OPENING_MARK.sub(r"\g<0> ", text.replace("，", ", "))
+        text = unicodedata.normalize("NFKC", _RAISED.sub(r" \g<0>", text))
     text = _ESCAPE.sub("", text.casefold())
     for mark, plain in _SAME.items():
         text = text.replace(mark, plain)

@@ -46,6 +46,7 @@ def grep(
     from docchat.grep.model_copy import many_files_copy, one_file_copy
     from docchat.grep.prefilter import Prefilter
     from docchat.grep.results import GrepHit, Sweep
+    from docchat.grep.wrapped_lines import with_sentence_ends
 
     context = current()
     library = context.folder.library
@@ -83,6 +84,8 @@ def grep(
 
     notices = tuple(sweep.notices())
     room = context.room - estimate("\n".join(notices))
+    if context.by_model:
+        hits = list(with_sentence_ends(hits, library, context.job))
     if bare:
         for_model = one_file_copy(hits, room, not sweep.has_enough)
     else:
