@@ -201,7 +201,14 @@ def test_a_long_pdf_leaves_other_files_their_cores(library, long_pdf, asked):
     """Its batches then take turns in one worker."""
     with library._extraction().workers.batches.claim(library.workspace.file("a.pdf")):
         assert library.read(long_pdf).page_count == 50
-    assert len(set(asked)) == 1
+    assert len(set(asked)) == 1 and len(asked) == 5
+
+
+def test_a_long_pdf_is_read_whole_while_as_much_else_waits(library, long_pdf, asked):
+    """No core would come free for it."""
+    with library._extraction().workers.batches.claim(long_pdf._replace(path="copy.pdf")):
+        assert library.read(long_pdf).page_count == 50
+    assert len(asked) == 1
 
 
 @needs_signals

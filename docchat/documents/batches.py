@@ -29,8 +29,9 @@ class BatchReader:
     >>> from docchat.documents.workers import ReaderPool
     >>> _ = Path("long.pdf").write_bytes(samples.pdf(*[pdfs.PROSE * 20] * 50))
     >>> pool = ReaderPool(workspace.root)
-    >>> len(BatchReader(pool.run).read(workspace.file("long.pdf"), Job(), ocr=False, seconds=60))
-    3
+    >>> batches = BatchReader(pool.run).read(workspace.file("long.pdf"), Job(), ocr=False, seconds=60)
+    >>> len(batches) == 3 or CORES == 1
+    True
     >>> pool.close()
     """
 
@@ -52,7 +53,7 @@ class BatchReader:
 
     def read(self, entry: Entry, job: Job, ocr: bool, seconds: float) -> list[bytes]:
         """Give the batches of a long PDF, and none of any other file. Raise WorkerLost as a worker would."""
-        if CORES == 1 or entry.size < SMALLEST_FILE or not entry.path.lower().endswith(".pdf"):
+        if entry.size < SMALLEST_FILE or not entry.path.lower().endswith(".pdf") or not self._may_find_a_core(entry):
             return []
         total = self._run(_COUNT, entry, job)
         if total < FEWEST_PAGES:
@@ -76,6 +77,10 @@ class BatchReader:
             reading.cancel()
             self._under_way.pop(entry, None)
         return batches
+
+    def _may_find_a_core(self, entry: Entry) -> bool:
+        """Tell by their sizes whether the other files may be done first. If not, batches would only cost more."""
+        return sum(other.size for other in self._claims - {entry}) < (CORES - 1) * entry.size
 
     def _taken_by_others(self, entry: Entry) -> int:
         """Count the cores that other files have claimed."""
