@@ -16,7 +16,7 @@ from docchat.providers.errors import MissingModel
 from docchat.providers.messages import Message
 from docchat.setup.typed_keys import find_key
 from docchat.utils.slash import is_command
-from docchat.utils.threads import wait_for
+from docchat.utils.threads import in_thread, wait_for
 
 
 class Chat:
@@ -136,6 +136,7 @@ class Chat:
         from docchat.agent.question import answer_question
         from docchat.agent.whole_requests import answered_as_a_whole
 
+        await in_thread(lambda: turn.answerer)  # The first is slow to import, and must not hold up a screen.
         if self.session.has_model and await answered_as_a_whole(turn):
             return
         try:

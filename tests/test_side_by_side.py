@@ -175,3 +175,15 @@ async def test_resume_searches_what_was_said(groq):
         assert "Second animal?" not in ui.screen
         await ui.press("enter")
         await ui.until(lambda: "❯ First animal?" in ui.log)
+
+
+async def test_a_long_summary_is_read_from_its_start_and_a_source_keeps_the_place(chat):
+    """It comes all at once, so following the log's end would scroll its start out of sight."""
+    sections = (f"## Part {number}\n\nThe tenant pays for repair {number} within ten days.\n" for number in range(14))
+    Path("lease.md").write_text("# Lease\n\n" + "\n".join(sections))
+    async with running(chat) as ui:
+        await ui.send("/summarise lease.md")
+        await ui.until(lambda: "Summary of" in ui.screen and "↓ more" in ui.screen)
+        await ui.press("ctrl+o")
+        await ui.until(lambda: "source 1 of" in ui.screen and highlighted(ui))
+        assert "Summary of" in ui.screen and "Covered:" not in ui.screen

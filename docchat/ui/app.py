@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 KEEP_SECONDS = 2.0
 TOAST_SECONDS = 2.0
+KEEP_THE_PLACE = ("open", "help", "copy")
+"""These commands add nothing to the log, so it stays where the user is reading."""
 
 
 class DocchatApp(SteadyApp, ThemedApp):
@@ -139,6 +141,7 @@ class DocchatApp(SteadyApp, ThemedApp):
 
     def show_error(self, sentence: str) -> None:
         """Put an error in the log, and in a toast too if the log is out of sight."""
+        self.panes.chat_log.is_following = True
         self.panes.chat_log.remark(sentence, is_error=True)
         if len(self.screen_stack) > 1 or not self.panes.shows_chat:
             super().show_error(sentence)
@@ -194,7 +197,8 @@ class DocchatApp(SteadyApp, ThemedApp):
 
     def action_send(self, text: str) -> None:
         """Carry out a command that is the app's own, and hand anything else to the engine."""
-        self.panes.chat_log.is_following = True
+        if split_command(text)[0] not in KEEP_THE_PLACE:
+            self.panes.chat_log.is_following = True
         blanked = self.chat.without_typed_key(text)
         match split_command(text):
             case _ if blanked != text:  # The engine offers to save the key, whatever else the line holds.

@@ -50,6 +50,7 @@ class ChatLog(OutputLog):
         self._reply: "ReplyView | None" = None
         self._draft: "ReplyView | None" = None
         self._unread: list[str] = []
+        self._last_piece = ""
         self._under_way: list[str] = []
         """What each unfinished turn was asked; a command can overlap a question that is waiting."""
         self._call: ToolStarted | None = None
@@ -69,6 +70,7 @@ class ChatLog(OutputLog):
         match event:
             case Text():
                 self._unread.append(event.text)
+                self._last_piece = event.text
                 if len(self._unread) == 1:
                     self.set_timer(max(AT_ONCE, self._next_frame - time.monotonic()), self._read)
             case Thought():
@@ -227,11 +229,12 @@ class ChatLog(OutputLog):
             self.changed(*self._draft.blocks)
             self.latest.forget_sources()
         self._after_reply(reply, replied)
-        if replied.match and self.is_following:
+        came_whole = replied.text == self._last_piece and replied.stage != "draft"
+        if came_whole and replied.citations and self.is_following:
             self._hold_at(self.blocks.index(reply.blocks[0]))
 
     def _hold_at(self, index: int) -> None:
-        """Keep a block from scrolling off the top. Quote mode's answer comes all at once, with its best quote first."""
+        """Keep a block from scrolling off the top. A quoted answer or a summary comes at once, with its best first."""
         self.lay_out()
         if self.size.height and self.top > (index, 0):
             self.is_following, self._is_held = False, True
