@@ -52,7 +52,7 @@ def look_up(topic: Topic, hits: Sequence[Hit]) -> list[Lookup]:
         key = (lookup.row.hit.place, lookup.row.start)
         if not (wants_a_name and is_figure(lookup.value)) and (key not in best or lookup.fit > best[key].fit):
             best[key] = lookup
-    return _settled(list(best.values()), has_year=bool(YEAR.search(topic.text)))
+    return _settled(list(best.values()))
 
 
 def _in_all_wordings(topic: Topic, hits: Sequence[Hit]) -> Iterator[Lookup]:
@@ -71,7 +71,7 @@ def _in_all_wordings(topic: Topic, hits: Sequence[Hit]) -> Iterator[Lookup]:
             yield from filter(None, map(matcher.lookup, tables[hit]))
 
 
-def _settled(lookups: list[Lookup], has_year: bool) -> list[Lookup]:
+def _settled(lookups: list[Lookup]) -> list[Lookup]:
     """Put the best claim first, and mark the rows that another in the same file outranks or contests.
 
     >>> _ = Path("a.md").write_text("| Item | Sum |\\n|-|-|\\n| Tea | 4 |\\n| Tea | 5 |")
@@ -85,7 +85,7 @@ def _settled(lookups: list[Lookup], has_year: bool) -> list[Lookup]:
 
     def claim(lookup: Lookup) -> Claim:
         """Gather what speaks for a row."""
-        year = 0 if has_year else lookup.year or 0
+        year = 0 if lookup.asked_years else lookup.year or 0
         is_in_a_statement = bool(_STATEMENT.search(lookup.row.hit.section.rpartition(SECTION_BREAK)[2]))
         times = votes[lookup.fit, _figure(lookup)]
         return Claim(lookup.fit, bool(year), not lookup.is_part, year, is_in_a_statement, times)

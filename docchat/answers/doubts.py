@@ -5,7 +5,7 @@ import re
 from docchat.answers.evidence import Evidence
 from docchat.answers.extent import introduces_a_table
 from docchat.answers.lookup import Lookup
-from docchat.search.language.english import YEAR, asks_for_a_figure, year_of
+from docchat.search.language.english import YEAR, asks_for_a_figure
 from docchat.search.topic import Topic
 
 # A question must have this much of an account's label: "Accumulated depreciation" is not the depreciation.
@@ -46,7 +46,7 @@ def _doubt_about_row(question: str, lookup: Lookup) -> str:
 
     >>> _ = Path("a.md").write_text("In millions:\\n\\n| Shares | 2022 |\\n|-|-|\\n| Bought | 69 |")
     >>> for question in ("bought in 2019", "what did we pay for those bought"):
-    ...     print(_doubt_about_row(question, evidence_for("bought")[0].lookup))
+    ...     print(_doubt_about_row(question, evidence_for(question)[0].lookup))
     The best row's figure is for 2022.
     The best row's table may not be of money.
     """
@@ -54,8 +54,7 @@ def _doubt_about_row(question: str, lookup: Lookup) -> str:
         return "Another row fits the question as well, and gives another figure."
     if lookup.of_label < LEAST_OF_A_LABEL and _AN_ACCOUNT.fullmatch(question):
         return "The best row's label says more than the question does."
-    years = [year_of(year) for year in YEAR.findall(question)]
-    if years and lookup.year and lookup.year not in years:
+    if lookup.is_of_another_year:
         return f"The best row's figure is for {lookup.year}."
     if _SPENDING.search(question) and lookup.scale and not _CURRENCY.search(lookup.row.hit.with_header):
         return "The best row's table may not be of money."

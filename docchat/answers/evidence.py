@@ -91,8 +91,8 @@ class Evidence:
     def fit(self) -> float:
         """How well it matches the question as a row of a table, or by a name that it defines, unless poorly."""
         fit = self.defined
-        if self.lookup and self.lookup.has_measure:
-            fit = 0 if self.lookup.is_outranked else self.lookup.fit
+        if (lookup := self.lookup) and lookup.has_measure and not (lookup.is_outranked or lookup.is_of_another_year):
+            fit = lookup.fit
         return fit if fit >= LEAST_FIT else 0
 
 

@@ -54,6 +54,7 @@ class Lookup:
     """Its group has words that the question lacks, so it may be a part of what was asked."""
     has_measure: bool
     """The question says what it wants to know, beyond names and years."""
+    asked_years: Sequence[int]
     is_outranked: bool = False
     is_contested: bool = False
     """These two say that a row with another figure has a better claim, or one as good. claims.py sets them."""
@@ -75,6 +76,11 @@ class Lookup:
             return None
         found = YEAR.search(self.heading) or YEAR.search(self.row.group)
         return year_of(found[0]) if found else None
+
+    @property
+    def is_of_another_year(self) -> bool:
+        """Whether the question has years, and the figure is for none of them."""
+        return bool(self.asked_years and self.year and self.year not in self.asked_years)
 
     @property
     def scale(self) -> str:
@@ -109,6 +115,7 @@ class Matcher:
         self._query = query
         self._known_stems: dict[str, frozenset[str]] = {}
         self._asked = set(query.terms)
+        self._years = [year_of(year) for year in YEAR.findall(query.text)]
         self._wants_previous = bool(_PREVIOUS_YEAR.search(query.text))
         self._spare = self._stems(SPARE_WORDS)
         optional = self._spare | self._stems(" ".join(topic.subjects))
@@ -148,6 +155,7 @@ class Matcher:
             is_named=self._measure <= self._stems(label),
             is_part=self._is_part(row.group),
             has_measure=self._has_measure,
+            asked_years=self._years,
         )
 
     def _stems(self, text: str) -> frozenset[str]:
