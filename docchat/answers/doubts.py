@@ -14,7 +14,7 @@ LEAST_OF_A_LABEL = 0.75
 _AN_ACCOUNT = re.compile(
     r"(?i)(?!.*\b(?:who|why|how|when|where|which|what|is|are|do|does|did|can)\b).*"
     r"\b(?:amorti[sz]ation|assets|capex|cash|debt|depreciation|earnings|eps|equity|expenses?|goodwill|income"
-    r"|inventor(?:y|ies)|liabilities|margin|payables?|per share|profit|receivables?|revenues?|sales)"
+    r"|inventor(?:y|ies)|liabilities|margin|payables?|per share|profit|receivables?|revenues?|sales|tax(?:es)?)"
     rf"(?: (?:in |for )?(?:fiscal )?{YEAR.pattern})?\W*"
 )
 _AMOUNT = re.compile(r"[$€£¥] ?\(?\d|\d[,.]\d|\d ?(?:%|percent|thousand|million|billion)|\|\W*\d")
@@ -52,8 +52,8 @@ def _doubt_about_row(question: str, lookup: Lookup) -> str:
     """
     if lookup.is_contested or lookup.is_outranked:
         return "Another row fits the question as well, and gives another figure."
-    if lookup.of_label < LEAST_OF_A_LABEL and _AN_ACCOUNT.fullmatch(question):
-        return "The best row's label says more than the question does."
+    if _AN_ACCOUNT.fullmatch(question) and (lookup.of_label < LEAST_OF_A_LABEL or lookup.column is None):
+        return "The best row's label says more than the question does, or its column is not clear."
     if lookup.is_of_another_year:
         return f"The best row's figure is for {lookup.year}."
     if _SPENDING.search(question) and lookup.scale and not _CURRENCY.search(lookup.row.hit.with_header):

@@ -13,6 +13,8 @@ from docchat.search.query import Query
 
 # Shorter words have too many neighbours. With no dictionary to say which are words already, they must be longer.
 SHORTEST_TYPO, SHORTEST_TYPO_UNCHECKED = 5, 7
+# Where "us" is the country, and so must not be dropped as a common word.
+_THE_US = re.compile(r"\bus(?= (?:net |total |operating )?(?:sales|revenues?|income|segment)\b)")
 
 
 @dataclass
@@ -110,7 +112,7 @@ def understand(corpus: Corpus, text: str, models: LocalModels) -> Topic:
     >>> understand(corpus_of(), "when can we termnate", local_models()).text
     'when can we terminate'
     """
-    query = corpus.query(text)
+    query = corpus.query(_THE_US.sub("US", text))
     text, typos, unusual = query.text, {}, set()
     if query.language == corpus.language:
         terms = [term for term in query.terms.values() if term.word.isascii() and term.word.isalpha()]
