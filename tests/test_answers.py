@@ -210,7 +210,7 @@ def test_of_rows_with_one_label_the_whole_companys_latest_answers(ask):
     }
     assert {question: ask(question).text.split("**")[1] for question in expected} == expected
     assert ask("tarn debt").match == "unsure"
-    assert not ask("tarn us net income").text.startswith("**$90")
+    assert ask("tarn us net income").match != "sure"
     assert ask("tarn accounts payable in 2019").match != "sure"
     assert not ask("tarn net income per share").text.startswith("**")
 

@@ -2,6 +2,7 @@
 
 import re
 
+from docchat.answers.claims import WHOLE
 from docchat.answers.evidence import Evidence
 from docchat.answers.extent import introduces_a_table
 from docchat.answers.lookup import Lookup
@@ -52,10 +53,11 @@ def _doubt_about_row(question: str, lookup: Lookup) -> str:
     """
     if lookup.is_contested or lookup.is_outranked:
         return "Another row fits the question as well, and gives another figure."
-    if _AN_ACCOUNT.fullmatch(question) and (lookup.of_label < LEAST_OF_A_LABEL or lookup.column is None):
-        return "The best row's label says more than the question does, or its column is not clear."
     if lookup.is_of_another_year:
         return f"The best row's figure is for {lookup.year}."
+    is_that_figure = lookup.of_label >= LEAST_OF_A_LABEL and lookup.in_table >= WHOLE and lookup.column is not None
+    if _AN_ACCOUNT.fullmatch(question) and not is_that_figure:
+        return "The best row and its column do not say quite what the question does."
     if _SPENDING.search(question) and lookup.scale and not _CURRENCY.search(lookup.row.hit.with_header):
         return "The best row's table may not be of money."
     return ""
