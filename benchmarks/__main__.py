@@ -16,7 +16,7 @@ def run(name, *arguments):
 
 
 if __name__ == "__main__":
-    for name in ("app", "grep", "index", "table"):
+    for name in ("app", "grep", "index", "vectors", "table"):
         run(name)
     run("warm_answer", *sys.argv[1:2])
     for folder in sys.argv[1:]:

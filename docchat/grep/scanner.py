@@ -8,17 +8,19 @@ from typing import Any
 MOST_CANDIDATES = 400
 LONGEST_PATTERN = 500
 
-# The syntax that Hyperscan and the regex module read alike. Left out are lookarounds, back references, fuzzy
-# matching and most flags, and also long counts and counted groups, which can take it many seconds to compile.
+# The syntax that Hyperscan and the regex module read alike. Left out are back references, fuzzy matching
+# and most flags, and also long counts and counted groups, which can take it many seconds to compile.
 _ESCAPE = r"\\[dDsSwWt!-/:-@\[-`{-~ ]"
 _CLASS = rf"\[\^?+(?:{_ESCAPE}|\\n|[ -Z^-~])++\]"
 _CHARACTER = rf"(?:{_ESCAPE}|{_CLASS}|[ !\"#%&',-./0-9:->@-Z_-z~])"
 _REPEAT = r"[*+?]\??"
 _COUNT = r"\{\d\d?(?:,\d?\d?)?\}\??"
-_ASSERTION = r"\\b|[$^]"
+_ATOM = rf"{_CHARACTER}(?:{_REPEAT}|{_COUNT})?+"
+# Anchors, and lookarounds with no group inside. Hyperscan is given the pattern without them.
+_ASSERTION = rf"\\b|[$^]|\(\?<?[=!](?:{_ATOM}|\\b|[$^|])*+\)"
 _SHARED_SYNTAX = re.compile(
     rf"""(?:\(\?i\))?+
-         (?: {_CHARACTER}(?:{_REPEAT}|{_COUNT})?+ | \((?:\?:)?+ | \)(?:{_REPEAT})?+ | \| | {_ASSERTION} )*+""",
+         (?: {_ATOM} | {_ASSERTION} | \((?:\?:)?+ | \)(?:{_REPEAT})?+ | \| )*+""",
     re.VERBOSE,
 )
 _CHARACTER_OR_ASSERTION = re.compile(rf"({_CHARACTER})|{_ASSERTION}")
@@ -30,7 +32,9 @@ class Scanner:
     >>> scanner = Scanner.of(r"(?i)\d+ days")
     >>> scanner.ends(b"pay in 30 DAYS"), scanner.ends(b"pay soon")
     ([14], [])
-    >>> Scanner.of("(?<=a)b"), Scanner.of("café"), Scanner.of("a*")
+    >>> Scanner.of("fee(?!s)").ends(b"fees")
+    [3]
+    >>> Scanner.of(r"(a)\1"), Scanner.of("café"), Scanner.of("a*")
     (None, None, None)
     """
 

@@ -33,7 +33,8 @@ _PYTHON_STRINGS = "|".join(
     ]
 )
 # All that lies between two definitions is one match, which is far quicker than a match for each string.
-_PYTHON_BETWEEN = rf"""(?:[^\n"'#]++|\n(?![ \t]*+{_MODIFIERS}(?:def|class)\b)|{_PYTHON_STRINGS}|["'])++"""
+# An escaped quote starts no string, or a long line of them would be scanned again from each.
+_PYTHON_BETWEEN = rf"""(?:[^\n"'#\\]++|\\.?|\n(?![ \t]*+{_MODIFIERS}(?:def|class)\b)|{_PYTHON_STRINGS}|["'])++"""
 _BLOCK_COMMENTS = r"^[ \t]*+/\*(?s:.*?)(?:\*/|\Z)"
 
 
