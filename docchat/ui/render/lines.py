@@ -26,7 +26,7 @@ LONGEST_COLOURED_LINE = 2_000
 NARROWEST_LINE = 4
 HANGING = 3
 LOADING: set[str] = set()
-"""Languages whose lexers a thread is still loading."""
+"""Languages and files whose lexers a thread is still loading."""
 _CUT_NUMBER = re.compile(r"\d[\d.,]*$")
 _TOKEN_STYLES = (
     ("Token.Comment", "muted"),

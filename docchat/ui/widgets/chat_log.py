@@ -244,11 +244,15 @@ class ChatLog(OutputLog):
         """Make a reply the one that Ctrl+O opens, and fetch the code that it quotes."""
         self.latest.note_reply(replied)
         if reply.quotes_code:
+            drawing.LOADING.update(citation.place.path for citation in reply.quotes_code)
             self.run_worker(self._load_code(reply), group="code")
 
     async def _load_code(self, reply: "ReplyView") -> None:
-        """Read quoted code off the UI loop, and draw it with its own line breaks."""
-        await in_thread(lambda: reply.load_code(self._folder.library))
+        """Read quoted code and load its lexer off the UI loop; then draw it in colour, with its own line breaks."""
+        try:
+            await in_thread(lambda: reply.load_code(self._folder.library))
+        finally:
+            drawing.LOADING.difference_update(citation.place.path for citation in reply.quotes_code)
         self.changed(*reply.blocks)
 
     def _print(self, output: Output) -> None:
