@@ -19,10 +19,10 @@ _WANTS_A_NAME = re.compile(r"(?i)\W*(?:who|whom|where)\b")
 _STATEMENT = re.compile(r"(?i)\b(?:balance sheets?|statements? of|(?:income|flows?) statements?)\b")
 
 
-class Claim(NamedTuple):
+class RowClaim(NamedTuple):
     """What speaks for a row, the weightiest first. The greater of two claims is the better.
 
-    >>> in_a_note = Claim(1.0, is_dated=False, is_whole=True, year=0, is_in_a_statement=False, votes=3)
+    >>> in_a_note = RowClaim(1.0, is_dated=False, is_whole=True, year=0, is_in_a_statement=False, votes=3)
     >>> in_a_note._replace(is_dated=True, year=2022, votes=1) > in_a_note
     True
     """
@@ -83,12 +83,12 @@ def _settled(lookups: list[Lookup]) -> list[Lookup]:
     lookups = [each for each in lookups if each.label.lower() != "total" or each.row.hit.path not in named]
     votes = Counter((each.fit, _figure(each)) for each in lookups if each.value)
 
-    def claim(lookup: Lookup) -> Claim:
+    def claim(lookup: Lookup) -> RowClaim:
         """Gather what speaks for a row."""
         year = 0 if lookup.asked_years else lookup.year or 0
         is_in_a_statement = bool(_STATEMENT.search(lookup.row.hit.section.rpartition(SECTION_BREAK)[2]))
         times = votes[lookup.fit, _figure(lookup)]
-        return Claim(lookup.fit, bool(year), not lookup.is_part, year, is_in_a_statement, times)
+        return RowClaim(lookup.fit, bool(year), not lookup.is_part, year, is_in_a_statement, times)
 
     # Of equal claims, the larger figure is likelier to be the whole.
     lookups.sort(key=lambda each: (claim(each), len(_figure(each))), reverse=True)
@@ -105,7 +105,7 @@ def _settled(lookups: list[Lookup]) -> list[Lookup]:
     return lookups
 
 
-def _challenges(lookup: Lookup, leader: Lookup, claim: Claim) -> bool:
+def _challenges(lookup: Lookup, leader: Lookup, claim: RowClaim) -> bool:
     """Tell whether another table's row casts doubt on the leader, though its own claim is the lesser."""
     if lookup.row.hit == leader.row.hit:
         return False
