@@ -14,7 +14,6 @@ from docchat.search.local_models import LocalModels
 from docchat.search.passages import Hit
 from docchat.search.provision import add_vectors, fetch
 from docchat.search.query import Query
-from docchat.search.ranking import by_keywords_and_vectors
 from docchat.search.store import Store
 from docchat.utils.job import Job
 from docchat.utils.worker import Worker
@@ -117,7 +116,7 @@ class Index:
     def search(self, query: str, path: str = ".", limit: int = 10, job: Job | None = None) -> Found:
         """Find the best passages in a file, folder or glob. Those of any documents that the query names come first."""
         # The app starts the index at once, and should not load these until something is searched.
-        from docchat.search.ranking import best_passages
+        from docchat.search.ranking import best_passages, by_keywords_and_vectors
         from docchat.search.topic import Topic, understand
 
         job = job or Job()

@@ -11,6 +11,7 @@ from PIL import Image
 from rich.text import Text
 
 from docchat.documents import Document, Library, Unreadable
+from docchat.documents.endings import is_markdown
 from docchat.errors import DocchatError
 from docchat.places import Citation, Place
 from docchat.ui.render.lines import colour
@@ -24,7 +25,6 @@ COLOURED_WHOLE = 150_000
 LARGEST_RENDERED = 1_000_000
 MOST_MARKED_LINES = 500
 MOST_MARKED_WORDS = 300
-MARKDOWN = (".md", ".markdown")
 _ELLIPSIS = re.compile(r"\.\.\.|…")
 _FRONT_MATTER = re.compile(r"\A---\n(\w.*?\n)---$", re.DOTALL | re.MULTILINE)
 Marks = dict[int, list[tuple[int, int]]]
@@ -138,11 +138,11 @@ class Page:
 
     def prepare(self, palette: Palette) -> "Page":
         """Do the slow part of drawing, and return the page. A file is coloured whole, since a string may span lines."""
-        size, is_markdown = self.document.entry.size, self.document.path.lower().endswith(MARKDOWN)
-        if not self.is_plain_text or size > (LARGEST_RENDERED if is_markdown else COLOURED_WHOLE):
+        size, is_rendered = self.document.entry.size, is_markdown(self.document.path)
+        if not self.is_plain_text or size > (LARGEST_RENDERED if is_rendered else COLOURED_WHOLE):
             return self
         text = "\n".join(line for _, line in self.document.lines())
-        if is_markdown:
+        if is_rendered:
             self.markdown = Splitter()
             self.markdown.feed(_FRONT_MATTER.sub(r"```yaml\n\1```", text), is_last=True)
         else:
