@@ -15,6 +15,7 @@ from docchat.utils.extras import turn_off_telemetry
 LONGEST_QUESTION = 400
 LONGEST_SPAN_TOKENS = 30
 MOST_SPANS = 6
+FATAL_ERRORS_ONLY = 4
 _WORD = re.compile(r"\w")
 
 
@@ -47,7 +48,8 @@ class Encoder:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 4
+        options.intra_op_num_threads = 1
+        options.log_severity_level = FATAL_ERRORS_ONLY
         # The arena would keep the most memory that any text ever needed.
         options.enable_cpu_mem_arena = False
         try:
@@ -128,7 +130,9 @@ class Reader(Encoder):
         # The tokens are: <s> question </s> </s> text </s>.
         first = tokens.index("</s>") + 2
         scores = starts[first:-1, None] + ends[None, first:-1] - no_answer
-        lengths = -numpy.subtract.outer(*[numpy.arange(len(scores))] * 2)
+        # A row of the scores is a first token, and a column a last one.
+        places = numpy.arange(len(scores))
+        lengths = places[None, :] - places[:, None]
         scores[(lengths < 0) | (lengths >= LONGEST_SPAN_TOKENS)] = -numpy.inf
         # Each character of a token stands for one byte of the text.
         offsets, data = [0, *accumulate(map(len, tokens[first:-1]))], text.encode()
@@ -138,7 +142,7 @@ class Reader(Encoder):
             start, end = (len(data[: offsets[at]].decode(errors="ignore")) for at in (left, right + 1))
             if _WORD.search(text, start, end):
                 found.append((end - len(text[start:end].lstrip()), end, float(scores[left, right])))
-            scores[: right + 1, left:] = -numpy.inf
+            scores[: right + 1, left:] = -numpy.inf  # Every span that overlaps this one.
         return found
 
 
