@@ -54,7 +54,16 @@ class Printer:
             self._draw(each)
 
     def _without_draft(self, event: Event) -> list[Event]:
-        """Hold a reply until it is checked, and a draft until its correction comes or the turn ends without one."""
+        """Hold a reply until it is checked, and a draft until its correction comes or the turn ends without one.
+
+        >>> printer, draft = Printer(), [Text("Ana."), Replied("Ana.", stage="draft")]
+        >>> for event in [*draft, Text("Maria."), Replied("Maria.", stage="correction"), TurnEnded()]:
+        ...     printer.draw(event)
+        Maria.
+        >>> for event in [*draft, Text("Mar"), TurnEnded(error="Cancelled.")]:
+        ...     printer.draw(event)
+        Ana.
+        """
         match event:
             case Text():
                 self._pieces.append(event)
