@@ -6,7 +6,7 @@ from docchat.answers.claims import WHOLE
 from docchat.answers.evidence import Evidence
 from docchat.answers.extent import introduces_a_table
 from docchat.answers.lookup import Lookup
-from docchat.search.language.english import YEAR, asks_for_a_figure
+from docchat.search.language.english import YEAR, answer_pattern, asks_for_a_figure
 from docchat.search.topic import Topic
 
 # A question must have this much of an account's label: "Accumulated depreciation" is not the depreciation.
@@ -21,6 +21,16 @@ _AN_ACCOUNT = re.compile(
 _AMOUNT = re.compile(r"[$€£¥] ?\(?\d|\d[,.]\d|\d ?(?:%|percent|thousand|million|billion)|\|\W*\d")
 _SPENDING = re.compile(r"(?i)\b(?:spen[dt]|pay|paid)\b")
 _CURRENCY = re.compile(r"(?i)[$€£¥]|\b(?:usd|eur|gbp|dollars|euros|pounds)\b")
+_WHO = re.compile(r"(?i)\W*who(?:'?s)?\b")
+_CLAUSE_NUMBER = re.compile(r"\W*\d{1,2}(?:\.\d{1,2})+\.?")
+# A cell such as "12 stores" or "up to 4" has a count, but not one that merely names "Office 365".
+_A_COUNT = re.compile(r"(?:^|\b[a-z]+ )\W*\d")
+_HOW_MANY = re.compile(r"(?i)\bhow many (\w{3,}?)s?\b")
+_CHANGE = r"increas|decreas|declin|reduc|gr[eo]w|r[io]se|f[ae]ll|drop"
+_CHANGED_BY = re.compile(rf"(?i)\b(?:{_CHANGE})\w*(?:(?: [\w-]+){{0,4}} by)?(?: about| approximately)? ?\$?$")
+_ASKS_FOR_A_CHANGE = re.compile(
+    rf"(?i)\b(?:{_CHANGE}|chang|cut|gain|jump|add|rais|shr[aiu]nk|l[ao]s[et]|la[yi]d?|(?:up|down|more|less|fewer)\b)"
+)
 
 
 def doubt_about(topic: Topic, evidence: Evidence) -> str:
@@ -39,6 +49,30 @@ def doubt_about(topic: Topic, evidence: Evidence) -> str:
         return "The words that seem to answer are only a name in the question."
     if evidence.text.endswith(":") and introduces_a_table(evidence.passage.hit, evidence.end):
         return "The best sentence only introduces a table."
+    return _doubt_about_words(topic.text, evidence) if evidence.was_read else ""
+
+
+def _doubt_about_words(question: str, evidence: Evidence) -> str:
+    """Give the reason to doubt the words that the reader took for the answer, or nothing.
+
+    >>> use_models(); _ = Path("a.md").write_text("Ticket revenue increased $3 million in the year.")
+    >>> for question in ("How much was ticket revenue?", "How much did ticket revenue rise?"):
+    ...     _doubt_about_words(question, evidence_for(question)[0])
+    'The figure in the best sentence is only a change.'
+    ''
+    """
+    kind = answer_pattern(question)
+    if kind and asks_for_a_figure(question):
+        is_a_figure = kind.search(evidence.marked) or re.search(r"\d", evidence.marked)
+        is_its_own_number = _CLAUSE_NUMBER.fullmatch(evidence.marked) and evidence.text.startswith(evidence.marked)
+        if not is_a_figure or is_its_own_number:
+            return "No figure in the best sentence reads as the answer."
+    if _WHO.match(question) and evidence.marked.islower():
+        return "The words that seem to answer are no name."
+    if evidence.marked and evidence.span and not _ASKS_FOR_A_CHANGE.search(question):
+        before = " ".join(evidence.passage.hit.text[evidence.start : evidence.span.start].split())
+        if _CHANGED_BY.search(before):
+            return "The figure in the best sentence is only a change."
     return ""
 
 
@@ -58,6 +92,12 @@ def _doubt_about_row(question: str, lookup: Lookup) -> str:
     is_that_figure = lookup.of_label >= LEAST_OF_A_LABEL and lookup.in_table >= WHOLE and lookup.column is not None
     if _AN_ACCOUNT.fullmatch(question) and not is_that_figure:
         return "The best row and its column do not say quite what the question does."
-    if _SPENDING.search(question) and lookup.scale and not _CURRENCY.search(lookup.row.hit.with_header):
+    counted = _HOW_MANY.search(question)
+    if counted and not any(_A_COUNT.search(cell) for cell in lookup.row.cells):
+        return "The best row has no count."
+    table = lookup.row.hit.with_header
+    if counted and _CURRENCY.search(table) and counted[1].lower() not in f"{lookup.row.lead_in} {table}".lower():
+        return "The best row's table is of money, and the question is of a count."
+    if _SPENDING.search(question) and lookup.scale and not _CURRENCY.search(table):
         return "The best row's table may not be of money."
     return ""

@@ -46,6 +46,8 @@ class Evidence:
     defined: float = 0
     """How much of the question is the name of something that it defines, if it is code."""
     relevance: float = NO_RELEVANCE
+    was_read: bool = False
+    """The reader has read its passage, so a piece with no span is one in which it saw no answer."""
     span: Span | None = None
     lookup: Lookup | None = None
     score: float = 0
@@ -166,11 +168,11 @@ def _mark_spans(topic: Topic, passages: Sequence[Ranked], found: list[Evidence],
     # The reader learnt from single paragraphs, so line breaks become spaces. Every character keeps its place.
     texts = [lead + without_struck(each.hit.text).replace("\n", " ") for lead, each in zip(introductions, passages)]
     for passage, lead, spans in zip(passages, introductions, models.read(as_a_question(topic.for_models), texts)):
-        for start, end, margin in reversed(spans):
-            span = Span(start - len(lead), end - len(lead), margin)
-            for each in found:
-                if each.passage is passage and each.start <= span.start < each.end:
-                    each.span = span
+        spans = [Span(start - len(lead), end - len(lead), margin) for start, end, margin in spans]
+        for each in found:
+            if each.passage is passage:
+                each.was_read = True
+                each.span = next((span for span in spans if each.start <= span.start < each.end), None)
 
 
 def _rerank(topic: Topic, found: list[Evidence], models: LocalModels) -> None:

@@ -64,6 +64,7 @@ _KINDS = (
     ),
     (r"\b(who|whom|whose|where)\b", _NAME),
 )
+_FIGURE_CUE = re.compile(r"(?i)\bhow (?:many|much|long|old|big|large)\b|\b(?:what|which) (?:year|date)\b")
 
 
 def answer_pattern(question: str) -> re.Pattern[str] | None:
@@ -81,7 +82,7 @@ def asks_for_a_figure(question: str) -> bool:
     >>> asks_for_a_figure("How many shops are there?"), asks_for_a_figure("What is the fee?")
     (True, False)
     """
-    return bool(re.search(r"(?i)\bhow (?:many|much|long|old)\b|\b(?:what|which) (?:year|date)\b", question))
+    return bool(_FIGURE_CUE.search(question))
 
 
 def year_of(written: str) -> int:

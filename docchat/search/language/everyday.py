@@ -13,6 +13,7 @@ wages?|(?:base )?pay(?=\W*$)|comp : salary, compensation
 job title|job|role : position, serve as
 perks? : benefits
 health (?:insurance|cover|care)|healthcare : medical, health
+cars? : automobile, vehicle
 sick days? : sick leave
 mov(?:ing|e) (?:costs?|expenses?) : relocation
 share options? : stock options
@@ -52,11 +53,14 @@ coo : chief operating officer
 cto : chief technology officer
 vp : vice president
 (?:people|staff) (?:work|are employed)|headcount|workforce|staff|workers|employees : employees, associates, people
-(?<=where )(?:.+ )?\K(?:based|located)|hq|head office|headquartered : principal executive offices, headquarters
+\bwhere(?:'?s)? (?:.+ )?\K(?:based|located)|hq|head office|headquartered : principal executive offices, headquarters
 founded|set up|established|(?:started|created)(?=\W*$) : incorporated, founded
 (?:go|went|gone) public|ipo : public offering, publicly held
 ticker : symbol
-(?<=who )(?:.+ )?\K(?:auditors?|audits) : LLP auditor, independent registered public accounting firm
+\bwho(?:'?s)? (?:.+ )?\K(?:auditors?|audits) : LLP auditor, independent registered public accounting firm
+ads? : advertising
+shareholders : stockholders, holders
+stockholders : shareholders, holders
 rivals? : competitors
 shoppers|clients|buyers : customers
 pa(?:y|id|ying) for|deal (?:price|size|value) : consideration, purchase price
