@@ -17,6 +17,7 @@ from docchat.utils.text import one_line
 MOST_CONSIDERED = 12
 # A piece that scores this far below the best is seldom the answer, and only costs tokens.
 FAR_BELOW = 3
+MOST_FILES_NAMED = 3
 LONGEST_SECTION = 50
 LONGEST_TABLE_START = 400
 WORDS_BEFORE_A_NAME, WORDS_AFTER_A_NAME = 2, 6
@@ -53,6 +54,19 @@ def excerpts_of(topic: Topic, best_first: Sequence[Evidence], room: int) -> Exce
         if len(json.dumps(_written(topic, wider))) <= room:
             chosen = wider
     return Excerpts(_written(topic, chosen), sorted({hit.path for hit in chosen}))
+
+
+def names_alone(topic: Topic) -> Excerpts:
+    """Say only which few files a question names, so that a model can look in those at once.
+
+    >>> from docchat.search.topic import understand
+    >>> names_alone(understand(corpus_of(), "Does Acme keep bees?", local_models())).text
+    'No passage answers. Look in:\\nFile contracts/Acme MSA.txt'
+    """
+    if not 0 < len(topic.paths) <= MOST_FILES_NAMED:
+        return Excerpts("", [])
+    lines = [line for path in sorted(topic.paths) for line in (f"File {path}", *_introductions(topic, path, ""))]
+    return Excerpts("\n".join(["No passage answers. Look in:", *lines]), [])
 
 
 def _candidates(best_first: Sequence[Evidence]) -> list[tuple[Hit, list[Stretch]]]:

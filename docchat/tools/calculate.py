@@ -49,7 +49,7 @@ _CONSTANTS = {"pi": math.pi, "e": math.e}
 
 @tool(mcp=True)
 def calculate(expression: Annotated[str, Argument("text")]) -> Result:
-    """Evaluate arithmetic, several at once: round(1200 * 1.05**3, 2); 7 / 9
+    """Evaluate arithmetic, several at once: 12 * 1.05**3; 7 / 9
 
     >>> print(calculate("2 + 2"), calculate("0.1 + 0.2"))
     {"result": 4} {"result": 0.3}
