@@ -20,7 +20,9 @@ _BELOW_TEN = "|".join(word for word, value in (words.CARDINALS | words.ORDINALS)
 _TENS = "|".join(word for word, value in words.CARDINALS.items() if value >= 20)
 _BELOW_HUNDRED = rf"(?:(?:{_TENS})[-\s](?:{_BELOW_TEN})|{'|'.join(words.CARDINALS)})\b"
 _AND = r"[-\s](?:and\s)?"
-_GROUP = rf"(?:(?:a|{_BELOW_HUNDRED})[-\s]hundred\b(?:{_AND}{_BELOW_HUNDRED})?|{_BELOW_HUNDRED})"
+# Each copy of the number words adds 4 ms to the first answer, so these patterns have as few as they can.
+_GROUP_START = rf"(?:{_BELOW_HUNDRED}|a(?=[-\s]hundred\b))"
+_GROUP = rf"{_GROUP_START}(?:[-\s]hundred\b(?:{_AND}{_BELOW_HUNDRED})?)?"
 _LARGE = "|".join(words.SCALES)
 _HAN = "".join([*words.HAN_DIGITS, *words.HAN_SCALES])
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -33,7 +35,7 @@ _NUMBER = re.compile(
                   |\d+(?:[.,]\d+)*(?:e[-+]\d\d?)?|(?<![\w.)])\.\d+)(?P<part>[½¼¾])?(?:st|nd|rd|th)?
         (?:\s?(?:[×x·]|\\times|\\cdot)\s?10(?P<power>\^\{{?-?\d\d?\}}?|⁻?[{_RAISED}]{{1,2}}))?
       | \b(?i:(?P<parts>one|two|three|four)-(?P<whole>{"|".join(words.FRACTIONS)})s?\b)
-      | \b(?i:(?P<words>(?:(?:a|{_GROUP})\s(?:{_LARGE}),?\s(?:and\s)?(?={_GROUP}))*{_GROUP}|a(?=\s(?:{_LARGE})\b))
+      | \b(?i:(?P<words>(?:(?:a|{_GROUP})\s(?:{_LARGE}),?\s(?:and\s)?)*{_GROUP}|a(?=\s(?:{_LARGE})\b))
               (?P<half>\ and\ (?:a|one)[-\ ]half)?)
       | (?P<han_percent>百分之)?(?P<han>(?![万萬亿億百千])[{_HAN}]+) )
     (?:\)?[-\s]?(?P<scale>{SCALE})(?:s|(?<=[oOdD])\.)?(?![A-Za-z]))?

@@ -1,5 +1,6 @@
 """The app: it binds the keys, takes the messages that panes post up, and calls down to carry them out."""
 
+import asyncio
 import gc
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from docchat.ui.screens.router import Router
 
 KEEP_SECONDS = 2.0
+HEAD_START_SECONDS = 0.2
+"""What a question that was typed at once gets before the index is loaded, which would slow it."""
 TOAST_SECONDS = 2.0
 KEEP_THE_PLACE = ("open", "help", "copy")
 """These commands add nothing to the log, so it stays where the user is reading."""
@@ -102,15 +105,17 @@ class DocchatApp(SteadyApp, ThemedApp):
             # What is loaded by now stays for good, and each full collection over it would drop several frames.
             gc.freeze()
             gc.enable()
+        if self.session.has_model and self.session.turns:
+            await asyncio.wait(self.session.turns, timeout=HEAD_START_SECONDS)
         on_status = partial(self._from_thread, self.panes.show_indexing)
         on_notice = partial(self._from_thread, self.panes.chat_log.remark)
         await in_thread(lambda: self.session.folder.index.start(on_status, on_notice))
 
     def _load_for_answers(self) -> None:
         """Import what draws and makes an answer, so that the first question does not hold up the keys."""
-        import_module("docchat.ui.render.reply_blocks")
         import_module("docchat.agent.model_mode" if self.session.has_model else "docchat.agent.quote_mode")
         self.session.provider.warm_up()
+        import_module("docchat.ui.render.reply_blocks")  # Last, since a request can be on its way meanwhile.
 
     def _from_thread(self, show: Callable[[str], None], text: str) -> None:
         """Have the UI loop show text from a background thread, without waiting for it."""
