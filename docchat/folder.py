@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from docchat.grep.prefilter import GrepWorker
     from docchat.search import Index
     from docchat.tables.service import Tables
+    from docchat.workspace.watcher import Watcher
 
 Service = TypeVar("Service")
 TIDYING_SECONDS = 0.2
@@ -43,11 +44,18 @@ class Folder:
         return self._service("library", lambda: Library(self.workspace))
 
     @property
+    def watcher(self) -> "Watcher":
+        """What lists the whole folder again without walking it."""
+        from docchat.workspace.watcher import Watcher
+
+        return self._service("watcher", lambda: Watcher(self.workspace))
+
+    @property
     def index(self) -> "Index":
         """The search index."""
         from docchat.search import Index
 
-        return self._service("index", lambda: Index(self.library))
+        return self._service("index", lambda: Index(self.library, self.watcher))
 
     @property
     def tables(self) -> "Tables":

@@ -122,3 +122,18 @@ def test_searches_see_each_edit_without_a_walk(folder, walks):
         shutil.rmtree("new")
         assert paths(folder, f"mango{number}") == []
     assert len(walks) == 1
+
+
+def test_a_later_grep_needs_no_walk_and_sees_every_change(chat, walks, tmp_path_factory):
+    """New, edited and deleted files, and it still keeps to the folder and away from secrets."""
+    outside = tmp_path_factory.mktemp("outside") / "far.txt"
+    outside.write_text("walrus outside")
+    assert "notes.md:3" in chat.send_message("/grep budget") and not walks
+    chat.send_message("/grep budget")
+    Path("src/new.txt").write_text("a walrus")
+    Path("sales.csv").write_text("walrus,1")
+    Path("notes.md").unlink()
+    Path(".env.local").write_text("walrus secret")
+    os.symlink(outside, "far.txt")
+    assert chat.send_message("/grep walrus|budget") == "sales.csv:1:walrus,1\nsrc/new.txt:1:a walrus"
+    assert len(walks) == 1

@@ -17,9 +17,9 @@ from docchat.utils.job import Job
 from docchat.utils.limits import CORES
 from docchat.utils.worker import Worker
 
-BATCH_FILES = 400
+BATCH_FILES = 700
 # Fewer files than this are done too soon to be worth a process.
-BATCHES_FOR_A_WORKER = 5
+BATCHES_FOR_A_WORKER = 3
 PATIENCE_SECONDS = 60
 
 

@@ -17,6 +17,7 @@ from docchat.search.query import Query
 from docchat.search.store import Store
 from docchat.utils.job import Job
 from docchat.utils.worker import Worker
+from docchat.workspace.watcher import Watcher
 
 # The models take about a second to load, so they stay for as long as a conversation is likely to go on.
 MODELS_IDLE_SECONDS = 300
@@ -55,10 +56,10 @@ class Index:
     >>> index.close()
     """
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, watcher: Watcher | None = None) -> None:
         """Prepare to search a library's folder; nothing is opened yet."""
         self._root = library.workspace.root
-        self._keeper = Keeper(library)
+        self._keeper = Keeper(library, watcher)
         self._search_model = load_settings().search_model
         self._models = Worker(self._root, idle_seconds=MODELS_IDLE_SECONDS)
         self._fetcher: Builder | None = None

@@ -49,13 +49,13 @@ class Keeper:
     >>> keeper.close()
     """
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, watcher: Watcher | None = None) -> None:
         """Prepare to keep a library's folder; nothing is opened yet."""
         self._library, self._root = library, library.workspace.root
         self._store: Store | None = None
         self._stand_in: Store | None = None
         self._builder: Builder | None = None
-        self._watcher = Watcher(library.workspace)
+        self._watcher = watcher or Watcher(library.workspace)
         self._latest: dict[str, Scope] = {}
         self._jobs: list[Job] = []
         self._is_closed = False

@@ -52,7 +52,10 @@ def grep(
     library = context.folder.library
     path, within = split_range(library.workspace, path)
     prefilter = Prefilter(pattern, context.folder.grep_worker, context.job)
-    listing = select(library.workspace, path, context.job, prefilter)
+    if path == ".":
+        listing = context.folder.watcher.sifted(context.job, prefilter)
+    else:
+        listing = select(library.workspace, path, context.job, prefilter)
     bare = listing.is_one_file
     sweep = Sweep(library, listing, pattern, within, context.job, prefilter.kept)
     lines: list[str] = []

@@ -11,11 +11,12 @@ import time
 from bisect import bisect_left
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from operator import attrgetter
 
 from docchat.utils.job import Job, holding
 from docchat.workspace.paths import Entry, Workspace
-from docchat.workspace.walk import Listing, Walk
+from docchat.workspace.walk import Listing, Sieve, Walk
 from docchat.workspace.watches import Signature, Watches, WatchingWalk, signature_of
 
 # A smaller folder is walked in a few milliseconds, which is not worth any of the system's limited watches.
@@ -25,7 +26,7 @@ MOST_CHANGES = 2_000
 SECONDS_BETWEEN_WALKS = 300
 # So many entries of two listings are compared at once.
 _RUN = 256
-_PATH = attrgetter("path")
+_PATH, _REAL = attrgetter("path"), attrgetter("real")
 
 
 class Watcher:
@@ -46,6 +47,7 @@ class Watcher:
         self._workspace = workspace
         self._watches: Watches | None = None
         self._may_watch = sys.platform == "linux"
+        self._has_sifted = False
         self._listing = Listing()
         self._links: dict[str, Signature] = {}
         self._root_inode = 0
@@ -62,6 +64,24 @@ class Watcher:
                 self._stop_watching()
                 raise
             return self._listing
+
+    def sifted(self, job: Job, sieve: Sieve) -> Listing:
+        """List the files that a sieve keeps. Watching starts at a second call, since only then is it likely to pay.
+
+        >>> watcher = Watcher(workspace)
+        >>> for _ in range(2):
+        ...     listing = watcher.sifted(Job(), lambda reals: [real for real in reals if real.endswith(".md")])
+        ...     print([entry.path for entry in listing.files], listing.sifted_out, listing.skipped)
+        ['notes.md'] 4 [('.env', 'secret')]
+        ['notes.md'] 4 [('.env', 'secret')]
+        """
+        is_repeat, self._has_sifted = self._has_sifted, True
+        if not (self._watches or (is_repeat and self._may_watch)):
+            return Walk(self._workspace, None, job, sieve).run(str(self._workspace.root), "")
+        whole = self.listing(job)
+        wanted = sieve(map(_REAL, whole.files))
+        files = [entry for entry in whole.files if entry.real in wanted]
+        return replace(whole, files=files, sifted_out=len(whole.files) - len(files))
 
     def close(self) -> None:
         """Stop watching for good."""
