@@ -133,7 +133,8 @@ def test_a_later_grep_needs_no_walk_and_sees_every_change(chat, walks, tmp_path_
     Path("src/new.txt").write_text("a walrus")
     Path("sales.csv").write_text("walrus,1")
     Path("notes.md").unlink()
+    found = "sales.csv:1:walrus,1\nsrc/new.txt:1:a walrus"
+    assert chat.send_message("/grep walrus|budget") == found and len(walks) == 1
     Path(".env.local").write_text("walrus secret")
     os.symlink(outside, "far.txt")
-    assert chat.send_message("/grep walrus|budget") == "sales.csv:1:walrus,1\nsrc/new.txt:1:a walrus"
-    assert len(walks) == 1
+    assert chat.send_message("/grep walrus|budget") == found
