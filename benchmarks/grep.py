@@ -1,6 +1,6 @@
 """/grep over 10,000 real source files, beside ripgrep. Run as `python -m benchmarks.grep [FILES]`.
 
-The times by the clock need an idle machine. A session keeps its list of files, but no text, from one search to the next.
+The times by the clock need an idle machine. Between searches, a session keeps its list of files but no text.
 """
 
 import os
