@@ -207,7 +207,7 @@ class AgentLoop:
         from docchat.agent.check import correction_note
 
         turn = self._turn
-        with step(turn, "send the draft back") as detail:
+        with step(turn, "Send the draft back") as detail:
             note = await turn.blocking(lambda job: correction_note(turn.session.folder.library, draft, job))
             detail.text = f"{draft.text}\n\n{note}"
         has_failure = any(citation.status == "failed" for citation in draft.citations)

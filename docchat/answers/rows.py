@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from docchat.documents.endings import is_delimited
 from docchat.documents.notation import CELL_BREAK
 from docchat.search.language.english import YEAR
 from docchat.search.passages import Hit
@@ -14,7 +15,6 @@ LONGEST_LEAD_IN = 300
 _FIGURE = re.compile(r"[^\w]*(?:[A-Z]{2,3}\W*)?\d[\d\s.,]*(?:[a-z]{1,2})?\W*|\W*[-–—]\W*")
 _RULE = re.compile(r"[\s|:=+-]*")
 _CAPTION = re.compile(r"(?i)\b(?:as follows|the following|following table|table below)\b")
-_DELIMITED = (".csv", ".tsv")
 
 
 class Row(NamedTuple):
@@ -44,7 +44,7 @@ def _cells_of(line: str, hit: Hit) -> list[str]:
     >>> _cells_of("| Cash | 40 |", Hit("a.md", None, 1, 1, ""))
     ['Cash', '40']
     """
-    if hit.path.lower().endswith(_DELIMITED):
+    if is_delimited(hit.path):
         cells = next(csv.reader([line], delimiter=max(",;\t|", key=hit.header.count)), [])
         return [cell.strip() for cell in cells]
     # Markdown puts a bar at each end too. Elsewhere, a bar at the start follows an empty cell.

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import islice, zip_longest
 
 from docchat.documents import Document, Library
+from docchat.documents.endings import is_sheet
 from docchat.documents.notation import CELL_BREAK
 from docchat.documents.outlines.rows import usual_separator
 from docchat.utils.job import Job
@@ -21,7 +22,6 @@ LARGEST_TEXT, LARGEST_DOCUMENT = 1_000_000, 20_000_000
 MOST_CHARACTERS = 200_000
 SAMPLE_ROWS, MOST_GROUPS = 60, 12
 LONGEST_QUESTION = 80
-_SHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _PROSE = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".pptx", ".epub", ".md", ".txt", ".rst")
 _NOT_CONTENT = re.compile(r"(?i)(?:^|/)(?:\.|tests?\b|test_|conftest|licen[cs]e|changelog|vendor/|_vendor/)")
 _DEFINITION = re.compile(r"(?:class|def|function|func|fn|struct|interface) ([A-Za-z]\w{3,})")
@@ -49,7 +49,7 @@ def suggestions(library: Library, job: Job) -> list[str]:
     if not entries:
         return []
     documents = list(_at_hand(library, entries, job))
-    sheets = [each for each in documents if each.path.lower().endswith(_SHEETS)]
+    sheets = [each for each in documents if is_sheet(each.path)]
     prose = [each for each in documents if each.path.lower().endswith(_PROSE)]
     code = [each for each in documents if each not in sheets and each not in prose]
     kinds = [

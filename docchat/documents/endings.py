@@ -1,4 +1,4 @@
-"""What the ending of a text file's name says of how to read it."""
+"""What the ending of a file's name says of how to read it."""
 
 MARKDOWN_ENDINGS = (".md", ".markdown", ".mdx")
 
@@ -19,3 +19,12 @@ def is_markdown(path: str) -> bool:
     (True, False)
     """
     return path.lower().endswith(MARKDOWN_ENDINGS)
+
+
+def is_sheet(path: str) -> bool:
+    """Tell by its name whether a file is rows of cells.
+
+    >>> is_sheet("Pay.XLSX"), is_sheet("notes.md")
+    (True, False)
+    """
+    return path.lower().endswith((".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"))

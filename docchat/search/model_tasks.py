@@ -1,6 +1,5 @@
 """What runs in the worker that holds the local models. Each model is loaded at its first use, and then kept."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import cache, partial
@@ -12,8 +11,9 @@ from docchat.search import vectors
 from docchat.search.store import Store
 from docchat.utils.dirs import home_of
 from docchat.utils.job import Job
+from docchat.utils.limits import CORES
 
-_cores = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
+_cores = ThreadPoolExecutor(CORES)
 _embedder = cache(lambda search_model: Embedder(EMBEDDERS[search_model]))
 _reranker = cache(lambda: Reranker(RERANKER))
 _reader = cache(lambda: Reader(READER))

@@ -9,6 +9,7 @@ from rich.color import Color
 from rich.style import Style
 from rich.text import Text
 
+from docchat.documents.endings import is_sheet
 from docchat.events import Output
 from docchat.places import Place
 from docchat.ui.messages import Finding, Printout, Target
@@ -153,15 +154,6 @@ class PrintedBlock(Block):
             return count(len({str(place) for place in output.places.values()}), "passage")
         lines = count(output.text.count("\n") + 1, "line")
         return f"{lines} and more" if output.everything else lines
-
-
-def is_sheet(path: str) -> bool:
-    """Tell by its name whether a file is rows of cells.
-
-    >>> is_sheet("Pay.XLSX"), is_sheet("notes.md")
-    (True, False)
-    """
-    return path.lower().endswith((".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"))
 
 
 def preview(url: str, width: int) -> list[Text]:

@@ -3,12 +3,13 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from docchat.documents.endings import is_sheet
 from docchat.errors import DocchatError
 from docchat.folder import Folder
 from docchat.places import Place
 from docchat.ui.latest import Latest
 from docchat.ui.messages import Printout
-from docchat.ui.render.output_blocks import SHOWN_LINES, PrintedBlock, is_sheet
+from docchat.ui.render.output_blocks import SHOWN_LINES, PrintedBlock
 from docchat.ui.widgets.block_view import BlockView
 from docchat.utils.threads import in_thread
 
