@@ -7,6 +7,7 @@ import pytest
 
 from docchat.events import ToolFinished, ToolStarted
 from docchat.models.catalogue import RERANKER
+from tests.fake_server import KEY
 from tests.searching import use_models
 from tests.talking import events
 
@@ -88,6 +89,23 @@ def test_only_tools_of_no_use_are_left_out(reranker, groq, fake):
     chat.send_message("Who owns the budget?"), chat.send_message("hello")
     first, second = ({tool["function"]["name"] for tool in request["tools"]} for request in fake.requests)
     assert second - first == {"compact"}
+
+
+@pytest.mark.parametrize("body", ["Tea is good.", "Many people who drink it wrote to us about the paper cups."])
+def test_a_question_on_a_title_block_is_left_to_the_model(reranker, groq, fake, body):
+    """Whether or not some sentence happens to have its words."""
+    Path("papers").mkdir()
+    Path("papers/p.txt").write_text(f"On Tea\nAda Okafor, Leeds\n\nAbstract\n{body}")
+    assert groq("Ada.", root="papers").send_message("Who wrote this paper?") == "Ada."
+    assert not shown(fake.requests[0])
+
+
+def test_cutting_keeps_struck_marks_and_lets_no_part_of_a_key_out(reranker, groq, fake):
+    """A heading is cut short, and an excerpt starts among struck words."""
+    terms = "~~Pets are banned. The deposit is $900. Parking costs $50 a month~~ and the tenant pays for water."
+    Path("lease.md").write_text(f"# Lease\n\n## Staging server token {KEY}\n\n{terms}")
+    groq("It is not said.").send_message("Who pays for water?")
+    assert "~~Parking costs" in shown(fake.requests[0]) and KEY[:20] not in shown(fake.requests[0])
 
 
 def test_a_question_does_not_wait_for_a_large_folder_to_be_indexed(reranker, groq, fake):

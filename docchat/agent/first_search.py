@@ -10,6 +10,7 @@ from docchat.agent.tool_calls import ToolCall
 from docchat.agent.trace import step
 from docchat.agent.turn import Turn
 from docchat.answers.excerpts import excerpts_of, names_alone
+from docchat.answers.front_matter import front_matter
 from docchat.answers.inquiry import Inquiry
 from docchat.answers.requests import special_request
 from docchat.documents.images import SUFFIXES as IMAGE_SUFFIXES
@@ -74,13 +75,15 @@ def _search(turn: Turn, job: Job) -> FirstSearch | None:
     """Take quote mode's steps, and pack what they find."""
     inquiry = Inquiry(turn.session.folder, turn.text, earlier=earlier_questions(turn))
     topic = inquiry.understand(job)
+    if front_matter(topic):
+        return None  # A title block answers "who wrote it" in none of the question's words, so a search misleads.
     inquiry.find(job)
     evidence = inquiry.read(job)
     answer = inquiry.judge(job)
     # Shown a few rows of a spreadsheet, a model adds those up and takes them for the whole.
     if evidence and evidence[0].path.lower().endswith(tuple(TABLE_SUFFIXES)):
         return None
-    if answer.match == "none":
+    if answer.match == "none" or not evidence:
         excerpts = names_alone(topic)
     else:
         excerpts = excerpts_of(topic, evidence, ROOM_BYTES if evidence[0].chance >= FAIR_CHANCE else SMALL_ROOM_BYTES)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from docchat.answers.evidence import Evidence
 from docchat.answers.extent import completed, pieces
-from docchat.documents.notation import CELL_BREAK
+from docchat.documents.notation import CELL_BREAK, cut_out
 from docchat.places import Place
 from docchat.search.names import pattern
 from docchat.search.passages import SECTION_BREAK, Hit
@@ -145,7 +145,7 @@ def _entry(hit: Hit, stretches: Sequence[Stretch]) -> str:
     Tax | 9
     """
     runs = _joined(hit.text, stretches)
-    lines = f"\n{GAP}\n".join(hit.text[start:end] for start, end in runs).split("\n")
+    lines = f"\n{GAP}\n".join(cut_out(hit.text, start, end) for start, end in runs).split("\n")
     first_row = next((at for at, line in enumerate(lines) if CELL_BREAK in line), None)
     if first_row is not None:
         header = hit.header.split("\n")

@@ -2,7 +2,7 @@
 
 import re
 
-from docchat.documents.notation import CELL_BREAK
+from docchat.documents.notation import CELL_BREAK, STRUCK
 from docchat.search.language.sentences import is_heading, sentences
 from docchat.search.passages import SECTION_BREAK, Hit
 
@@ -17,7 +17,6 @@ _PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![ \t]*(?:\n|$)))*")
 _GROUP_LABEL = re.compile(r"[| ]*[^|]+(?:\| *){2,}")
 _CAPTION = re.compile(r"(?:\([A-Z][^()\n]*\)[ |]*)+")
 _TABLE_NEXT = re.compile(rf" *\n\s*(?:\([^()\n]*\)\s*)?(?:\||.*{re.escape(CELL_BREAK)})")
-_STRUCK = re.compile(r"~~[^~]+~~")
 _ITEM = re.compile(r"[-*•▪●◦·]\s|\(?(?:\w|[ivx]{2,4}|\d\d)[.)]\s")
 _OPEN_END = re.compile(r"(?:[:：,;]|\b(?:and|or|to|of|the|including|following|shall|will|must|may))\W{0,2}$")
 _POINTS_BACK = re.compile(r"(?:He|She|It|They|His|Her|Its|Their|This|These|That|Such)\b")
@@ -76,7 +75,7 @@ def without_struck(text: str) -> str:
     >>> without_struck("Pay ~~40~~ 45.")
     'Pay        45.'
     """
-    return _STRUCK.sub(lambda struck: " " * len(struck[0]), text)
+    return STRUCK.sub(lambda struck: " " * len(struck[0]), text)
 
 
 def _lines_above(text: str, start: int) -> int:

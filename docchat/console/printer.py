@@ -60,7 +60,7 @@ class Printer:
         >>> for event in [*draft, Text("Maria."), Replied("Maria.", stage="correction"), TurnEnded()]:
         ...     printer.draw(event)
         Maria.
-        >>> for event in [*draft, Text("Mar"), TurnEnded(error="Cancelled.")]:
+        >>> for event in [*draft, Text("Mar"), Replied("Mar"), TurnEnded(error="Cancelled.")]:
         ...     printer.draw(event)
         Ana.
         """
@@ -76,6 +76,9 @@ class Printer:
             case TurnEnded() if draft := self._draft:
                 self._pieces, self._draft = [], None
                 return [Text(draft.text), draft, event]
+            case Replied() if self._draft:  # A correction broke off, or the model remarked on its calls.
+                self._pieces = []
+                return []
             case Replied() | TurnEnded():
                 pass
             case _:

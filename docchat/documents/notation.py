@@ -6,6 +6,7 @@ from collections.abc import Sequence
 CELL_BREAK = " | "
 DIGITS_KEPT = 15
 """A spreadsheet keeps this many of a number's digits. The rest are binary noise."""
+STRUCK = re.compile(r"~~[^~]+~~")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
@@ -37,6 +38,17 @@ def struck(text: str) -> str:
     ('~~30 days~~ ', ' ')
     """
     return re.sub(r"\S(?:.*\S)?", r"~~\g<0>~~", text)
+
+
+def cut_out(text: str, start: int, end: int) -> str:
+    """Give a stretch of a text. Where it starts or ends among struck words, they keep their marks.
+
+    >>> cut_out("~~No pets. Parking is $50~~ Water is free.", 11, 33), cut_out("~~No pets. None.~~", 0, 10)
+    ('~~Parking is $50~~ Water', '~~No pets.~~')
+    """
+    runs = [run.span() for run in STRUCK.finditer(text)]
+    before, after = ("~~" if any(first < at < last for first, last in runs) else "" for at in (start, end))
+    return before + text[start:end] + after
 
 
 def raised(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from docchat.documents.notation import CELL_BREAK
+from docchat.documents.notation import CELL_BREAK, cut_out
 from docchat.places import Place
 from docchat.search.language.sentences import sentences
 from docchat.search.passages import Hit
@@ -70,7 +70,9 @@ def excerpt(query: Query, hit: Hit, size: int) -> Hit:
             start, end = min(start, spans[at][0]), max(end, spans[at][1])
     start, end = window(query, hit.text, start, end, size)
     first, last = (hit.line + hit.text.count("\n", 0, at) for at in (start, end))
-    return replace(hit, line=first, end_line=last, text=hit.text[start:end])
+    return replace(
+        hit, line=first, end_line=last, text=hit.text[start:end] if hit.is_code else cut_out(hit.text, start, end)
+    )
 
 
 def _copies(hit: Hit) -> str:

@@ -32,6 +32,10 @@ def grep(
     South
     >>> grep("penalty", "**/*.txt").for_model
     'no matches'
+    >>> _ = groq(fake.call("grep", pattern="Maria"), "She does.").send_message("Does Maria own it?")
+    >>> print(fake.requests[1]["messages"][-1]["content"])
+    notes.md:3:The launch is on 4 March. Maria owns the budget.
+    Note: searched 5 of 6 files; not read: .env (secret)
     >>> _ = Path("long.log").write_text("all is well\n" * 20_000)
     >>> result = grep("well", "long.log:101-")
     >>> len(str(result).splitlines()), result.for_model.splitlines()[-1]
