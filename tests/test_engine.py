@@ -1,5 +1,6 @@
 """The agent loop against the fake Groq server: calls, context, and models that misbehave."""
 
+import asyncio
 import json
 import shutil
 from pathlib import Path
@@ -255,3 +256,11 @@ def test_is_path_safe():
     """Absolute and climbing paths are unsafe with either slash."""
     assert not any(map(is_path_safe, ["/etc", "C:\\x", "\\\\host\\x", "..", "a/../b", "a\\..\\b"]))
     assert all(map(is_path_safe, [".", "v1..2.txt", "a/b", "..."]))
+
+
+@pytest.mark.skipif(not hasattr(asyncio, "eager_task_factory"), reason="tasks start at once only from Python 3.12 on")
+async def test_a_turn_on_a_loop_that_starts_tasks_at_once(groq):
+    """As the app's does. The question must not reach the context before its turn is registered."""
+    asyncio.get_running_loop().set_task_factory(asyncio.eager_task_factory)
+    seen = [event async for event in groq("Hello.").stream("Hi")]
+    assert (seen[-1].text, seen[-1].error) == ("Hello.", None)

@@ -118,7 +118,7 @@ def test_a_suspension_does_not_use_up_a_deadline(monkeypatch):
     assert [limit.has_passed() for _ in range(3)] == [False, False, True]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can end native code with its parent")
+@pytest.mark.skipif(not hasattr(os, "pidfd_open"), reason="it needs Linux, and a Python that has pidfd_open")
 def test_a_worker_dies_with_its_parent_even_inside_native_code(folder):
     """The parent is killed, so it can tidy nothing."""
     script = (

@@ -153,6 +153,7 @@ class Turn:
 
     async def _guarded(self, work: Callable[["Turn"], Awaitable[None]]) -> None:
         """Do the work, and make any failure the turn's error."""
+        await asyncio.sleep(0)  # From Python 3.12 on, the app starts a task at once, before `run` has registered it.
         try:
             await work(self)
         except Exception as error:
