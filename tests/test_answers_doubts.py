@@ -17,11 +17,12 @@ METRICS = "| Metric | Meaning |\n|---|---|\n| Till 365 subscribers | The number 
         ("Delivery Plus gives unlimited deliveries for an annual fee, in 1,600 towns.", "How much is Delivery Plus?"),
         ("We decided to reduce our workforce by approximately 100 people.", "How many people are in our workforce?"),
         (MONEY, "how many people are on Chirp"),
+        ("| Kind | Total |\n|---|---|\n| Total depots | 408 |", "how many depots in the us"),
         (METRICS, "how many Till 365 subscribers"),
     ],
 )
 def test_a_figure_of_another_kind_is_no_sure_answer(chat, text, question):
-    """A count of towns, a change or a sum of money is not the count or price that was asked for."""
+    """A count of towns, a change, a worldwide total or a sum of money is not the count or price that was asked for."""
     use_models()
     Path("report.md").write_text(text)
     ended = events(chat, question)[-1]

@@ -25,6 +25,8 @@ _WHO = re.compile(r"(?i)\W*who(?:'?s)?\b")
 _CLAUSE_NUMBER = re.compile(r"\W*\d{1,2}(?:\.\d{1,2})+\.?")
 # A cell such as "12 stores" or "up to 4" has a count, but not one that merely names "Office 365".
 _A_COUNT = re.compile(r"(?:^|\b[a-z]+ )\W*\d")
+# A search takes these letters for the word "us", and so passes over them.
+_THE_US = re.compile(r"\bU\.?S\b|(?i:united states)")
 _HOW_MANY = re.compile(r"(?i)\bhow many (\w{3,}?)s?\b")
 _CHANGE = r"increas|decreas|declin|reduc|gr[eo]w|r[io]se|f[ae]ll|drop"
 _CHANGED_BY = re.compile(rf"(?i)\b(?:{_CHANGE})\w*(?:(?: [\w-]+){{0,4}} by)?(?: about| approximately)? ?\$?$")
@@ -98,6 +100,8 @@ def _doubt_about_row(question: str, lookup: Lookup) -> str:
     table = lookup.row.hit.with_header
     if counted and _CURRENCY.search(table) and counted[1].lower() not in f"{lookup.row.lead_in} {table}".lower():
         return "The best row's table is of money, and the question is of a count."
+    if _THE_US.search(question) and not _THE_US.search(f"{lookup.remark} {lookup.row.lead_in}"):
+        return "The best row does not say that it is of the US alone."
     if _SPENDING.search(question) and lookup.scale and not _CURRENCY.search(table):
         return "The best row's table may not be of money."
     return ""

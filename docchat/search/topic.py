@@ -14,7 +14,7 @@ from docchat.search.query import Query
 # Shorter words have too many neighbours. With no dictionary to say which are words already, they must be longer.
 SHORTEST_TYPO, SHORTEST_TYPO_UNCHECKED = 5, 7
 # Where "us" is the country, and so must not be dropped as a common word.
-_THE_US = re.compile(r"\bus(?= (?:net |total |operating )?(?:sales|revenues?|income|segment)\b)")
+_THE_US = re.compile(r"(?<=\bthe )us\b|\bus(?= (?:net |total |operating )?(?:sales|revenues?|income|segment)\b)")
 
 
 @dataclass
