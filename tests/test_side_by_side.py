@@ -29,11 +29,12 @@ async def test_a_source_opens_beside_the_chat_and_typing_goes_on(groq):
         await ui.send("Terms?")
         await ui.until(lambda: "● notes.md" in ui.screen and "● cart.py" in ui.screen and "● sales" not in ui.screen)
         await ui.press("ctrl+o")
-        await ui.until(lambda: "source 1 of 4" in ui.screen and highlighted(ui))
-        assert highlighted(ui) == "Maria owns" and "❯ Terms?" in ui.screen and "# Notes" not in ui.screen
+        await ui.until(lambda: "source 1 of 4" in ui.screen and highlighted(ui) == "Maria owns")
+        assert "❯ Terms?" in ui.screen and "# Notes" not in ui.screen
         await ui.press(*"qe", "ctrl+o", "ctrl+o")
         await ui.until("deal.pdf · page 2 of 3")
-        assert highlighted(ui) == "ninety days" and ui.panes.prompt.text == "qe"
+        await ui.until(lambda: highlighted(ui) == "ninety days")  # It is wrapped again once the pane has its width.
+        assert ui.panes.prompt.text == "qe"
         await ui.press("f4")
         await ui.until(lambda: "Terms?" not in ui.screen and "F4 beside chat" in ui.screen)
         await ui.press("right")
